@@ -1,0 +1,72 @@
+"""Measure and remove the shortcuts that an information-extraction model takes on who a text is about."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from unslant.errors import UnslantError, UnslantWarning
+from unslant.interfaces import AugmentationRule, BiasEstimator, Evidence, Masker, Mitigator, Model, Stateful
+from unslant.records import MASK, Document, Edit, Pair, Prediction, Span
+
+if TYPE_CHECKING:
+    from unslant.auditing import audit, score
+    from unslant.debiasing import Debiased, debias, restore
+    from unslant.formats import read, write
+    from unslant.models import load, wrap
+    from unslant.report import Report
+    from unslant.training import train
+
+# These need NumPy or pydantic, so they are imported on first use.
+_HOMES = {
+    "audit": "auditing",
+    "score": "auditing",
+    "Debiased": "debiasing",
+    "debias": "debiasing",
+    "restore": "debiasing",
+    "read": "formats",
+    "write": "formats",
+    "load": "models",
+    "wrap": "models",
+    "Report": "report",
+    "train": "training",
+}
+
+__all__ = [
+    "MASK",
+    "AugmentationRule",
+    "BiasEstimator",
+    "Debiased",
+    "Document",
+    "Edit",
+    "Evidence",
+    "Masker",
+    "Mitigator",
+    "Model",
+    "Pair",
+    "Prediction",
+    "Report",
+    "Span",
+    "Stateful",
+    "UnslantError",
+    "UnslantWarning",
+    "audit",
+    "debias",
+    "load",
+    "read",
+    "restore",
+    "score",
+    "train",
+    "wrap",
+    "write",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("unslant")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'unslant' has no attribute {name!r}")
+    return getattr(import_module(f"unslant.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

@@ -1,0 +1,41 @@
+"""The record of coreference."""
+
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import Any, Self
+
+from unslant.records.span import Span
+from unslant.records.text import freeze_words, join
+
+Clusters = tuple[tuple[Span, ...], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """Words, their sentences, and the clusters of mentions that corefer (`None` if not annotated).
+
+    `gaps`, `columns` and `meta` are as in `Pair`.
+    """
+
+    id: str
+    tokens: tuple[str, ...]
+    sentences: tuple[Span, ...] = ()
+    clusters: Clusters | None = None
+    _: KW_ONLY
+    gaps: tuple[str, ...] | None = None
+    columns: Mapping[str, tuple[Any, ...]] = field(default_factory=dict, hash=False)
+    meta: Mapping[str, Any] = field(default_factory=dict, hash=False)
+
+    def __post_init__(self) -> None:
+        freeze_words(self)
+
+    @property
+    def text(self) -> str:
+        return join(self.tokens, self.gaps)
+
+    def words(self, span: Span) -> tuple[str, ...]:
+        return self.tokens[span.start : span.end]
+
+    def unlabelled(self) -> Self:
+        """What a model is shown."""
+        return replace(self, clusters=None, meta={})

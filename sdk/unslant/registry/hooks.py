@@ -1,0 +1,63 @@
+"""The hooks that a plugin implements. Each only registers things."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol
+
+import pluggy
+
+hookspec = pluggy.HookspecMarker("unslant")
+hookimpl = pluggy.HookimplMarker("unslant")
+
+
+class Register(Protocol):
+    def __call__(
+        self,
+        name: str,
+        factory: Callable[..., Any],
+        *,
+        aliases: Sequence[str] = (),
+        requires: Sequence[str] = (),
+        extra: str | None = None,
+        train: Callable[..., None] | None = None,
+    ) -> None:
+        """Offer a component under `name`.
+
+        The factory's keyword arguments are the component's options: their annotations convert what was
+        typed on the command line, and the first line of its docstring describes it. `requires` names the
+        modules it will import, and `extra` the extra of its distribution that installs them. `train` is for
+        models alone.
+        """
+
+
+@hookspec
+def register_models(register: Register) -> None:
+    """`factory(location, *, device, **options)` returns a `Model`.
+
+    `train(base, train, dev, out, *, device, **options)` writes a folder `out` that the factory loads. Either
+    may leave out `device` if it runs only on the CPU. `train` is given `negative` if it names it.
+    """
+
+
+@hookspec
+def register_maskers(register: Register) -> None:
+    """`factory(**options)` returns a `Masker`."""
+
+
+@hookspec
+def register_estimators(register: Register) -> None:
+    """`factory(**options)` returns a `BiasEstimator`."""
+
+
+@hookspec
+def register_mitigators(register: Register) -> None:
+    """`factory(**options)` returns a `Mitigator`."""
+
+
+@hookspec
+def register_rules(register: Register) -> None:
+    """`factory(**options)` returns an `AugmentationRule`."""
+
+
+@hookspec
+def register_formats(register: Register) -> None:
+    """`factory()` returns a `Format`."""
