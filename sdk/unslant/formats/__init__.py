@@ -1,0 +1,150 @@
+"""Files to records and back. The formats themselves come from the plugin registry."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from unslant.errors import UnslantError, unknown, warn
+from unslant.files import PathLike, writing
+from unslant.formats.protocol import Sink
+from unslant.formats.source import Source
+from unslant.registry import registry
+
+__all__ = ["read", "stream", "write"]
+
+
+def read(
+    path: PathLike,
+    *,
+    format: str | None = None,
+    negative: str | None = None,
+    skip_invalid: bool = False,
+    encoding: str = "utf-8",
+    ends: str | None = None,
+) -> list[Any]:
+    """The records of a file, whose format is recognised by its content unless `format` names it.
+
+    `negative` is the label of the entity pairs that a file leaves unlisted (`no_relation` by default).
+    `skip_invalid` leaves faulty records out, and warns of their number. `ends` says whether the end offsets
+    of a table are "inclusive" or "exclusive", where its content does not settle that.
+    """
+    return list(
+        stream(
+            path, format=format, negative=negative, skip_invalid=skip_invalid, encoding=encoding, ends=ends
+        )
+    )
+
+
+def stream(
+    path: PathLike,
+    *,
+    format: str | None = None,
+    negative: str | None = None,
+    skip_invalid: bool = False,
+    encoding: str = "utf-8",
+    ends: str | None = None,
+) -> Iterator[Any]:
+    """As `read`, one record at a time."""
+    if ends not in (None, "inclusive", "exclusive"):
+        raise unknown("value of --ends", str(ends), ("inclusive", "exclusive"))
+    source = Source(path, negative=negative, skip_invalid=skip_invalid, encoding=encoding, ends=ends)
+    with closing(source):
+        if not source.head:
+            raise UnslantError(f"{path} is empty.")
+        reader = _named(format) if format else _recognise(source)
+        found = False
+        for record in source._read_with(reader.read):
+            found = True
+            yield record
+    if not found:
+        raise UnslantError(f"{path} holds no records. {source._skipped()}".strip())
+    if skipped := source._skipped():
+        warn(f"{path}: {skipped}")
+
+
+def write(
+    records: Iterable[Any], path: PathLike, *, format: str | None = None, negative: str | None = None
+) -> None:
+    """Write records of one type, whole or not at all, in `format` or the one that the extension stands for.
+
+    `negative` is the label to leave out in a format that lists only related pairs.
+    """
+    remaining = iter(records)
+    first = next(remaining, None)
+    if first is None:
+        raise UnslantError(f"There are no records to write to {path}.")
+    name, writer = _writer(type(first), path, format)
+    try:
+        with writing(path) as text:
+            sink = Sink(text, negative)
+            writer.write(_of_type(type(first), chain([first], remaining)), sink)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise UnslantError(f"Cannot write {path}: {error.strerror or error}.") from error
+    except UnicodeEncodeError as error:
+        broken = error.object[error.start : error.end]
+        raise UnslantError(f"Cannot write {path}: the text holds {broken!a}, half a character.") from None
+    if sink._lost:
+        warn(f"{path}: the {name} format does not keep {'; '.join(sink._lost)}. The jsonl format does.")
+
+
+def _named(name: str) -> Any:
+    return registry().get("format", name.strip().lower()).build({})
+
+
+def _available() -> Iterator[tuple[str, Any]]:
+    for component in registry().of_kind("format"):
+        if not component.missing:
+            try:
+                yield component.name, component.build({})
+            except Exception as error:  # one plugin's fault must not make every file unreadable
+                warn(f"The format {component.name!r} of {component.distribution} failed to load: {error!r}")
+
+
+def _recognise(source: Source) -> Any:
+    best, highest = None, 0.0
+    for name, candidate in _available():
+        try:
+            confidence = float(candidate.recognises(source))
+        except UnslantError:
+            raise
+        except Exception as error:
+            warn(f"The format {name!r} failed while looking at {source.path}: {error!r}")
+            continue
+        if confidence > highest:
+            best, highest = candidate, confidence
+    if best is None:
+        names = ", ".join(component.name for component in registry().of_kind("format"))
+        raise UnslantError(f"Cannot tell the format of {source.path}. Name it with --format: {names}.")
+    return best
+
+
+def _writer(kind: type, path: PathLike, name: str | None) -> tuple[str, Any]:
+    able = {known: each for known, each in _available() if kind in getattr(each, "writes", ())}
+    if not able:
+        raise UnslantError(f"No format writes a {kind.__name__}: give records, such as a list of Pair.")
+    if name is None:
+        extension = Path(Path(path).name.lower().removesuffix(".gz")).suffix
+        cause = f"Cannot tell which format {path} should have."
+    else:
+        name = name.strip().lower()
+        if registry().has("format", name) and (known := registry().get("format", name).name) in able:
+            return known, able[known]
+        # An extension serves as a name too, so that "jsonl" suits every type of record.
+        extension = f".{name}"
+        cause = f"There is no format {name!r} that writes {kind.__name__} records."
+    for known, candidate in able.items():
+        if extension in candidate.writes[kind]:
+            return known, candidate
+    choices = (" ".join([known, *(f"({e})" for e in each.writes[kind])]) for known, each in able.items())
+    raise UnslantError(f"{cause} Choose one with --to: {', '.join(choices)}.")
+
+
+def _of_type(kind: type, records: Iterable[Any]) -> Iterator[Any]:
+    for record in records:
+        if not isinstance(record, kind):
+            raise UnslantError(f"A file cannot hold both a {kind.__name__} and a {type(record).__name__}.")
+        yield record

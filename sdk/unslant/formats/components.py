@@ -1,0 +1,25 @@
+"""Registers the built-in formats. Of two that are equally sure of a file, the earlier reads it."""
+
+from unslant.formats.conll04 import Conll04
+from unslant.formats.crossre import CrossRe
+from unslant.formats.jsonl import JsonLines
+from unslant.formats.opennre import OpenNre
+from unslant.formats.predictions import Predictions, SemEvalKey
+from unslant.formats.semeval import Kbp37, SemEval
+from unslant.formats.spert import Spert
+from unslant.formats.tacred import Tacred
+from unslant.registry.hooks import Register, hookimpl
+
+
+@hookimpl
+def register_formats(register: Register) -> None:
+    register("jsonl", JsonLines)
+    register("tacred", Tacred)
+    register("semeval", SemEval)
+    register("kbp37", Kbp37)
+    register("opennre", OpenNre)
+    register("spert", Spert)
+    register("conll04", Conll04)
+    register("crossre", CrossRe)
+    register("predictions", Predictions)
+    register("semeval-key", SemEvalKey)

@@ -1,0 +1,10 @@
+"""Limits far above real use, past which a file is refused before it can exhaust memory or time."""
+
+RECORD = 16_000_000  # characters in a line, or in one object of a JSON array
+SENTENCE = 1_000_000  # characters in a pair's running text, or in a Python literal
+EXPANSION = 500  # of a gzip file, once it has given RECORD characters
+NESTING = 100
+FIELDS = 200  # of a JSON object: each pair of a sentence gets a copy
+ENTITIES = 200  # in a sentence: its pairs grow with the square
+RELATIONS = ENTITIES**2
+ROW_LINES = 1_000  # lines that one row of a table may run over

@@ -1,0 +1,84 @@
+"""From a sentence with its entities and the relations it lists, to all of its ordered pairs."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from unslant.errors import UnslantError
+from unslant.formats import fields as f
+from unslant.formats import limits
+from unslant.formats.source import Source
+from unslant.records import Pair, Span
+
+
+class Relation(NamedTuple):
+    head: int  # an index into the sentence's entities
+    tail: int
+    label: str
+    meta: f.Fields
+
+
+def label_of(value: object) -> str:
+    if (label := f.name(value, "a relation's label")) is None:
+        raise UnslantError("a relation has no label")
+    return label
+
+
+def indexed_relations(fields: f.Fields, entities: int) -> list[Relation] | None:
+    """SpERT's `{"head", "tail", "type"}`. `None` for a sentence that is not annotated."""
+    if fields.get("relations") is None:
+        return None
+    relations = []
+    for item in f.items(fields, "relations"):
+        head, tail = (f.whole(f.required(item, key, "a relation"), f'"{key}"') for key in ("head", "tail"))
+        if max(head, tail) >= entities:
+            raise UnslantError(
+                f"a relation names entity {max(head, tail)}, and the sentence has {entities}, counted from 0"
+            )
+        meta = f.others(item, ("head", "tail", "type"))
+        relations.append(Relation(head, tail, label_of(item.get("type")), meta))
+    return relations
+
+
+class Pairing:
+    """Makes the pairs of one file. An id is `SENTENCE:HEAD-TAIL`, with `#2` on a part that repeats."""
+
+    def __init__(self, source: Source) -> None:
+        self._negative = source.negative
+        self._seen: Counter[str] = Counter()
+
+    def _unique(self, key: str) -> str:
+        name = key
+        while self._seen[name]:
+            self._seen[key] += 1
+            name = f"{key}#{self._seen[key]}"
+        self._seen[name] = 1
+        return name
+
+    def pairs(
+        self,
+        key: str,
+        tokens: tuple[str, ...],
+        entities: Sequence[Span],
+        relations: Sequence[Relation] | None,
+        meta: f.Fields,
+    ) -> Iterator[Pair]:
+        if len(entities) > limits.ENTITIES or len(relations or ()) > limits.RELATIONS:
+            raise UnslantError(
+                f"the sentence has more than {limits.ENTITIES} entities or {limits.RELATIONS:,} relations"
+            )
+        entities = tuple(entities)
+        for entity in entities:
+            if not any(word.strip() for word in tokens[entity.start : entity.end]):
+                raise UnslantError(f"the entity at word {entity.start} is empty")
+        listed: dict[tuple[int, int], list[tuple[str | None, f.Fields]]] = defaultdict(list)
+        for relation in relations or ():
+            listed[relation.head, relation.tail].append((relation.label, {**meta, **relation.meta}))
+        unlisted = [(None if relations is None else self._negative, meta)]
+        key = self._unique(key)
+        for head, subject in enumerate(entities):
+            for tail, object in enumerate(entities):
+                labels = listed.get((head, tail), unlisted if head != tail else [])
+                for count, (label, its_meta) in enumerate(labels, 1):
+                    id = f"{key}:{head}-{tail}" + (f"#{count}" if count > 1 else "")
+                    yield Pair(id, tokens, subject, object, label, entities=entities, meta=its_meta)

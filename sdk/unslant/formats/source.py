@@ -1,0 +1,192 @@
+"""A file being read: its text, its lines, its JSON objects, and the faults in them."""
+
+import gzip
+import io
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from itertools import count, islice
+from pathlib import Path
+from typing import Any, TypeVar
+
+from unslant.errors import UnslantError
+from unslant.files import PathLike
+from unslant.formats import json_text, limits
+from unslant.formats.fields import NewerVersion
+
+T = TypeVar("T")
+
+_CHUNK = 1 << 16
+
+
+class _Fatal(UnslantError):
+    """Already names the file, and cannot be skipped."""
+
+
+class Source:
+    """The file that a `Format` looks at and reads. Each call of `lines` or `objects` starts at its top.
+
+    `negative` is the label for pairs that the file leaves unlisted. `ends` is "inclusive" or "exclusive" if
+    the user said how end offsets count.
+    """
+
+    def __init__(
+        self, path: PathLike, *, negative: str | None, skip_invalid: bool, encoding: str, ends: str | None
+    ) -> None:
+        self.path = Path(path)
+        self.negative = negative or "no_relation"
+        self.ends = ends
+        self._encoding = encoding
+        self._skip_invalid = skip_invalid
+        self._faults = 0
+        self._first_fault = ""
+        # A pipe can be read only once, so what was looked at is kept until the first record is out.
+        self._kept: list[str] = []
+        self._keeping = True
+        self._size = 0
+        try:
+            self._raw = self.path.open("rb")
+        except OSError as error:
+            raise UnslantError(f"Cannot read {path}: {error.strerror or error}.") from error
+        self._compressed = self.path.suffix.lower() == ".gz"
+        binary: Any = gzip.GzipFile(fileobj=self._raw) if self._compressed else self._raw
+        try:
+            self._text = io.TextIOWrapper(binary, encoding=encoding)
+        except LookupError:
+            self._raw.close()
+            raise UnslantError(f"Unknown --encoding {encoding!r}. Try utf-8, cp1252 or utf-16.") from None
+
+    def close(self) -> None:
+        self._text.close()
+        self._raw.close()
+
+    @cached_property
+    def head(self) -> tuple[str, ...]:
+        """The first lines that are not blank, stripped: at most 50, and cut off if they are very long."""
+        text = "".join(islice((chunk for chunk in self._chunks() if not chunk.isspace()), 2))
+        return tuple(islice(filter(None, map(str.strip, text.split("\n"))), 50))
+
+    @cached_property
+    def keys(self) -> frozenset[str]:
+        """The keys of the first JSON objects. Empty if the file is not JSON."""
+        found: set[str] = set()
+        if self._is_json:
+            with suppress(json_text.Broken):
+                for _, _, value in islice(self._values(literals=True), 20):
+                    found.update(value if isinstance(value, dict) else ())
+        return frozenset(found)
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """Each line with its number, without its line end. Blank lines are included."""
+        number, unfinished = 1, [""]
+        for chunk in self._chunks():
+            *ended, rest = chunk.split("\n")
+            if ended:
+                ended[0] = "".join([*unfinished, ended[0]])
+                unfinished = []
+            for line in ended:
+                yield number, line.removeprefix("\ufeff")  # files joined with `cat` have several marks
+                number += 1
+            unfinished.append(rest)
+            if len(unfinished) > limits.RECORD // _CHUNK + 2:
+                raise self.error(f"the line is longer than {limits.RECORD:,} characters", number)
+        if last := "".join(unfinished):
+            yield number, last.removeprefix("\ufeff")
+
+    def objects(
+        self, parse: Callable[[dict[str, Any], int], Iterable[T]], *, literals: bool = False
+    ) -> Iterator[T]:
+        """The records that `parse(fields, number)` makes of each object in a JSON array or JSON Lines.
+
+        `parse` raises `UnslantError` for a fault. With `literals`, a line may be a Python literal.
+        """
+        numbers = count(1)
+        try:
+            for line, position, value in self._values(literals):
+                number = next(numbers)
+                with self.at(line, record=position):
+                    yield from parse(json_text.as_object(value), number)
+        except json_text.Broken as error:
+            raise self.error(error.cause, error.line, record=error.record) from None
+
+    @contextmanager
+    def at(self, line: int, *, record: int | None = None) -> Iterator[None]:
+        """Makes an `UnslantError` in the block a fault of the record at `line`: located, or skipped."""
+        try:
+            yield
+        except _Fatal:
+            raise
+        except NewerVersion as error:
+            raise self.error(str(error), line, record=record) from None
+        except UnslantError as error:
+            cause = str(error).rstrip(".")
+            if not self._skip_invalid:
+                hint = "To leave faulty records out, use --skip-invalid (in Python, skip_invalid=True)"
+                raise self.error(f"{cause}. {hint}", line, record=record) from None
+            self._faults += 1
+            self._first_fault = self._first_fault or f"{_place(line, record)}: {cause}"
+
+    def error(self, cause: str, line: int | None = None, *, record: int | None = None) -> UnslantError:
+        """An error to raise for a fault of the whole file, which skipping records cannot get round."""
+        place = "" if line is None else f", {_place(line, record)}"
+        return _Fatal(f"{self.path}{place}: {cause}.")
+
+    @property
+    def _is_json(self) -> bool:
+        return json_text.looks_like("".join(line[:100] for line in self.head[:3]))
+
+    def _values(self, literals: bool) -> Iterator[tuple[int, int | None, Any]]:
+        if json_text.spans_lines(self.head):
+            return json_text.in_stream(self._chunks())
+        return ((n, None, json_text.of_line(line, literals)) for n, line in self.lines() if line.strip())
+
+    def _read_with(self, read: Callable[["Source"], Iterable[T]]) -> Iterator[T]:
+        for record in read(self):
+            self._keeping = False
+            yield record
+
+    def _skipped(self) -> str:
+        if not self._faults:
+            return ""
+        plural = "s" * (self._faults > 1)
+        return f"Skipped {self._faults} faulty record{plural}. The first is at {self._first_fault}."
+
+    def _chunks(self) -> Iterator[str]:
+        if not self._keeping:
+            raise RuntimeError("a format cannot start a file again once it has given a record")
+        for index in count():
+            if index < len(self._kept):
+                yield self._kept[index]
+                continue
+            if not (chunk := self._next_chunk()):
+                return
+            if self._keeping:
+                self._kept.append(chunk)
+                if self._size > 4 * limits.RECORD:
+                    raise self.error(f"there is no record in the first {4 * limits.RECORD:,} characters")
+            yield chunk
+
+    def _next_chunk(self) -> str:
+        fix = "Name its encoding with --encoding (such as cp1252 or utf-16), or save it as UTF-8 text"
+        try:
+            chunk = self._text.read(_CHUNK)
+        except UnicodeError as error:
+            raise self.error(f"it is not {self._encoding} text{_culprit(error)}. {fix}") from None
+        except (OSError, EOFError, zlib.error) as error:
+            raise self.error(f"it cannot be read: {error}") from None
+        if "\0" in chunk:
+            raise self.error(f"it is not {self._encoding} text (it holds NUL bytes). {fix}")
+        first = not self._size
+        self._size += len(chunk)
+        if self._compressed and self._size > max(limits.RECORD, limits.EXPANSION * self._raw.tell()):
+            raise self.error(f"it unpacks to over {limits.EXPANSION} times its size. Unpack it yourself")
+        return chunk.removeprefix("\ufeff") if first else chunk
+
+
+def _place(line: int, record: int | None) -> str:
+    return f"line {line}" if record is None else f"line {line}, record {record}"
+
+
+def _culprit(error: UnicodeError) -> str:
+    return f" (byte 0x{error.object[error.start]:02x})" if isinstance(error, UnicodeDecodeError) else ""
