@@ -1,0 +1,7 @@
+"""What the PyTorch adapters share. It is private to unslant's own plugins.
+
+An adapter supplies a featuriser (`Pair` -> named arrays) and a network (named tensors -> logits).
+
+    without torch:  options, pieces, layout, features, folder, model
+    with torch:     pretrained, encoder, weights, runner, optimiser, resuming, training
+"""

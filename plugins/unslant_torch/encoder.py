@@ -1,0 +1,37 @@
+"""A BERT or RoBERTa encoder's forward pass, with the last layer computed only where a head reads it."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn.functional import scaled_dot_product_attention
+
+
+def states_at(encoder: Any, input_ids: Tensor, attention_mask: Tensor, positions: Tensor) -> Tensor:
+    """The last hidden states at `positions` (batch, k), as (batch, k, width)."""
+    states = encoder.embeddings(input_ids=input_ids)
+    hidden = (1 - attention_mask[:, None, None, :]).to(states.dtype) * -1e4  # finite in half precision too
+    *layers, last = encoder.encoder.layer
+    for layer in layers:
+        states = _layer(layer, states, states, hidden)
+    wanted = states.gather(1, positions[:, :, None].expand(-1, -1, states.shape[-1]))
+    return _layer(last, wanted, states, hidden)
+
+
+def _layer(layer: Any, wanted: Tensor, states: Tensor, hidden: Tensor) -> Tensor:
+    """One layer's output for the states in `wanted`, which attend to all of `states`."""
+    attention = layer.attention.self
+    query, key, value = (
+        project(source).unflatten(-1, (attention.num_attention_heads, -1)).transpose(1, 2)
+        for project, source in ((attention.query, wanted), (attention.key, states), (attention.value, states))
+    )
+    if attention.training and query.is_cpu:
+        # With dropout the CPU has no fused kernel, and torch's fallback leaves bf16 for fp32.
+        scores = (query * query.shape[-1] ** -0.5) @ key.transpose(2, 3) + hidden.to(query.dtype)
+        mixed = attention.dropout(torch.softmax(scores, dim=-1)) @ value
+    else:
+        dropout = attention.dropout.p if attention.training else 0.0
+        mixed = scaled_dot_product_attention(query, key, value, hidden.to(query.dtype), dropout)
+    attended = layer.attention.output(mixed.transpose(1, 2).flatten(2), wanted)
+    output: Tensor = layer.output(layer.intermediate(attended), attended)
+    return output

@@ -1,0 +1,54 @@
+"""A network's inputs, as named int64 arrays, and their batches."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from unslant import Pair
+from unslant_torch.layout import without_names
+
+# The names are those of the network's arguments. `input_ids` is always among them.
+Features = dict[str, NDArray[np.int64]]
+Featuriser = Callable[[Pair], Features]
+
+
+@dataclass(frozen=True)
+class Nameless:
+    """The featuriser of a model that is trained with `mask_entities`."""
+
+    featurise: Featuriser
+
+    def __call__(self, pair: Pair) -> Features:
+        return self.featurise(without_names(pair))
+
+
+def features(input_ids: Sequence[int], **others: Sequence[int] | Sequence[Sequence[int]]) -> Features:
+    named = {"input_ids": input_ids, "attention_mask": [1] * len(input_ids), **others}
+    return {name: np.array(values, dtype=np.int64) for name, values in named.items()}
+
+
+def length(row: Features) -> int:
+    return len(row["input_ids"])
+
+
+def collate(rows: Sequence[Features]) -> Features:
+    """Stack the rows, padding each array's first axis with zeros."""
+    batch = {}
+    for name, first in rows[0].items():
+        longest = max(len(row[name]) for row in rows)
+        batch[name] = np.zeros((len(rows), longest, *first.shape[1:]), dtype=np.int64)
+        for padded, row in zip(batch[name], rows, strict=True):
+            padded[: len(row[name])] = row[name]
+    return batch
+
+
+def by_budget(rows: Sequence[Features], tokens: int) -> Iterator[list[int]]:
+    """Row numbers in batches of at most `tokens` with padding. The longest come first, to fail early."""
+    order = sorted(range(len(rows)), key=lambda row: -length(rows[row]))
+    start = 0
+    while start < len(order):
+        count = max(1, tokens // length(rows[order[start]]))
+        yield order[start : start + count]
+        start += count

@@ -1,0 +1,36 @@
+"""The folder that training writes: a description, the encoder's configuration, a tokenizer and weights."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from unslant import UnslantError
+from unslant.plugin import load_versioned, save_versioned
+from unslant_torch.pieces import Pieces, Specials
+
+DESCRIPTION = "unslant-model.json"
+WEIGHTS = "model.safetensors"
+_TOKENIZER = "tokenizer.json"
+_VERSION = 1
+
+
+def describe(folder: Path, adapter: str, pieces: Pieces, description: Mapping[str, Any]) -> None:
+    (folder / _TOKENIZER).write_text(pieces.to_json(), encoding="utf-8")
+    content = {"adapter": adapter, "specials": asdict(pieces.specials), **description}
+    save_versioned(folder / DESCRIPTION, "model", _VERSION, content)
+
+
+def read_description(folder: Path, adapter: str, needs: tuple[str, ...]) -> tuple[Pieces, dict[str, Any]]:
+    """The tokenizer and the description, which has the entries in `needs` beside the common ones."""
+    saved = load_versioned(folder / DESCRIPTION, "model", _VERSION)
+    for key in ("adapter", "specials", "labels", "negative", "mask_entities", "encoder", *needs):
+        if key not in saved:
+            raise UnslantError(f"{folder / DESCRIPTION} lacks {key!r}. Copy the folder again, whole.")
+        if saved["adapter"] != adapter:
+            raise UnslantError(f"{folder} is another adapter's model. Load it as {saved['adapter']}:{folder}")
+    try:
+        pieces = Pieces((folder / _TOKENIZER).read_text(encoding="utf-8-sig"), Specials(**saved["specials"]))
+    except Exception as error:  # `tokenizers` raises nothing narrower
+        raise UnslantError(f"Cannot read {folder / _TOKENIZER} ({error}). Copy the folder again.") from error
+    return pieces, saved

@@ -1,0 +1,65 @@
+"""Which words of a pair reach the model."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from unslant import MASK, Edit, Pair, UnslantError
+
+_BRACKETS = {"-lrb-": "(", "-rrb-": ")", "-lsb-": "[", "-rsb-": "]", "-lcb-": "{", "-rcb-": "}"}
+
+
+def unescape(word: str) -> str:
+    """Undo the Penn Treebank's bracket escapes."""
+    return _BRACKETS.get(word.lower(), word)
+
+
+def without_names(pair: Pair) -> Pair:
+    """One mask in the place of each mention, so that not even a name's length shows."""
+    mentions = pair.subject, pair.object
+    edges = sorted({edge for mention in mentions for edge in mention.bounds})
+    return pair.edit(
+        Edit(start, end, (MASK,))
+        for start, end in pairwise(edges)
+        if any(mention.start <= start < mention.end for mention in mentions)
+    )
+
+
+def anchored(pair: Pair) -> tuple[list[str], range, range]:
+    """The words, subject and object. An empty mention gets an empty word for its markers to stand round."""
+    words = list(pair.tokens)
+    subject, object_ = list(pair.subject.bounds), list(pair.object.bounds)
+    for mention, other in ((subject, object_), (object_, subject)):
+        start, end = mention
+        if start == end:
+            words.insert(start, "")
+            mention[1] += 1
+            other[1] += other[0] >= start or other[1] > start
+            other[0] += other[0] >= start
+    return words, range(*subject), range(*object_)
+
+
+def shorten(sizes: Sequence[int], subject: range, object_: range, room: int, pair_id: str) -> Sequence[int]:
+    """The words to keep, given each one's size in pieces (markers included) and the room for them.
+
+    Both mentions stay whole. So does the text between them if it fits; if not, it loses its middle. The
+    room left goes to the words nearest to a mention.
+    """
+    if sum(sizes) <= room:
+        return range(len(sizes))
+    kept = set(range(min(subject.start, object_.start), max(subject.stop, object_.stop)))
+    if sum(sizes[word] for word in kept) > room:
+        kept = {*subject, *object_}
+    room -= sum(sizes[word] for word in kept)
+    if room < 0:
+        raise UnslantError(
+            f"The mentions of pair {pair_id!r} alone are {-room} word pieces too long for the model. "
+            "Check their offsets, or raise the option max_length if the encoder allows it."
+        )
+    fronts = [(word + step, step) for word in sorted(kept) for step in (-1, 1) if word + step not in kept]
+    while fronts:
+        word, step = fronts.pop(0)
+        if 0 <= word < len(sizes) and word not in kept and sizes[word] <= room:
+            kept.add(word)
+            room -= sizes[word]
+            fronts.append((word + step, step))
+    return sorted(kept)

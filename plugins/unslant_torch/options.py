@@ -1,0 +1,98 @@
+"""The options that every adapter takes."""
+
+import json
+from collections import Counter
+from dataclasses import dataclass
+from math import isfinite
+from pathlib import Path
+from typing import Any, Literal, TypedDict
+
+from unslant import UnslantError
+
+Precision = Literal["fp32", "fp16", "bf16"]
+Names = str | Path | list[str] | dict[str, int]
+
+
+class RunOptions(TypedDict, total=False):
+    precision: Precision
+    batch_tokens: int
+
+
+class TrainOptions(TypedDict, total=False):
+    epochs: int
+    batch_size: int
+    learning_rate: float
+    head_learning_rate: float
+    seed: int
+    precision: Literal["fp32", "bf16"]
+    keep_negatives: float
+    resample: bool
+    focal: float
+    mask_entities: bool
+
+
+@dataclass(frozen=True)
+class TrainSettings:
+    """`TrainOptions` with the defaults filled in. The encoder's width sets the default `learning_rate`."""
+
+    epochs: int = 3
+    batch_size: int = 32
+    learning_rate: float | None = None
+    head_learning_rate: float = 1e-3
+    seed: int = 0
+    precision: Literal["fp32", "bf16"] = "fp32"
+    keep_negatives: float = 1.0
+    resample: bool = False
+    focal: float = 0.0
+    mask_entities: bool = False
+
+    def __post_init__(self) -> None:
+        for name in ("epochs", "batch_size", "learning_rate", "head_learning_rate"):
+            check_positive(name, getattr(self, name))
+        if not 0 < self.keep_negatives <= 1:
+            raise UnslantError(f"keep_negatives is a share, above 0 and up to 1, not {self.keep_negatives}.")
+        for name in ("seed", "focal"):
+            if not 0 <= getattr(self, name) < 2**32:
+                raise UnslantError(f"The option {name} must be from 0 to 2^32, not {getattr(self, name)}.")
+
+
+def check_positive(option: str, value: float | None) -> None:
+    if value is not None and not (isfinite(value) and value > 0):
+        raise UnslantError(f"The option {option} must be above 0, not {value}.")
+
+
+def read_names(source: Names, option: str) -> tuple[str, ...]:
+    """Names in index order, from a list, a name-to-index table, or a file with one of these or with lines."""
+    where = f"{option}={source}" if isinstance(source, str | Path) else f"The option {option}"
+    found = _parse(Path(source).expanduser(), where) if isinstance(source, str | Path) else source
+    if isinstance(found, dict):
+        indices = list(found.values())
+        if not all(type(index) is int for index in indices) or sorted(indices) != list(range(len(found))):
+            raise UnslantError(f"{where} must map each name to an index, from 0 to {len(found) - 1}.")
+        found = sorted(found, key=found.__getitem__)
+    if not (found and all(isinstance(name, str) and name.strip() for name in found)):
+        raise UnslantError(f"{where} must hold one or more names, none of them empty.")
+    names = tuple(name.strip() for name in found)
+    name, count = Counter(names).most_common(1)[0]
+    if count > 1:
+        raise UnslantError(f"{where} lists {name!r} {count} times. List each name once.")
+    return names
+
+
+def _parse(path: Path, where: str) -> Any:
+    try:
+        text = path.read_text(encoding="utf-8-sig").strip()
+    except OSError as error:
+        raise UnslantError(f"Cannot read {where}: {error.strerror}. It names a file.") from error
+    except UnicodeDecodeError as error:
+        raise UnslantError(f"{where} is not UTF-8 text. Save it as UTF-8.") from error
+    if "\0" in text:
+        raise UnslantError(f"{where} is not UTF-8 text. Save it as UTF-8.")
+    # A bracket alone does not make it JSON: a list of tokens may begin with the line [E1].
+    if path.suffix.lower() != ".json" and not text.startswith("{") and text[1:].lstrip()[:1] != '"':
+        return [line for line in text.splitlines() if line.strip()]
+    try:
+        found = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise UnslantError(f"{where} is not valid JSON: {error}.") from error
+    return found if isinstance(found, list | dict) else []

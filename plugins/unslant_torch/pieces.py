@@ -1,0 +1,60 @@
+"""From single words to vocabulary ids, with nothing but the `tokenizers` library."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from tokenizers import AddedToken, Tokenizer
+
+from unslant import MASK, UnslantError
+
+
+@dataclass(frozen=True)
+class Specials:
+    """How a tokenizer spells the tokens that open and close an input, and its mask."""
+
+    start: str
+    end: str
+    mask: str
+
+
+class Pieces:
+    """A tokenizer for which text is only ever text: a literal "[SEP]" is cut up like any other word."""
+
+    def __init__(self, tokenizer_json: str, specials: Specials) -> None:
+        self._tokenizer = Tokenizer.from_str(tokenizer_json)
+        self._tokenizer.no_padding()
+        self._tokenizer.no_truncation()
+        self._tokenizer.encode_special_tokens = True
+        self.specials = specials
+        self.start, self.end, self.mask = map(self.id, (specials.start, specials.end, specials.mask))
+        self.of = lru_cache(maxsize=2**17)(self._encode)
+
+    def _encode(self, word: str) -> tuple[int, ...]:
+        if word == MASK:
+            return (self.mask,)
+        text = word.encode(errors="replace").decode()  # JSON can hold half of a surrogate pair
+        return tuple(self._tokenizer.encode(text, add_special_tokens=False).ids)
+
+    def __len__(self) -> int:
+        return int(self._tokenizer.get_vocab_size())
+
+    def __contains__(self, token: str) -> bool:
+        return self._tokenizer.token_to_id(token) is not None
+
+    def id(self, token: str) -> int:
+        if token not in self:
+            raise UnslantError(f"The encoder's vocabulary lacks {token!r}. Use another encoder or format.")
+        return int(self._tokenizer.token_to_id(token))
+
+    def add(self, tokens: Iterable[str]) -> None:
+        """Append, in order, those of the markers that the vocabulary lacks."""
+        self._tokenizer.add_special_tokens([AddedToken(t, special=True, normalized=False) for t in tokens])
+        self.of.cache_clear()
+
+    def to_json(self) -> str:
+        return str(self._tokenizer.to_str())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Pieces, (self.to_json(), self.specials)

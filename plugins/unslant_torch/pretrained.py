@@ -1,0 +1,119 @@
+"""Encoders and tokenizers from a folder or the model hub. All use of transformers' loaders is here."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+from huggingface_hub.utils import logging as hub_logging
+from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedConfig
+from transformers.initialization import no_init_weights
+from transformers.utils import logging
+
+from unslant import UnslantError
+from unslant_torch.options import check_positive
+from unslant_torch.pieces import Pieces, Specials
+
+# An encoder's `config.json`. Kept as a plain table, it saves and pickles without transformers.
+Config = Mapping[str, Any]
+# transformers' classes are untyped: any of them is a module with `config`, `embeddings` and `encoder`.
+Encoder = Any
+
+
+@contextmanager
+def _loading(what: str, location: str) -> Iterator[None]:
+    """Keep transformers' reports and bars off the terminal for a while, and word its errors."""
+    logs: list[Any] = [logging, hub_logging]
+    levels, bars = [log.get_verbosity() for log in logs], logs[0].is_progress_bar_enabled()
+    for log in logs:
+        log.set_verbosity_error()
+    logs[0].disable_progress_bar()
+    try:
+        yield
+    except UnslantError:
+        raise
+    except Exception as error:  # the hub, JSON, safetensors and torch each raise their own
+        cause = str(error).strip().partition("\n")[0]
+        raise UnslantError(
+            f"Cannot load the {what} of {location!r}: {cause}\n"
+            "An encoder is a name on the model hub, or a folder written by save_pretrained."
+        ) from error
+    finally:
+        for log, level in zip(logs, levels, strict=True):
+            log.set_verbosity(level)
+        if bars:
+            logs[0].enable_progress_bar()
+
+
+def _expand(location: str) -> str:
+    return str(Path(location).expanduser()) if location.startswith("~") else location
+
+
+def _built(config: Config) -> Any:
+    return AutoConfig.for_model(**config)
+
+
+def load_config(location: str, families: tuple[str, ...] = ("bert", "roberta")) -> Config:
+    with _loading("configuration", location):
+        found, _ = PreTrainedConfig.get_config_dict(_expand(location))
+        if not found:
+            raise FileNotFoundError("it has no config.json.")
+        family = found.setdefault("model_type", "bert")  # the oldest checkpoints name none
+        if family not in families:
+            raise UnslantError(f"{location} is a {family} model. Use one of: {', '.join(families)}.")
+        if found.get("position_embedding_type", "absolute") != "absolute" or found.get("is_decoder"):
+            raise UnslantError(f"{location} is a decoder or has relative positions. Use a plain encoder.")
+        return {key: value for key, value in _built(found).to_dict().items() if not key.startswith("_")}
+
+
+def load_pieces(location: str, config: Config) -> Pieces:
+    with _loading("tokenizer", location):
+        tokenizer: Any = AutoTokenizer.from_pretrained(
+            _expand(location), config=_built(config), trust_remote_code=False
+        )
+        if len(tokenizer) <= len(tokenizer.all_special_tokens):  # what transformers makes out of no files
+            raise FileNotFoundError("it has no tokenizer.json or vocabulary file.")
+        specials = Specials(tokenizer.cls_token, tokenizer.sep_token, tokenizer.mask_token)
+        return Pieces(tokenizer.backend_tokenizer.to_str(), specials)
+
+
+def load_encoder(location: str, config: Config, vocabulary: int, *, pooler: bool = False) -> Encoder:
+    """Pretrained weights to train from, with fresh rows if `vocabulary` has outgrown them."""
+    with _loading("weights", location):
+        encoder, report = AutoModel.from_pretrained(
+            _expand(location),
+            config=_built(config),
+            dtype=torch.float32,
+            add_pooling_layer=pooler,
+            output_loading_info=True,
+            trust_remote_code=False,
+            weights_only=True,
+        )
+        if missing := sorted(key for key in report["missing_keys"] if not key.startswith("pooler.")):
+            raise UnslantError(
+                f"{location} lacks {len(missing)} of the encoder's weights, such as {missing[0]}. "
+                "Train from a pretrained encoder that matches its config.json."
+            )
+        if vocabulary > encoder.config.vocab_size:
+            encoder.resize_token_embeddings(vocabulary, mean_resizing=False)
+        return encoder
+
+
+def empty_encoder(config: Config, *, pooler: bool = False) -> Encoder:
+    """An encoder whose weights are not even random. `weights.fill` must follow."""
+    with no_init_weights():
+        return AutoModel.from_config(  # type: ignore[no-untyped-call]
+            _built(config), dtype=torch.float32, add_pooling_layer=pooler
+        )
+
+
+def input_length(config: Config, asked: int | None) -> int:
+    """The most pieces in an input: all that the encoder has positions for, unless fewer are asked for."""
+    check_positive("max_length", asked)
+    # RoBERTa and its heirs number their positions from just after the padding id.
+    unused = 0 if config["model_type"] == "bert" else config["pad_token_id"] + 1
+    most: int = config["max_position_embeddings"] - unused
+    if asked is not None and asked > most:
+        raise UnslantError(f"max_length={asked} is more than the encoder's {most} positions. Lower it.")
+    return asked or most

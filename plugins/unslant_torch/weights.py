@@ -1,0 +1,113 @@
+"""Checkpoints, read without running their code and matched to a network weight for weight."""
+
+import re
+import warnings
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file, save
+from torch import Tensor, nn
+
+from unslant import UnslantError
+
+State = dict[str, Tensor]
+
+_FILE_NAMES = ("model.safetensors", "pytorch_model.bin")
+_WRAPPERS = ("state_dict", "model_state_dict", "model", "module")
+# Left by DataParallel and by torch.compile.
+_PREFIX = re.compile(r"^((module|_orig_mod)\.)+")
+_BUFFERS = ("embeddings.position_ids", "embeddings.token_type_ids")
+
+
+def find_weights(location: Path) -> Path:
+    """The checkpoint at `location`, which is the file itself or its folder."""
+    for path in (location, *(location / name for name in _FILE_NAMES)):
+        if path.is_file():
+            return path
+    if location.is_dir():
+        raise UnslantError(f"{location} holds no {' or '.join(_FILE_NAMES)}. Name the checkpoint file.")
+    raise UnslantError(f"There is no checkpoint at {location}.")
+
+
+def read_weights(path: Path) -> State:
+    """A bare or wrapped state dict, under today's names for its weights."""
+    state = _unwrap(_read(path))
+    if state is None:
+        raise UnslantError(
+            f"{path} holds no state dict, bare or under one of {', '.join(_WRAPPERS)}. "
+            "Save it with torch.save(model.state_dict(), path)."
+        )
+    return {_renamed(name): weight for name, weight in state.items() if not name.endswith(_BUFFERS)}
+
+
+def _read(path: Path) -> object:
+    try:
+        with path.open("rb") as stream:
+            is_safetensors = stream.read(9)[8:] == b"{"
+        with warnings.catch_warnings(action="ignore"):
+            return load_file(path) if is_safetensors else torch.load(path, "cpu", weights_only=True)
+    except OSError as error:
+        raise UnslantError(f"Cannot read {path}: {error.strerror or error}.") from error
+    except Exception as error:  # a damaged pickle can raise anything
+        raise UnslantError(
+            f"Cannot read {path} as weights. It is cut short, is no checkpoint, or holds Python objects, "
+            "whose code is never run. Fetch it again, or save it with torch.save(model.state_dict(), path)."
+        ) from error
+
+
+def _unwrap(saved: object) -> State | None:
+    if not isinstance(saved, Mapping) or not saved:
+        return None
+    if all(isinstance(name, str) and isinstance(weight, Tensor) for name, weight in saved.items()):
+        return dict(saved)
+    return next(filter(None, (_unwrap(saved.get(wrapper)) for wrapper in _WRAPPERS)), None)
+
+
+def _renamed(name: str) -> str:
+    name = _PREFIX.sub("", name)
+    return name.replace("LayerNorm.gamma", "LayerNorm.weight").replace("LayerNorm.beta", "LayerNorm.bias")
+
+
+def rows(state: State, name: str, adapter: str) -> int:
+    """The length of a weight that tells a size: of the vocabulary, or of the label set."""
+    if name not in state or not state[name].dim():
+        raise UnslantError(
+            f"The checkpoint has no {name}, so the adapter {adapter!r} cannot load it (its weights are named "
+            f"like {min(state, default='nothing')}). Use the adapter of the code that trained it."
+        )
+    return len(state[name])
+
+
+def check_label_count(labels: Collection[str], outputs: int) -> None:
+    if len(labels) != outputs:
+        raise UnslantError(
+            f"The checkpoint has {outputs} outputs, but {len(labels)} labels were given. The option labels "
+            "must list every label it was trained with, the negative one too, in output order."
+        )
+
+
+def fill(network: nn.Module, state: State, unused: tuple[str, ...] = ()) -> None:
+    """Set every weight of `network`. Only weights whose names begin with one of `unused` may be left over."""
+    state = {name: weight for name, weight in state.items() if not name.startswith(unused)}
+    wanted = network.state_dict()
+    faults = {
+        "missing": sorted(wanted.keys() - state.keys()),
+        "unexpected": sorted(state.keys() - wanted.keys()),
+        "of the wrong shape": [
+            f"{name} is {list(state[name].shape)}, not {list(weight.shape)}"
+            for name, weight in wanted.items()
+            if name in state and state[name].shape != weight.shape
+        ],
+    }
+    if found := [f"{len(names)} {fault} (first: {names[0]})" for fault, names in faults.items() if names]:
+        raise UnslantError(
+            f"The checkpoint's weights do not fit the model: {'; '.join(found)}. "
+            "Check that the adapter and the encoder are those it was trained with."
+        )
+    network.load_state_dict(state)  # which also widens half precision
+
+
+def save_weights(network: nn.Module, path: Path) -> None:
+    # Not save_file, which ignores the umask and hides a full disk behind an error of its own.
+    path.write_bytes(save({name: weight.cpu().contiguous() for name, weight in network.state_dict().items()}))
