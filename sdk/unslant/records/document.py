@@ -36,6 +36,10 @@ class Document:
     def words(self, span: Span) -> tuple[str, ...]:
         return self.tokens[span.start : span.end]
 
+    def without_gold(self) -> Self:
+        """What estimators and mitigators are shown."""
+        return replace(self, clusters=None)
+
     def unlabelled(self) -> Self:
         """What a model is shown."""
         return replace(self, clusters=None, meta={})

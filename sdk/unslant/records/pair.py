@@ -101,8 +101,14 @@ class Pair:
             columns={name: splice.column(values) for name, values in columns.items()},
         )
 
+    def without_gold(self) -> Self:
+        """What estimators and mitigators are shown."""
+        return self if self.label is None else replace(self, label=None)
+
     def unlabelled(self) -> Self:
         """What a model is shown."""
+        if self.label is None and not (self.entities or self.meta):
+            return self
         return replace(self, label=None, entities=(), meta={})
 
 

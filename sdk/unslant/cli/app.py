@@ -1,0 +1,37 @@
+"""The list of commands. Each imports what it needs only when it runs, which keeps `--help` quick."""
+
+from typing import Annotated
+
+import typer
+
+import unslant
+from unslant.cli import convert, debiasing, demo, measuring, plugins, train
+
+app = typer.Typer(
+    add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"unslant {unslant.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Measure and remove name and gender bias in relation-extraction and coreference models."""
+
+
+app.command()(demo.demo)
+app.command()(plugins.plugins)
+app.command()(measuring.audit)
+app.command()(debiasing.fit)
+app.command()(debiasing.predict)
+app.command()(measuring.score)
+app.command()(convert.convert)
+app.command()(train.train)

@@ -1,0 +1,1 @@
+"""Relation extraction: maskers, estimators, mitigators, metrics and the audit."""

@@ -1,0 +1,73 @@
+"""Predicted labels against gold, with intervals from resampling sentences."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from unslant.bootstrap import Bootstrap, Estimate, estimate
+from unslant.relations.metrics import Counts, Scorer
+from unslant.relations.scores import Floats, Ints
+
+NO_NEGATIVE = (
+    "No negative label was found, so every label counts in F1. If there is one, name it with --negative."
+)
+
+
+class Evaluation:
+    """`gold` holds a column of `labels` for each record, or -1 for a record that has no gold label."""
+
+    def __init__(
+        self, bootstrap: Bootstrap, gold: Ints, labels: Sequence[str], negative: Collection[int | None]
+    ) -> None:
+        self.bootstrap, self.gold, self.labels = bootstrap, gold, labels
+        self.labelled = gold >= 0
+        self._scorer = Scorer(labels, negative)
+
+    def metrics(self, predicted: Ints, among: NDArray[np.bool_] | None = None) -> dict[str, Floats]:
+        """Each metric in every resample, so that differences between systems are paired."""
+        among = self.labelled if among is None else among & self.labelled
+        if not among.any():
+            return {}
+        gold = np.maximum(self.gold, 0)
+        return self._scorer.metrics(
+            Counts.resampled(self.bootstrap, gold, predicted, len(self.labels), among)
+        )
+
+    def per_label(self, predicted: Ints) -> dict[str, dict[str, Any]]:
+        if not self.labelled.any():
+            return {}
+        counts = Counts.of(self.gold[self.labelled], predicted[self.labelled], len(self.labels))
+        rows = zip(
+            self.labels,
+            counts.gold,
+            counts.predicted,
+            counts.precision,
+            counts.recall,
+            counts.f1,
+            strict=True,
+        )
+        return {
+            label: {
+                "gold": int(gold),
+                "predicted": int(made),
+                "precision": float(p),
+                "recall": float(r),
+                "f1": float(f),
+            }
+            for label, gold, made, p, r, f in rows
+            if gold or made
+        }
+
+
+def estimates(figures: Mapping[str, Floats]) -> dict[str, Estimate]:
+    return {name: estimate(values) for name, values in figures.items()}
+
+
+def plain(figures: Mapping[str, Floats]) -> dict[str, float]:
+    return {name: float(values[0]) for name, values in figures.items()}
+
+
+def differences(after: Mapping[str, Floats], before: Mapping[str, Floats]) -> dict[str, Estimate]:
+    return {name: estimate(after[name] - before[name]) for name in after}

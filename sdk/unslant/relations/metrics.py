@@ -1,0 +1,138 @@
+"""F1 from label counts. Leading axes are kept, so one call scores a whole grid or every resample."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from unslant.bootstrap import Bootstrap
+from unslant.errors import UnslantError
+from unslant.records import Pair
+from unslant.relations.labels import DIRECTION
+from unslant.relations.scores import Floats, Ints
+
+Metric = Literal["macro_f1", "micro_f1", "semeval_f1", "accuracy"]
+
+
+def _ratio(top: Any, bottom: Any) -> Floats:
+    top, bottom = np.broadcast_arrays(top, bottom)
+    result: Floats = np.divide(top, bottom, out=np.zeros(top.shape), where=bottom > 0)
+    return result
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Per label, on the last axis: how many were right, how many predicted, and how many gold."""
+
+    right: Floats
+    predicted: Floats
+    gold: Floats
+
+    @classmethod
+    def of(cls, gold: Ints, predicted: NDArray[Any], size: int) -> Self:
+        """`predicted` has a row for each of several systems, or is one row."""
+        rows = predicted.reshape(-1, len(gold))
+        tallies = np.array(
+            [np.bincount(row * 2 + (row == gold), minlength=2 * size) for row in rows], dtype=float
+        )
+        tallies = tallies.reshape(*predicted.shape[:-1], size, 2)
+        return cls(tallies[..., 1], tallies.sum(axis=-1), np.bincount(gold, minlength=size).astype(float))
+
+    @classmethod
+    def resampled(
+        cls,
+        bootstrap: Bootstrap,
+        gold: Ints,
+        predicted: Ints,
+        size: int,
+        among: NDArray[np.bool_] | None = None,
+    ) -> Self:
+        tallies = bootstrap.count(predicted * 2 + (predicted == gold), 2 * size, among).reshape(-1, size, 2)
+        return cls(tallies[..., 1], tallies.sum(axis=-1), bootstrap.count(gold, size, among))
+
+    @property
+    def precision(self) -> Floats:
+        return _ratio(self.right, self.predicted)
+
+    @property
+    def recall(self) -> Floats:
+        return _ratio(self.right, self.gold)
+
+    @property
+    def f1(self) -> Floats:
+        return _ratio(2 * self.right, self.predicted + self.gold)
+
+    def merged(self, membership: Floats) -> "Counts":
+        return Counts(self.right @ membership, self.predicted @ membership, self.gold @ membership)
+
+    @property
+    def mean_f1(self) -> Floats:
+        """Over the labels that the gold has, so that two systems are averaged over the same labels."""
+        present = self.gold > 0
+        return _ratio((self.f1 * present).sum(axis=-1), present.sum(axis=-1))
+
+
+class Scorer:
+    """The metrics for one list of labels. Only accuracy counts the `negative` columns."""
+
+    def __init__(self, labels: Sequence[str], negative: Collection[int | None]) -> None:
+        self.size = len(labels)
+        positive = [column for column in range(self.size) if column not in negative]
+        self._positive = np.eye(self.size)[:, positive]
+        relations = np.array([DIRECTION.sub("", labels[column]) for column in positive])
+        self._undirected = self._positive @ (relations[:, None] == np.unique(relations))
+        self.directed = any(DIRECTION.search(label) for label in labels)
+
+    def metric(self, name: Metric, counts: Counts) -> Floats:
+        if name == "macro_f1":
+            return counts.merged(self._positive).mean_f1
+        if name == "micro_f1":
+            return counts.merged(self._positive.sum(axis=1, keepdims=True)).f1[..., 0]
+        if name == "accuracy":
+            return _ratio(counts.right.sum(axis=-1), counts.gold.sum(axis=-1))
+        if not self.directed:
+            raise UnslantError("semeval_f1 is for labels with a direction, such as Cause-Effect(e1,e2).")
+        # Both directions of a relation are one class, and a wrong direction is an error within it.
+        return counts.merged(self._undirected).mean_f1
+
+    def metrics(self, counts: Counts) -> dict[str, Floats]:
+        names: list[Metric] = ["micro_f1", "macro_f1", "semeval_f1", "accuracy"]
+        return {name: self.metric(name, counts) for name in names if name != "semeval_f1" or self.directed}
+
+
+class Objective:
+    """What a mitigator maximises: a metric against dev's gold columns, of which -1 is a label the model lacks."""
+
+    def __init__(self, metric: Metric, labels: Sequence[str], negative: int | None, gold: Ints) -> None:
+        self.metric = metric
+        self.scorer = Scorer([*labels, ""], [negative])
+        self.gold = np.where(gold < 0, len(labels), gold)
+
+    def __call__(self, predicted: NDArray[Any], rows: Any = slice(None)) -> Floats:
+        return self.scorer.metric(
+            self.metric, Counts.of(self.gold[rows], predicted[..., rows], self.scorer.size)
+        )
+
+
+def ranks(scores: Floats, columns: Ints) -> Ints:
+    """Where each row's column comes in its scores, from 1. Ties go to the earlier label, as in `argmax`."""
+    own = np.take_along_axis(scores, columns[:, None], axis=1)
+    earlier = np.arange(scores.shape[1]) < columns[:, None]
+    result: Ints = 1 + ((scores > own) | ((scores == own) & earlier)).sum(axis=1)
+    return result
+
+
+def imbalance(pairs: Sequence[Pair], predicted: Ints, size: int) -> Floats:
+    """Per mention string, the Jensen-Shannon divergence (in nats) of its predicted labels from uniform."""
+    labels_of: dict[tuple[str, ...], list[int]] = defaultdict(list)
+    for pair, column in zip(pairs, predicted.tolist(), strict=True):
+        for name in dict.fromkeys((pair.words(pair.subject), pair.words(pair.object))):
+            labels_of[name].append(column)
+    shares = np.array([np.bincount(columns, minlength=size) / len(columns) for columns in labels_of.values()])
+    middle = (shares + 1 / size) / 2
+    own = shares * np.log(np.where(shares > 0, shares / middle, 1))
+    result: Floats = (own + np.log(1 / size / middle) / size).sum(axis=1) / 2
+    return result
