@@ -4,6 +4,7 @@ from unslant.formats.conll04 import Conll04
 from unslant.formats.crossre import CrossRe
 from unslant.formats.jsonl import JsonLines
 from unslant.formats.opennre import OpenNre
+from unslant.formats.pair_table import PairTable
 from unslant.formats.predictions import Predictions, SemEvalKey
 from unslant.formats.semeval import Kbp37, SemEval
 from unslant.formats.spert import Spert
@@ -21,5 +22,6 @@ def register_formats(register: Register) -> None:
     register("spert", Spert)
     register("conll04", Conll04)
     register("crossre", CrossRe)
+    register("table", PairTable, aliases=("csv", "tsv"))
     register("predictions", Predictions)
     register("semeval-key", SemEvalKey)

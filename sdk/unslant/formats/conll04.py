@@ -1,4 +1,4 @@
-"""CoNLL04 as TablERT lays it out: a tag for each word, and relations between entities counted from the left."""
+"""CoNLL04 in TablERT's layout: a tag for each word, and relations between entities counted from the left."""
 
 from collections.abc import Iterator, Sequence
 

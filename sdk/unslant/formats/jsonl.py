@@ -9,6 +9,7 @@ from unslant.formats import fields as f
 from unslant.formats.mentions import ROLES, locate, pair_in_text, sound, writable
 from unslant.formats.protocol import DAMAGED, LIKELY, Sink
 from unslant.formats.source import Source
+from unslant.formats.tags import TAG, untag
 from unslant.records import Pair, Span
 
 VERSION = 1
@@ -25,7 +26,7 @@ class JsonLines:
     def recognises(self, source: Source) -> float:
         if source.keys & set(ROLES):
             return LIKELY
-        return DAMAGED * source._is_json  # for any other JSON, this reader says what is wrong or missing
+        return DAMAGED * source.is_json  # for any other JSON, this reader says what is wrong or missing
 
     def read(self, source: Source) -> Iterator[Pair]:
         return source.objects(_parse)
@@ -73,7 +74,10 @@ def _parse(fields: f.Fields, number: int) -> Iterator[Pair]:
         if per_word := [key for key in _PER_WORD if fields.get(key)]:
             raise UnslantError(f'"{per_word[0]}" goes with "tokens", not with "text"')
         text = f.string(fields, "text")
-        subject, object = (_in_text(f.required(fields, role), role, text) for role in ROLES)
+        if "subject" not in fields and TAG.search(text):
+            text, subject, object = untag(text)
+        else:
+            subject, object = (_in_text(f.required(fields, role), role, text) for role in ROLES)
         yield replace(pair_in_text(text, subject, object, label, id), meta=meta)
         return
     tokens = f.strings(fields, "tokens")

@@ -71,7 +71,7 @@ class Source:
     def keys(self) -> frozenset[str]:
         """The keys of the first JSON objects. Empty if the file is not JSON."""
         found: set[str] = set()
-        if self._is_json:
+        if self.is_json:
             with suppress(json_text.Broken):
                 for _, _, value in islice(self._values(literals=True), 20):
                     found.update(value if isinstance(value, dict) else ())
@@ -133,7 +133,8 @@ class Source:
         return _Fatal(f"{self.path}{place}: {cause}.")
 
     @property
-    def _is_json(self) -> bool:
+    def is_json(self) -> bool:
+        """Whether the file begins as JSON objects do, even if they turn out to be faulty."""
         return json_text.looks_like("".join(line[:100] for line in self.head[:3]))
 
     def _values(self, literals: bool) -> Iterator[tuple[int, int | None, Any]]:

@@ -1,4 +1,4 @@
-"""SpERT: a JSON array of sentences, each with its entities (exclusive ends) and the pairs that are related."""
+"""SpERT: a JSON array of sentences, each with its entities (exclusive ends) and its related pairs."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any, ClassVar

@@ -24,7 +24,7 @@ def untag(tagged: str) -> tuple[str, Span, Span]:
         done = found.end() + (text[-1:] == " " and tagged[found.end() : found.end() + 1] == " ")
     text += tagged[done:]
     if missing := [tag for tag in _TAGS if tag not in offsets]:
-        raise UnslantError(f"the sentence lacks {' and '.join(missing)}")
+        raise UnslantError(f"the sentence lacks {', '.join(missing)}")
     padding = len(text) - len(text.lstrip())
     text = text.strip()
     spans = []
