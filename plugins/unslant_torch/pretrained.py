@@ -51,7 +51,11 @@ def _expand(location: str) -> str:
 
 
 def _built(config: Config) -> Any:
-    return AutoConfig.for_model(**config)
+    # A configuration may name an attention kernel or a class to fetch and run. Neither is honoured.
+    kept = {
+        key: value for key, value in config.items() if "attn_implementation" not in key and key != "auto_map"
+    }
+    return AutoConfig.for_model(**kept)
 
 
 def load_config(location: str, families: tuple[str, ...] = ("bert", "roberta")) -> Config:
