@@ -66,10 +66,10 @@ def read_names(source: Names, option: str) -> tuple[str, ...]:
     where = f"{option}={source}" if isinstance(source, str | Path) else f"The option {option}"
     found = _parse(Path(source).expanduser(), where) if isinstance(source, str | Path) else source
     if isinstance(found, dict):
-        indices = list(found.values())
-        if not all(type(index) is int for index in indices) or sorted(indices) != list(range(len(found))):
+        by_index = {str(index).removesuffix(".0"): name for name, index in found.items()}
+        if by_index.keys() != set(map(str, range(len(found)))):
             raise UnslantError(f"{where} must map each name to an index, from 0 to {len(found) - 1}.")
-        found = sorted(found, key=found.__getitem__)
+        found = [by_index[str(index)] for index in range(len(found))]
     if not (found and all(isinstance(name, str) and name.strip() for name in found)):
         raise UnslantError(f"{where} must hold one or more names, none of them empty.")
     names = tuple(name.strip() for name in found)

@@ -44,9 +44,10 @@ class Pieces:
         return self._tokenizer.token_to_id(token) is not None
 
     def id(self, token: str) -> int:
-        if token not in self:
+        found = self._tokenizer.token_to_id(token)
+        if found is None:
             raise UnslantError(f"The encoder's vocabulary lacks {token!r}. Use another encoder or format.")
-        return int(self._tokenizer.token_to_id(token))
+        return int(found)
 
     def add(self, tokens: Iterable[str]) -> None:
         """Append, in order, those of the markers that the vocabulary lacks."""

@@ -60,6 +60,8 @@ def _built(config: Config) -> Any:
 
 def load_config(location: str, families: tuple[str, ...] = ("bert", "roberta")) -> Config:
     with _loading("configuration", location):
+        if location.startswith(("/", ".", "~")) and not Path(location).expanduser().exists():
+            raise FileNotFoundError("there is no such folder.")
         found, _ = PreTrainedConfig.get_config_dict(_expand(location))
         if not found:
             raise FileNotFoundError("it has no config.json.")

@@ -159,7 +159,7 @@ def fine_tune(
     """Write the epoch with the best macro-F1 on `dev` to `out`, or the last one if `dev` is empty."""
     found = find_device(device)
     gpus = range(torch.cuda.device_count() if found.type == "cuda" else 0)
-    with writing_folder(out, folder.DESCRIPTION) as staged, torch.random.fork_rng(gpus), torch.enable_grad():  # type: ignore[no-untyped-call]
+    with writing_folder(out, folder.DESCRIPTION) as staged, torch.random.fork_rng(gpus), torch.enable_grad():
         try:
             run = _Run(recipe, train, dev, negative, found, settings)
             resume = ResumeFile(Path(out).resolve(), run.fingerprint)

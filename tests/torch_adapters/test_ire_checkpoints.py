@@ -178,6 +178,8 @@ def test_mistakes_name_their_fix(load, original, change, options, message):
 
 
 def test_an_encoder_folder_without_its_files_is_refused(load, original, encoders, tmp_path):
+    with pytest.raises(UnslantError, match="no such folder"):
+        load(original.state_dict(), encoder=tmp_path / "absent")
     with pytest.raises(UnslantError, match=r"config\.json"):
         load(original.state_dict(), encoder=tmp_path)
     shutil.copy(encoders["bert"] / "config.json", tmp_path)
@@ -190,7 +192,7 @@ def test_an_encoder_folder_without_its_files_is_refused(load, original, encoders
     [
         "\ufeffmember\r\n no_relation \r\n\r\nformer",
         json.dumps(LABELS, indent=1),
-        '{"former": 2, "member": 0, "no_relation": 1}',
+        '{"former": "2", "member": 0.0, "no_relation": 1}',
     ],
 )
 def test_label_files(tmp_path, text):
