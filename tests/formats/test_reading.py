@@ -148,6 +148,8 @@ LINE = '{"text": "a b", "subject": "a", "object": "b"}\n'
         (GOOD + '2\t"a b"\nr', "line 3: the sentence lacks <e1>"),
         (GOOD + '2\t"<e1>a</e1> <e2>b</e2> and', "line 3: .* closing quotation"),
         (GOOD + '2\t"<e1>a</e1> <e2>b</e2>"', "line 3: no label"),
+        ('1\t"<e1>a</e1> <e2>b</e2>" label', "closing quotation"),
+        ("id,subject,object,label\n1,a,b,r", "no header with a text column"),
         (GOOD + "another\n", "line 1: after the label"),
         ('1\t"no tags at all"\nr\n', "lacks <e1>"),
         ("Other\t<e1>a</e1> <e2>b</e2>\n", "header row"),
@@ -227,6 +229,19 @@ def test_an_open_quote_swallows_no_later_row(reads):
     with pytest.warns(UnslantWarning, match="Skipped 1 "):
         pairs = reads('text,subject,object\n"a b,a,b\nc d,c,d\ne f,e,f', skip_invalid=True)
     assert [pair.text for pair in pairs] == ["c d", "e f"]
+
+
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        ('{"text": "Ann met Bob", "subject": [0, 2], "object": [8, 10]}', {}),
+        ('{"text": "Ann met Bob", "h": {"pos": [0, 2]}, "t": {"pos": [8, 10]}}', {}),
+        ("text,h_start,h_end,t_start,t_end\nAnn met Bob,0,2,8,10", {"ends": "exclusive"}),
+    ],
+)
+def test_offsets_that_cut_a_word_are_pointed_out(reads, content, options):
+    with pytest.warns(UnslantWarning, match="line .: a mention's offsets"):
+        assert gist(reads(content, **options)) == [("An", "Bo", None)]
 
 
 def test_predictions_in_a_table(reads):

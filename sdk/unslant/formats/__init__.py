@@ -62,6 +62,8 @@ def stream(
         raise UnslantError(f"{path} holds no records. {source._skipped()}".strip())
     if skipped := source._skipped():
         warn(f"{path}: {skipped}")
+    for cause, (times, place) in source._doubts.items():
+        warn(f"{path}, {place}{f' and {times - 1} more' * (times > 1)}: {cause}.")
 
 
 def write(

@@ -58,6 +58,8 @@ def identifier(value: Any, number: int) -> str:
     """The record's own id, or else its number in the file."""
     if value is None:
         return str(number)
+    if isinstance(value, float) and value.is_integer():  # as pandas saves a column with gaps
+        value = int(value)
     if isinstance(value, bool) or not isinstance(value, str | int):
         raise wrong("the id", "a string or a whole number", value)
     return str(value)

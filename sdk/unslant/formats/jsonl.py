@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any, ClassVar
 
 from unslant.errors import UnslantError
 from unslant.formats import fields as f
-from unslant.formats.mentions import ROLES, locate, pair_in_text, sound, writable
+from unslant.formats.mentions import ROLES, doubt_offsets, locate, pair_in_text, sound, writable
 from unslant.formats.protocol import DAMAGED, LIKELY, Sink
 from unslant.formats.source import Source
 from unslant.formats.tags import TAG, untag
@@ -29,7 +30,7 @@ class JsonLines:
         return DAMAGED * source.is_json  # for any other JSON, this reader says what is wrong or missing
 
     def read(self, source: Source) -> Iterator[Pair]:
-        return source.objects(_parse)
+        return source.objects(partial(_parse, source))
 
     def write(self, pairs: Iterable[Pair], sink: Sink) -> None:
         sink.json_lines(map(_render, writable(pairs)))
@@ -63,7 +64,7 @@ def _mapping(fields: f.Fields, key: str) -> f.Fields:
     return value
 
 
-def _parse(fields: f.Fields, number: int) -> Iterator[Pair]:
+def _parse(source: Source, fields: f.Fields, number: int) -> Iterator[Pair]:
     f.check_version(fields, VERSION)
     label_key = f.first_key(fields, "label", "relation")
     id, label = f.identifier(fields.get("id"), number), f.name(fields.get(label_key), f'"{label_key}"')
@@ -78,6 +79,7 @@ def _parse(fields: f.Fields, number: int) -> Iterator[Pair]:
             text, subject, object = untag(text)
         else:
             subject, object = (_in_text(f.required(fields, role), role, text) for role in ROLES)
+            doubt_offsets(source, text, subject, object)
         yield replace(pair_in_text(text, subject, object, label, id), meta=meta)
         return
     tokens = f.strings(fields, "tokens")

@@ -8,6 +8,7 @@ from itertools import islice
 from unslant.errors import UnslantError
 from unslant.formats import limits
 from unslant.formats.protocol import Sink
+from unslant.formats.source import Source
 from unslant.records import Pair, Span
 
 ROLES = ("subject", "object")
@@ -33,11 +34,22 @@ def inside_word(text: str, offset: int) -> bool:
     return offset > 0 and bool(_LETTER.match(text, offset - 1) and _LETTER.match(text, offset))
 
 
+def on_words(text: str, span: Span) -> bool:
+    """Whether character offsets begin and end where words do."""
+    padded = text[span.start].isspace() or text[span.end - 1].isspace()
+    return not (padded or inside_word(text, span.start) or inside_word(text, span.end))
+
+
+def doubt_offsets(source: Source, text: str, *spans: Span) -> None:
+    if not all(on_words(text, span) for span in spans):
+        source.doubt("a mention's offsets do not fall on the edges of words. Check that they fit the text")
+
+
 def locate(text: str, mention: str, role: str, type: str | None = None) -> Span:
     """The one place where `mention` stands in `text` as whole words."""
     if not (mention := mention.strip()):
         raise UnslantError(f"the {role} is empty")
-    places = list(islice(_places(text, mention), 2))
+    places = list(islice(_places(re.sub(r"\s", " ", text), re.sub(r"\s", " ", mention)), 2))
     if not places:
         raise UnslantError(f"the {role} {reprlib.repr(mention)} is not in the text, as whole words")
     if len(places) > 1:

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any, ClassVar
 
 from unslant.formats import fields as f
-from unslant.formats.mentions import lose_columns, pair_in_text, sound, writable
+from unslant.formats.mentions import doubt_offsets, lose_columns, pair_in_text, sound, writable
 from unslant.formats.protocol import SURE, Sink
 from unslant.formats.source import Source
 from unslant.records import Pair, Span
@@ -22,7 +23,7 @@ class OpenNre:
         return SURE * bool(source.keys & {"h", "t"} and source.keys & {"token", "tokens", "text"})
 
     def read(self, source: Source) -> Iterator[Pair]:
-        return source.objects(_parse, literals=True)
+        return source.objects(partial(_parse, source), literals=True)
 
     def write(self, pairs: Iterable[Pair], sink: Sink) -> None:
         sink.json_lines(_render(pair, sink) for pair in writable(pairs))
@@ -35,14 +36,14 @@ def _mention(fields: f.Fields, key: str, size: int) -> Span:
     return f.span(f'"{key}"', position[0], position[1], fields[key].get("type"), size=size)
 
 
-def _parse(fields: f.Fields, number: int) -> Iterator[Pair]:
+def _parse(source: Source, fields: f.Fields, number: int) -> Iterator[Pair]:
     id, label = f.identifier(fields.get("id"), number), f.name(fields.get("relation"), '"relation"')
     key = f.first_key(fields, "text", "token", "tokens")  # as in OpenNRE, text wins
     if key == "text":
         text = f.string(fields, key)
-        pair = pair_in_text(
-            text, _mention(fields, "h", len(text)), _mention(fields, "t", len(text)), label, id
-        )
+        head, tail = _mention(fields, "h", len(text)), _mention(fields, "t", len(text))
+        doubt_offsets(source, text, head, tail)
+        pair = pair_in_text(text, head, tail, label, id)
     else:
         tokens = f.strings(fields, key)
         pair = Pair(id, tokens, _mention(fields, "h", len(tokens)), _mention(fields, "t", len(tokens)), label)

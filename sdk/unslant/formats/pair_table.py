@@ -9,7 +9,7 @@ from typing import NamedTuple
 from unslant.errors import UnslantError
 from unslant.formats import fields as f
 from unslant.formats import json_text
-from unslant.formats.mentions import ROLES, inside_word, locate, pair_in_text, sound
+from unslant.formats.mentions import ROLES, doubt_offsets, locate, on_words, pair_in_text, sound
 from unslant.formats.predictions import Collector
 from unslant.formats.protocol import SURE
 from unslant.formats.source import Source
@@ -54,7 +54,11 @@ def _of_pairs(roles: set[str]) -> bool:
 
 
 def _of_predictions(roles: set[str]) -> bool:
-    return not _of_pairs(roles) and "id" in roles and bool(roles & {"label", "prediction"})
+    return (
+        roles <= {"id", "label", "prediction", "score"}
+        and "id" in roles
+        and bool(roles & {"label", "prediction"})
+    )
 
 
 class PairTable:
@@ -65,7 +69,10 @@ class PairTable:
 
         def enough(roles: set[str]) -> bool:
             mentions = any(role.startswith(ROLES) for role in roles)
-            return (_of_pairs(roles) and (mentions or tagged or "label" in roles)) or _of_predictions(roles)
+            if _of_pairs(roles):
+                return mentions or tagged or "label" in roles
+            # With mentions and no text it is a table all the same, and reading says what it lacks.
+            return _of_predictions(roles) or (mentions and len(roles) > 2)
 
         return SURE * bool(find_table(source, _SYNONYMS, enough))
 
@@ -80,14 +87,16 @@ class PairTable:
             raise source.error(f"there is no column for the {missing[0]}", table.header_line)
         if _of_predictions(roles) and roles >= {"label", "prediction"}:
             raise source.error("it has both a label and a prediction column. Keep one", table.header_line)
-        counting = _settle(table) if roles & _OFFSETS and _of_pairs(roles) else None
+        counting = _settle(table) if roles & _OFFSETS else None
         collect = Collector()
         for number, (line, cells) in enumerate(table.rows(), 1):
             with source.at(line):
                 row = table.row(cells)
                 id = row.cells.get("id", "").strip()
                 if _of_pairs(roles):
-                    yield _pair(row, id or (f"row-{number}" if "id" in roles else str(number)), counting)
+                    yield _pair(
+                        source, row, id or (f"row-{number}" if "id" in roles else str(number)), counting
+                    )
                 elif not id:
                     raise UnslantError("it has no id")
                 else:
@@ -122,14 +131,7 @@ def _fits(row: Row, counting: _Counting) -> bool:
         spans = _at_offsets(row, counting)
     except UnslantError:
         return False
-    text = row.cells.get("text", "")
-    return counting.words or not any(
-        text[span.start].isspace()
-        or text[span.end - 1].isspace()
-        or inside_word(text, span.start)
-        or inside_word(text, span.end)
-        for span in spans
-    )
+    return counting.words or all(on_words(row.cells["text"], span) for span in spans)
 
 
 def _settle(table: Table) -> _Counting:
@@ -159,7 +161,7 @@ def _settle(table: Table) -> _Counting:
     return best[0]
 
 
-def _pair(row: Row, id: str, counting: _Counting | None) -> Pair:
+def _pair(source: Source, row: Row, id: str, counting: _Counting | None) -> Pair:
     cells = row.cells
     label = f.name(cells.get("label"), "the label")
     text = cells["text"] if "text" in cells else " ".join(_tokens(row))
@@ -170,6 +172,7 @@ def _pair(row: Row, id: str, counting: _Counting | None) -> Pair:
         if counting.words:
             pair = sound(Pair(id, _tokens(row), subject, object, label))
         else:
+            doubt_offsets(source, text, subject, object)
             pair = pair_in_text(text, subject, object, label, id)
     elif cells.keys() >= set(ROLES):
         text = text.strip()

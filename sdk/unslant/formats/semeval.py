@@ -123,8 +123,10 @@ def _parse(lines: list[str], number: int) -> Pair:
         id, sentence = (quoted[1] or quoted[2] or str(number)).strip(), quoted[3]
     elif _NUMBERED.match(first):
         id, sentence = [*first.split(maxsplit=1), ""][:2]
-        if sentence.startswith('"') and sentence.count('"') % 2:
-            raise UnslantError("the sentence lacks its closing quotation mark")
+        if sentence.startswith('"') and (
+            sentence.count('"') % 2 or not TAG.search(sentence.rpartition('"')[2])
+        ):
+            raise UnslantError("the line does not end with the sentence's closing quotation mark")
     else:
         id, sentence = str(number), first
     if "\t" in sentence and not quoted:

@@ -41,6 +41,8 @@ class Source:
         self._skip_invalid = skip_invalid
         self._faults = 0
         self._first_fault = ""
+        self._place = ""
+        self._doubts: dict[str, tuple[int, str]] = {}
         # A pipe can be read only once, so what was looked at is kept until the first record is out.
         self._kept: list[str] = []
         self._keeping = True
@@ -113,6 +115,7 @@ class Source:
     @contextmanager
     def at(self, line: int, *, record: int | None = None) -> Iterator[None]:
         """Makes an `UnslantError` in the block a fault of the record at `line`: located, or skipped."""
+        self._place = _place(line, record)
         try:
             yield
         except _Fatal:
@@ -125,7 +128,12 @@ class Source:
                 hint = "To leave faulty records out, use --skip-invalid (in Python, skip_invalid=True)"
                 raise self.error(f"{cause}. {hint}", line, record=record) from None
             self._faults += 1
-            self._first_fault = self._first_fault or f"{_place(line, record)}: {cause}"
+            self._first_fault = self._first_fault or f"{self._place}: {cause}"
+
+    def doubt(self, cause: str) -> None:
+        """Inside `at`: the record is read, but may not be what was meant. One warning counts all such."""
+        times, first = self._doubts.get(cause, (0, self._place))
+        self._doubts[cause] = times + 1, first
 
     def error(self, cause: str, line: int | None = None, *, record: int | None = None) -> UnslantError:
         """An error to raise for a fault of the whole file, which skipping records cannot get round."""
