@@ -25,3 +25,20 @@ def cli(capsys):
         return (stopped.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    return _failed_if_skipped((yield), opt_in=item.get_closest_marker("opt_in"))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _failed_if_skipped((yield), opt_in=False)
+
+
+def _failed_if_skipped(report, opt_in):
+    if report.skipped and os.environ.get("UNSLANT_NO_SKIPS") and not opt_in:
+        report.outcome = "failed"
+        report.longrepr = f"Skipped although UNSLANT_NO_SKIPS is set: {report.longrepr}"
+    return report

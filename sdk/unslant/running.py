@@ -1,7 +1,6 @@
 """Runs a model: once per distinct input, in batches sorted by length, and never with gold in sight."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -19,18 +18,17 @@ class Runner:
         self._outputs: dict[Any, Any] = {}
 
     def run(self, records: Sequence[Any]) -> list[Any]:
-        shown = [record.unlabelled() for record in records]
-        inputs = [replace(record, id="") for record in shown]
-        new = {key: record for key, record in zip(inputs, shown, strict=True) if key not in self._outputs}
-        waiting = sorted(new, key=lambda key: len(key.tokens))
+        keys = [record.input_key() for record in records]
+        new = {key: record for key, record in zip(keys, records, strict=True) if key not in self._outputs}
+        waiting = sorted(new, key=lambda key: len(new[key].tokens))
         size = getattr(self.model, "batch_size", 32)
         with progress("Running the model", len(waiting)) as advance:
             for first in range(0, len(waiting), size):
-                keys = waiting[first : first + size]
-                batch = [new[key] for key in keys]
-                self._outputs.update(zip(keys, self.task.check_batch(batch, self.model(batch)), strict=True))
-                advance(len(keys))
-        return [self._outputs[key] for key in inputs]
+                some = waiting[first : first + size]
+                batch = [new[key].unlabelled() for key in some]
+                self._outputs.update(zip(some, self.task.check_batch(batch, self.model(batch)), strict=True))
+                advance(len(some))
+        return [self._outputs[key] for key in keys]
 
     def evidence(self, records: Sequence[Any], estimators: Mapping[str, BiasEstimator[Any]]) -> Evidence[Any]:
         """The real outputs and each estimator's term, from one pooled run."""

@@ -43,3 +43,7 @@ class Document:
     def unlabelled(self) -> Self:
         """What a model is shown."""
         return replace(self, clusters=None, meta={})
+
+    def input_key(self) -> tuple[Any, ...]:
+        """Equal for two documents that a model cannot tell apart, but for their ids."""
+        return self.tokens, self.sentences, self.gaps, repr(self.columns)

@@ -84,13 +84,11 @@ class Pair:
     def edit(self, edits: Iterable[Edit]) -> Self:
         """A copy with the edits made, and its mentions, spacing and columns moved to match."""
         splice = Splice(self.tokens, edits)
-        columns = dict(self.columns)
-        if HEAD_COLUMN in columns:
-            last = len(splice.tokens)
-            columns[HEAD_COLUMN] = tuple(
-                min(splice.start(head - 1) + 1, last) if isinstance(head, int) and head > 0 else head
-                for head in columns[HEAD_COLUMN]
-            )
+        columns = {name: splice.column(values) for name, values in self.columns.items()}
+        heads = self.columns.get(HEAD_COLUMN, ())
+        if heads and all(isinstance(head, int) for head in heads):
+            moved = splice.heads([head - 1 if head else None for head in heads])
+            columns[HEAD_COLUMN] = tuple(0 if head is None else head + 1 for head in moved)
         return replace(
             self,
             tokens=splice.tokens,
@@ -98,7 +96,7 @@ class Pair:
             object=splice.span(self.object),
             entities=tuple(span for span in map(splice.span, self.entities) if span.start < span.end),
             gaps=splice.gaps(self.gaps),
-            columns={name: splice.column(values) for name, values in columns.items()},
+            columns=columns,
         )
 
     def without_gold(self) -> Self:
@@ -110,6 +108,12 @@ class Pair:
         if self.label is None and not (self.entities or self.meta):
             return self
         return replace(self, label=None, entities=(), meta={})
+
+    def input_key(self) -> tuple[Any, ...]:
+        """Equal for two pairs that a model cannot tell apart, but for their ids."""
+        subject, object = self.subject, self.object
+        mentions = subject.start, subject.end, subject.type, object.start, object.end, object.type
+        return self.tokens, mentions, self.gaps, repr(self.columns)
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,7 +12,8 @@ class Splice:
     """Edits applied together to a sequence of words. Every offset in them refers to the words before."""
 
     def __init__(self, tokens: Sequence[str], edits: Iterable[Edit]) -> None:
-        self.edits = sorted(edits, key=lambda edit: (edit.start, edit.end))
+        effective = (edit for edit in edits if edit.tokens or edit.start != edit.end)
+        self.edits = sorted(effective, key=lambda edit: (edit.start, edit.end))
         self._starts = [edit.start for edit in self.edits]
         self._ends = [edit.end for edit in self.edits]
         self._shifts = [0]  # _shifts[i]: how far the first i edits move the words after them
@@ -61,6 +62,35 @@ class Splice:
             moved += (old[min(i, len(old) - 1)] for i in range(len(edit.tokens)))
             done = edit.end
         return (*moved, *values[done:])
+
+    def heads(self, heads: Sequence[int | None]) -> tuple[int | None, ...]:
+        """Dependency heads (word offsets, `None` for a root) that still form a tree.
+
+        Where an edit changes the number of words, the last new word stands for all the old ones and heads the
+        other new ones. What depended on a deleted word depends on that word's head.
+        """
+        places: list[int | None] = [self.start(word) for word in range(len(heads))]
+        moved: list[int | None] = [None] * len(self.tokens)
+        for edit, shift in zip(self.edits, self._shifts, strict=False):
+            if len(edit.tokens) != edit.end - edit.start:
+                first, last = edit.start + shift, edit.start + shift + len(edit.tokens) - 1
+                places[edit.start : edit.end] = [last if edit.tokens else None] * (edit.end - edit.start)
+                moved[first:last] = [last] * (last - first)
+                if edit.start == edit.end and heads:  # inserted words lean on a neighbour
+                    moved[last] = last + 1 if last + 1 < len(moved) else first - 1 if first else None
+
+        def ancestors(word: int) -> list[int]:
+            found: list[int] = []
+            while (head := heads[word]) is not None and 0 <= head < len(heads) and head not in found:
+                found.append(word := head)
+            return found
+
+        # Of several old words with one new place, the one nearest the root decides.
+        lines = {word: ancestors(word) for word, place in enumerate(places) if place is not None}
+        for word in sorted(lines, key=lambda word: -len(lines[word])):
+            if (place := places[word]) is not None:
+                moved[place] = next((places[a] for a in lines[word] if places[a] not in (None, place)), None)
+        return tuple(moved)
 
     def gaps(self, gaps: Sequence[str] | None) -> tuple[str, ...] | None:
         """Spacing outside the edits stays as it was."""

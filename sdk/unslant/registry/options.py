@@ -21,7 +21,7 @@ def options_of(factory: Callable[..., Any], positional: int = 0) -> dict[str, Op
         signature = inspect.signature(factory, eval_str=True)
     except NameError:  # annotations imported only for type checkers
         signature = inspect.signature(factory)
-    options = {}
+    options: dict[str, Option] = {}
     for parameter in list(signature.parameters.values())[positional:]:
         annotation = parameter.annotation
         if annotation is parameter.empty or isinstance(annotation, str):

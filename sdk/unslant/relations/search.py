@@ -11,6 +11,7 @@ from unslant.relations.scores import Floats
 
 WEIGHTS = np.arange(-20, 21) / 10
 BEAM_WIDTH = 5
+_ROWS_IN_CACHE = 1024
 _STRIDES = (1, 2, 4, 8)  # F1 is flat in patches, and a beam that took only single steps would stall on them
 
 
@@ -43,9 +44,12 @@ def grid_search(
     objective: Callable[[Any], Floats],
 ) -> Floats:
     """The objective at every pair of weights."""
-    return np.array(
-        [objective(winners_along(real - first * terms[0], terms[1], axes[1])) for first in axes[0]]
-    )
+    blocks = [slice(start, start + _ROWS_IN_CACHE) for start in range(0, len(real), _ROWS_IN_CACHE)]
+
+    def winners(first: float) -> NDArray[np.int32]:
+        return np.hstack([winners_along(real[b] - first * terms[0][b], terms[1][b], axes[1]) for b in blocks])
+
+    return np.array([objective(winners(first)) for first in axes[0]])
 
 
 def beam_search(

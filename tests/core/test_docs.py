@@ -1,0 +1,33 @@
+"""Runs the Python in the manual, a page at a time, and follows its links."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
+
+
+def code_of(page):
+    blocks = re.findall(r"(<!-- not run: .*-->\n)?^```python\n((?:.*\n)*?)```", page.read_text("utf-8"), re.M)
+    return "\n".join(code for excused, code in blocks if not excused)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if code_of(page)], ids=lambda page: page.name)
+def test_the_code_runs(page, tmp_path):
+    (tmp_path / "page.py").write_text(code_of(page), "utf-8")
+    done = subprocess.run([sys.executable, "page.py"], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+def test_links_lead_somewhere():
+    links = [
+        (page, link)
+        for page in PAGES
+        for link in re.findall(r"\]\((?!https?:|#)([^)#\s]+)", page.read_text("utf-8"))
+    ]
+    assert links
+    assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []

@@ -1,0 +1,92 @@
+import dataclasses
+
+import numpy as np
+import pytest
+from scipy.spatial.distance import jensenshannon
+
+import unslant
+from toys import LABELS, Additive, leaning, pair
+from unslant.bootstrap import Bootstrap, estimate
+
+
+@pytest.fixture
+def audited():
+    _, model, pairs = leaning()
+    return unslant.audit(unslant.debias(model, pairs, "core"), pairs)
+
+
+def test_figures_worked_by_hand(audited):
+    # The model answers by name alone: knows for Ann's three pairs, owns for Bo's. One of each is right.
+    data = audited.to_dict()
+    original = data["systems"]["original"]
+    assert original["whole"]["micro_f1"]["value"] == pytest.approx(2 * 2 / (6 + 4))
+    assert original["per_label"]["knows"] == pytest.approx(
+        {"gold": 2, "predicted": 3, "precision": 1 / 3, "recall": 1 / 2, "f1": 0.4}
+    )
+    assert data["hit_at_k"]["overall"][0]["value"] == 1
+    assert (data["challenge_records"], original["challenge"]["micro_f1"]["value"]) == (4, 0)
+    assert data["differences"]["total"]["whole"]["macro_f1"]["value"] == pytest.approx(0.6)
+    assert audited.metrics["macro_f1"] == 1
+    assert [(c["id"], c["original"], c["entity_only"], c["debiased"]) for c in data["changes"][:2]] == [
+        ("Ann saw it", "knows", "knows", "no_relation"),
+        ("Ann has it", "knows", "knows", "owns"),
+    ]
+
+
+def test_rei_is_the_mean_divergence_over_names(audited):
+    by_name = [jensenshannon(counts, [1, 1, 1]) ** 2 for counts in ([3, 0, 0], [0, 0, 3], [3, 0, 3])]
+    systems = audited.to_dict()["systems"]
+    assert systems["original"]["bias"]["rei"]["value"] == pytest.approx(np.mean(by_name))
+    assert systems["debiased"]["bias"]["rei"]["value"] == pytest.approx(0)
+
+
+def test_hit_at_k_ranks_the_prediction_among_the_entity_only_scores():
+    model = unslant.wrap(Additive({"Ann": (3, 1, 2), "saw": (0, 9, 0), "has": (0, 0, 9)}), LABELS)
+    hits = unslant.audit(
+        model, [pair("Ann", word, "it") for word in ("is", "saw", "has", "has too")]
+    ).to_dict()["hit_at_k"]
+    assert [hit["value"] for hit in hits["overall"]] == [0.25, 0.75, 1]
+    assert [hit["value"] for hit in hits["positive"]] == [1 / 3, 1, 1]
+    assert hits["by_relation"]["owns"] == {"predicted": 2, "hits": [0, 1, 1]}
+
+
+def test_without_gold_it_gives_what_it_can():
+    _, model, pairs = leaning()
+    report = unslant.audit(
+        unslant.debias(model, pairs, "core"), [dataclasses.replace(p, label=None) for p in pairs]
+    )
+    assert report.metrics == {} and len(report.to_dict()["changes"]) == 4
+    assert "no gold labels" in str(report) and "Hit@1" in str(report)
+
+
+def test_a_report_prints_the_same_after_saving(audited, tmp_path):
+    audited.save(tmp_path / "report.json")
+    assert str(unslant.Report.load(tmp_path / "report.json")) == str(audited)
+
+
+def test_users_text_cannot_steer_the_terminal():
+    _, model, pairs = leaning()
+    printed = str(
+        unslant.audit(unslant.debias(model, pairs, "core"), [pair("Ann", "saw", "[red]\x1b[2J", "knows")])
+    )
+    assert "[red]" in printed and "\x1b" not in printed
+
+
+def test_the_interval_of_a_share_is_the_binomial_one_and_widens_with_grouping():
+    hits = np.arange(2000) % 5 == 0
+    alone = estimate(Bootstrap(range(2000)).share(hits))
+    assert (alone["low"], alone["high"]) == pytest.approx(
+        0.2 + np.array([-1.96, 1.96]) * (0.16 / 2000) ** 0.5, abs=0.002
+    )
+    # Five copies of each item say no more than one, if they are resampled together.
+    copied = estimate(Bootstrap(np.repeat(np.arange(2000), 5).tolist()).share(np.repeat(hits, 5)))
+    assert copied == pytest.approx(alone)
+
+
+def test_differences_are_paired():
+    model = unslant.wrap(Additive({"met": (2, 0, 0)}), LABELS)
+    pairs = [pair(f"P{n}", "met", "it", LABELS[n % 3]) for n in range(30)]
+    data = unslant.audit(unslant.debias(model, pairs, "core:entity_weight=0,label_weight=0"), pairs).to_dict()
+    alone = data["systems"]["original"]["whole"]["micro_f1"]
+    assert alone["high"] - alone["low"] > 0.2
+    assert data["differences"]["total"]["whole"]["micro_f1"] == {"value": 0, "low": 0, "high": 0}

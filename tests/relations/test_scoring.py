@@ -1,0 +1,76 @@
+import json
+
+import numpy as np
+import pytest
+from sklearn.metrics import f1_score
+
+import unslant
+from unslant import Prediction, UnslantError, UnslantWarning
+
+SEMEVAL = "data/relations/semeval2010_task8"
+
+
+def records(labels):
+    return [Prediction(str(number), label) for number, label in enumerate(labels)]
+
+
+@pytest.mark.filterwarnings("ignore::unslant.UnslantWarning")
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("negative", ["NA", "z"])
+def test_f1_equals_scikit_learn(seed, negative):
+    gold, predicted = (
+        np.random.default_rng(seed).choice(["a", "b", negative, "c", "d"], size=(2, 8 + 20 * seed)).tolist()
+    )
+    metrics = unslant.score(records(gold), records(predicted)[::-1]).metrics
+    assert "semeval_f1" not in metrics
+    for average, labels in (("micro", {*gold, *predicted}), ("macro", set(gold))):
+        expected = f1_score(gold, predicted, labels=sorted(labels - {"NA"}), average=average)
+        assert metrics[f"{average}_f1"] == pytest.approx(expected)
+
+
+def test_a_wrong_direction_is_an_error_within_its_relation():
+    gold = records(["A(e1,e2)", "A(e2,e1)", "B(e1,e2)", "Other"])
+    metrics = unslant.score(gold, records(["A(e1,e2)", "A(e1,e2)", "B(e1,e2)", "Other"])).metrics
+    assert metrics["semeval_f1"] == pytest.approx((1 / 2 + 1) / 2)
+    assert metrics["macro_f1"] == pytest.approx((2 / 3 + 0 + 1) / 3)
+
+
+def test_a_missing_answer_costs_recall_only():
+    with pytest.warns(UnslantWarning, match="1 gold record"):
+        assert unslant.score(records("aab"), records("aa")).metrics["micro_f1"] == pytest.approx(0.8)
+
+
+@pytest.mark.parametrize(
+    ("gold", "predicted", "cause"),
+    [
+        (records("a"), records("ab"), "no gold record: '1'"),
+        (records("ab"), records("a") * 2, "repeat the id"),
+        (records(["A"]), records(["A(e1,e2)"]), "no direction"),
+        (records([None]), records("a"), "no label"),
+    ],
+)
+def test_files_that_do_not_belong_together_are_refused(gold, predicted, cause):
+    with pytest.raises(UnslantError, match=cause):
+        unslant.score(gold, predicted)
+
+
+def official(cli, tmp_path, gold, predicted):
+    status, out, _ = cli("score", gold, predicted, "--json", tmp_path / "score.json")
+    assert status == 0
+    figure = f"{100 * json.loads((tmp_path / 'score.json').read_text())['metrics']['semeval_f1']:.2f}"
+    assert figure in out
+    return figure
+
+
+@pytest.mark.parametrize(("sample", "published"), [(1, "64.09"), (2, "6.35"), (3, "11.11"), (5, "44.44")])
+def test_the_official_scorers_samples(cli, shared, tmp_path, sample, published):
+    folder = shared / SEMEVAL / "scorer_samples"
+    assert (
+        official(cli, tmp_path, folder / f"answer_key{sample}.txt", folder / f"proposed_answer{sample}.txt")
+        == published
+    )
+
+
+def test_the_official_score_of_a_trained_model(cli, shared, tmp_path):
+    predicted = shared / "models/ire-minilm-semeval/expected_labels.tsv"
+    assert official(cli, tmp_path, shared / SEMEVAL / "TEST_FILE_FULL.TXT", predicted) == "85.95"
