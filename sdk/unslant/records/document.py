@@ -14,7 +14,8 @@ Clusters = tuple[tuple[Span, ...], ...]
 class Document:
     """Words, their sentences, and the clusters of mentions that corefer (`None` if not annotated).
 
-    `gaps`, `columns` and `meta` are as in `Pair`.
+    `gaps`, `columns` and `meta` are as in `Pair`. `marks` are named spans that move with edits, such as the
+    `pronoun` and the candidates `A` and `B` of a candidate set. Models see neither `meta` nor `marks`.
     """
 
     id: str
@@ -24,6 +25,7 @@ class Document:
     _: KW_ONLY
     gaps: tuple[str, ...] | None = None
     columns: Mapping[str, tuple[Any, ...]] = field(default_factory=dict, hash=False)
+    marks: Mapping[str, Span] = field(default_factory=dict, hash=False)
     meta: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
@@ -42,7 +44,7 @@ class Document:
 
     def unlabelled(self) -> Self:
         """What a model is shown."""
-        return replace(self, clusters=None, meta={})
+        return replace(self, clusters=None, marks={}, meta={})
 
     def input_key(self) -> tuple[Any, ...]:
         """Equal for two documents that a model cannot tell apart, but for their ids."""

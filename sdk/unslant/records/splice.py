@@ -75,7 +75,8 @@ class Splice:
             if len(edit.tokens) != edit.end - edit.start:
                 first, last = edit.start + shift, edit.start + shift + len(edit.tokens) - 1
                 places[edit.start : edit.end] = [last if edit.tokens else None] * (edit.end - edit.start)
-                moved[first:last] = [last] * (last - first)
+                for word in range(first, last):
+                    moved[word] = last
                 if edit.start == edit.end and heads:  # inserted words lean on a neighbour
                     moved[last] = last + 1 if last + 1 < len(moved) else first - 1 if first else None
 

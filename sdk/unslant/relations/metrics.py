@@ -71,8 +71,10 @@ class Counts:
     @property
     def mean_f1(self) -> Floats:
         """Over the labels that the gold has, so that two systems are averaged over the same labels."""
-        present = self.gold > 0
-        return _ratio((self.f1 * present).sum(axis=-1), present.sum(axis=-1))
+        f1, present = self.f1, self.gold > 0
+        if present.ndim > 1:  # a resample that misses a rare label keeps that label's F1 from the real data
+            f1, present = np.where(present, f1, f1[0]), present[0]
+        return _ratio((f1 * present).sum(axis=-1), present.sum())
 
 
 class Scorer:

@@ -11,7 +11,8 @@ from rich.text import Text
 
 from unslant.report.blocks import Block, Heading, Paragraph, Table
 
-WIDTH = 110
+WIDTH = 100
+_TABLE_WIDTH = 160  # a label folded over two lines is harder to read than a wide table
 
 
 def _inert(text: str) -> Text:
@@ -21,13 +22,13 @@ def _inert(text: str) -> Text:
 
 def as_text(blocks: Iterable[Block]) -> str:
     output = io.StringIO()
-    console = Console(file=output, width=WIDTH, color_system=None, force_jupyter=False)
+    console = Console(file=output, width=_TABLE_WIDTH, color_system=None, force_jupyter=False)
     for block in blocks:
         if isinstance(block, Heading):
             console.print(_inert(block.text))
             console.print("=" * min(len(block.text), WIDTH))
         elif isinstance(block, Paragraph):
-            console.print(_inert(block.text), end="\n\n")
+            console.print(_inert(block.text), end="\n\n", width=WIDTH)
         elif isinstance(block, Table):
             table = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
             for index, title in enumerate(block.header):
