@@ -3,16 +3,45 @@
 import inspect
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, Unpack, get_args, get_origin, get_type_hints
+from enum import Enum
+from keyword import iskeyword
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, Unpack, get_args, get_origin, get_type_hints
 
 from unslant.errors import UnslantError, unknown
 
 
 @dataclass(frozen=True)
 class Option:
+    parameter: str
     annotation: Any
     default: Any = None
     required: bool = False
+
+    @property
+    def choices(self) -> list[Any] | None:
+        """Every value that it allows, where the annotation lists them."""
+        return _choices(self.annotation) or None
+
+
+def _choices(annotation: Any) -> list[Any] | None:
+    origin, arguments = get_origin(annotation), get_args(annotation)
+    if origin is Literal:
+        return [value for value in arguments if value is not None]
+    if origin is Annotated:
+        return _choices(arguments[0])
+    if origin in (Union, UnionType):
+        parts = [_choices(part) for part in arguments if part is not NoneType]
+        return None if None in parts else [value for part in parts for value in part or ()]
+    if isinstance(annotation, type) and issubclass(annotation, Enum):
+        return [member.value for member in annotation]
+    return None
+
+
+def _option_name(parameter: str) -> str:
+    """Python cannot call a parameter `from`, so `from_` stands for it."""
+    bare = parameter.removesuffix("_")
+    return bare if iskeyword(bare) else parameter
 
 
 def options_of(factory: Callable[..., Any], positional: int = 0) -> dict[str, Option]:
@@ -21,7 +50,7 @@ def options_of(factory: Callable[..., Any], positional: int = 0) -> dict[str, Op
         signature = inspect.signature(factory, eval_str=True)
     except NameError:  # annotations imported only for type checkers
         signature = inspect.signature(factory)
-    options: dict[str, Option] = {}
+    options: list[Option] = []
     for parameter in list(signature.parameters.values())[positional:]:
         annotation = parameter.annotation
         if annotation is parameter.empty or isinstance(annotation, str):
@@ -30,32 +59,46 @@ def options_of(factory: Callable[..., Any], positional: int = 0) -> dict[str, Op
             spelt = (
                 get_type_hints(get_args(annotation)[0]) if get_origin(annotation) is Unpack else {"**": Any}
             )
-            options |= {name: Option(hint) for name, hint in spelt.items()}
+            options += [Option(name, hint) for name, hint in spelt.items()]
         elif parameter.kind is not parameter.VAR_POSITIONAL:
             required = parameter.default is parameter.empty
-            options[parameter.name] = Option(annotation, None if required else parameter.default, required)
-    return options
+            options.append(
+                Option(parameter.name, annotation, None if required else parameter.default, required)
+            )
+    return {_option_name(option.parameter): option for option in options}
 
 
 def convert(owner: str, options: Mapping[str, Option], given: Mapping[str, Any]) -> dict[str, Any]:
-    """Check `given` against the options, turning strings into the annotated types."""
-    from pydantic import PydanticSchemaGenerationError, TypeAdapter, ValidationError
-
+    """Check `given` against the options, and return it as keyword arguments of the annotated types."""
     converted = {}
     for typed, value in given.items():
-        name = typed.replace("-", "_")
+        name = _option_name(typed.replace("-", "_"))
         option = options.get(name) or options.get("**")
         if option is None:
             raise unknown(f"{owner} option", typed, options)
-        try:
-            converted[name] = TypeAdapter(option.annotation).validate_python(value)
-        except PydanticSchemaGenerationError:  # an object that only Python can pass
-            converted[name] = value
-        except ValidationError as error:
-            raise UnslantError(f"Option {typed}={value!r} of {owner}: {error.errors()[0]['msg']}.") from None
-    if missing := [name for name, option in options.items() if option.required and name not in converted]:
-        raise UnslantError(f"The {owner} needs the option {missing[0]}=VALUE.")
+        parameter = name if option.parameter == "**" else option.parameter
+        if parameter in converted:
+            raise UnslantError(f"The option {name!r} is given twice.")
+        converted[parameter] = _validated(option.annotation, value, f"Option {typed}={value!r} of {owner}")
+    for name, option in options.items():
+        if option.required and option.parameter not in converted:
+            value = "|".join(map(str, option.choices or ["VALUE"]))
+            raise UnslantError(f"The {owner} needs the option {name}={value}.")
     return converted
+
+
+def _validated(annotation: Any, value: Any, what: str) -> Any:
+    # pydantic is slow to import, and most components are built with no options.
+    from pydantic import PydanticSchemaGenerationError, TypeAdapter, ValidationError
+
+    if isinstance(value, str):  # pydantic would not take "2" for Literal[1, 2]
+        value = next((choice for choice in _choices(annotation) or () if str(choice) == value), value)
+    try:
+        return TypeAdapter(annotation).validate_python(value)
+    except PydanticSchemaGenerationError:  # an object that only Python can pass
+        return value
+    except ValidationError as error:
+        raise UnslantError(f"{what}: {error.errors()[0]['msg']}.") from None
 
 
 def parse_assignments(assignments: Iterable[str]) -> dict[str, str]:
