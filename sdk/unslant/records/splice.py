@@ -1,7 +1,7 @@
 """The one place where edits move spans, spacing and per-word columns."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from unslant.errors import UnslantError
@@ -17,6 +17,7 @@ class Splice:
         self._starts = [edit.start for edit in self.edits]
         self._ends = [edit.end for edit in self.edits]
         self._shifts = [0]  # _shifts[i]: how far the first i edits move the words after them
+        self.old = tokens
         words: list[str] = []
         done = 0
         for edit in self.edits:
@@ -32,6 +33,10 @@ class Splice:
             done = edit.end
             self._shifts.append(len(words) - done)
         self.tokens = (*words, *tokens[done:])
+
+    def placed(self) -> Iterator[tuple[Edit, int]]:
+        """Each edit with the new offset of its first word."""
+        return ((edit, edit.start + shift) for edit, shift in zip(self.edits, self._shifts, strict=False))
 
     def start(self, offset: int) -> int:
         """Where a span that began at `offset` begins now. Words inserted at that point stay outside it."""
@@ -52,16 +57,25 @@ class Splice:
         start = self.start(span.start)
         return Span(start, max(start, self.end(span.end)), span.type)
 
-    def column(self, values: Sequence[Any]) -> tuple[Any, ...]:
-        """A new word takes the value of the word it replaces; further ones repeat the last of those."""
+    def column(self, name: str, values: Sequence[Any]) -> tuple[Any, ...]:
+        """A new word takes the edit's value, or that of the word it replaces; further ones repeat the last."""
         moved: list[Any] = []
         done = 0
         for edit in self.edits:
             moved += values[done : edit.start]
-            old = values[edit.start : edit.end] or ("_",)
+            old = edit.columns.get(name) or values[edit.start : edit.end] or ("_",)
             moved += (old[min(i, len(old) - 1)] for i in range(len(edit.tokens)))
             done = edit.end
         return (*moved, *values[done:])
+
+    def places(self) -> list[int | None]:
+        """The new word that stands for each old one, or `None` for a deleted one."""
+        places: list[int | None] = [self.start(word) for word in range(len(self.old))]
+        for edit, first in self.placed():
+            if edit.resizes:
+                last = first + len(edit.tokens) - 1 if edit.tokens else None
+                places[edit.start : edit.end] = [last] * (edit.end - edit.start)
+        return places
 
     def heads(self, heads: Sequence[int | None]) -> tuple[int | None, ...]:
         """Dependency heads (word offsets, `None` for a root) that still form a tree.
@@ -69,16 +83,11 @@ class Splice:
         Where an edit changes the number of words, the last new word stands for all the old ones and heads the
         other new ones. What depended on a deleted word depends on that word's head.
         """
-        places: list[int | None] = [self.start(word) for word in range(len(heads))]
+        places = self.places()
         moved: list[int | None] = [None] * len(self.tokens)
-        for edit, shift in zip(self.edits, self._shifts, strict=False):
-            if len(edit.tokens) != edit.end - edit.start:
-                first, last = edit.start + shift, edit.start + shift + len(edit.tokens) - 1
-                places[edit.start : edit.end] = [last if edit.tokens else None] * (edit.end - edit.start)
-                for word in range(first, last):
-                    moved[word] = last
-                if edit.start == edit.end and heads:  # inserted words lean on a neighbour
-                    moved[last] = last + 1 if last + 1 < len(moved) else first - 1 if first else None
+        taken = sorted({place for place in places if place is not None})
+        for word in set(range(len(moved))).difference(taken) if taken else ():
+            moved[word] = taken[min(bisect_left(taken, word), len(taken) - 1)]  # new words lean on the next
 
         def ancestors(word: int) -> list[int]:
             found: list[int] = []
@@ -102,11 +111,13 @@ class Splice:
         for edit in self.edits:
             moved += gaps[done + 1 : edit.start + 1]
             done = edit.end
-            if len(edit.tokens) == edit.end - edit.start:
+            if not edit.resizes:
                 moved += gaps[edit.start + 1 : edit.end + 1]
             elif not edit.tokens:
                 if len(moved) > 1 and not gaps[edit.end]:  # "Yes, sir." keeps no space before its stop
                     moved[-1] = ""
+                elif len(moved) > 1 and not moved[-1] and self.tokens[len(moved) - 2][-1:].isalnum():
+                    moved[-1] = gaps[edit.end]  # without its "'s", a word must not run into the next
             elif edit.start == edit.end:
                 inner = [" "] * len(edit.tokens)
                 moved[-1:] = [moved[-1], *inner] if len(moved) == 1 else [*inner, moved[-1]]

@@ -12,6 +12,12 @@ V = TypeVar("V")
 # \w lacks combining marks: those of Latin, Cyrillic, Hebrew, Arabic, and the Indic and Thai scripts.
 _LETTER = r"[\w\u0300-\u036f\u0483-\u0489\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0970-\u0e4e]"
 _WORD = re.compile(rf"{_LETTER}+(?:['’.\-]{_LETTER}+|(?<=\d),\d+)*|\S")
+_STOPS = frozenset(".!?…")
+_CLOSERS = frozenset("\"'”’)]»")
+_TITLES = frozenset(
+    ("mr", "mrs", "ms", "mx", "dr", "prof", "st", "jr", "sr", "rev", "gen", "col", "capt", "lt", "sgt", "vs")
+)
+_INITIALS = re.compile(r"[A-HJ-Z]|(?:[A-Za-z]\.)+[A-Za-z]")
 
 
 def word_bounds(text: str, cuts: Iterable[int] = ()) -> list[tuple[int, int]]:
@@ -25,6 +31,21 @@ def split(text: str, bounds: Sequence[tuple[int, int]]) -> tuple[tuple[str, ...]
     edges = [0, *(edge for bound in bounds for edge in bound), len(text)]
     pieces = [text[start:end] for start, end in pairwise(edges)]
     return tuple(pieces[1::2]), tuple(pieces[::2])
+
+
+def sentence_ends(tokens: Sequence[str], gaps: Sequence[str]) -> list[int]:
+    """Where sentences end: at a stop, with its closing quotes, before a space and no lower-case word."""
+    ends = []
+    for stop in (index for index, token in enumerate(tokens) if token in _STOPS):
+        before = tokens[stop - 1] if stop and tokens[stop] == "." and not gaps[stop] else ""
+        if before.lower() in _TITLES or _INITIALS.fullmatch(before):
+            continue
+        end = stop + 1
+        while end < len(tokens) and not gaps[end] and tokens[end] in _CLOSERS:
+            end += 1
+        if end < len(tokens) and gaps[end] and not tokens[end][0].islower() and tokens[end] not in _STOPS:
+            ends.append(end)
+    return [*ends, len(tokens)] if tokens else []
 
 
 def single_spaces(count: int) -> tuple[str, ...]:
