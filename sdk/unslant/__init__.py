@@ -9,6 +9,7 @@ from unslant.records import MASK, Document, Edit, Pair, Prediction, Span
 
 if TYPE_CHECKING:
     from unslant.auditing import audit, score
+    from unslant.coref.augment import Augmenter, augment
     from unslant.debiasing import Debiased, debias, restore
     from unslant.formats import read, write
     from unslant.models import load, wrap
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 _HOMES = {
     "audit": "auditing",
     "score": "auditing",
+    "Augmenter": "coref.augment",
+    "augment": "coref.augment",
     "Debiased": "debiasing",
     "debias": "debiasing",
     "restore": "debiasing",
@@ -33,6 +36,7 @@ _HOMES = {
 __all__ = [
     "MASK",
     "AugmentationRule",
+    "Augmenter",
     "BiasEstimator",
     "Debiased",
     "Document",
@@ -49,6 +53,7 @@ __all__ = [
     "UnslantError",
     "UnslantWarning",
     "audit",
+    "augment",
     "debias",
     "load",
     "read",

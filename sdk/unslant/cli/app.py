@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import unslant
-from unslant.cli import convert, debiasing, demo, measuring, plugins, train
+from unslant.cli import augment, convert, debiasing, demo, measuring, plugins, train
 
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -33,5 +33,6 @@ app.command()(measuring.audit)
 app.command()(debiasing.fit)
 app.command()(debiasing.predict)
 app.command()(measuring.score)
+app.command()(augment.augment)
 app.command()(convert.convert)
 app.command()(train.train)

@@ -1,0 +1,1 @@
+"""Coreference: the augmentation loop, metrics, the audit and mitigators."""
