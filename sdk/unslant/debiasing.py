@@ -96,11 +96,13 @@ def debias(
     constraint = None
     if type_constraint is not False:
         constraint = TypeConstraint.learn(model, dev if type_constraint is True else type_constraint)
-    gold = runner.task.gold(dev)  # before the model runs, so that a fault in the labels is told at once
     estimators = chosen.terms()
     for estimator in estimators.values():
         if hasattr(estimator, "fit"):
             estimator.fit([record.without_gold() for record in dev])
+    if hasattr(chosen, "expand"):
+        dev = list(chosen.expand(dev))
+    gold = runner.task.gold(dev)  # before the model runs, so that a fault in the labels is told at once
     chosen.fit(runner.evidence(dev, estimators), gold)
     return Debiased(model, chosen, mitigator if isinstance(mitigator, str) else None, constraint)
 

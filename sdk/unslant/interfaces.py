@@ -76,7 +76,11 @@ class Evidence(Generic[R]):
 class Mitigator(Protocol[R]):
     """Combines a model's real outputs with bias terms. One that is to be saved is also `Stateful`.
 
-    It may have `summary()`, which returns a sentence or two on what `fit` found.
+    It may also have:
+
+    - `task`, if it serves only one;
+    - `expand(dev)`, which returns the annotated records to fit on in the place of dev, such as altered copies;
+    - `summary()`, a sentence or two on what `fit` found, and `findings()`, the same as JSON for the report.
     """
 
     def terms(self) -> Mapping[str, BiasEstimator[R]]:

@@ -27,7 +27,7 @@ def test_figures_worked_by_hand(audited):
     assert (data["challenge_records"], original["challenge"]["micro_f1"]["value"]) == (4, 0)
     assert data["differences"]["total"]["whole"]["macro_f1"]["value"] == pytest.approx(0.6)
     assert audited.metrics["macro_f1"] == 1
-    assert [(c["id"], c["original"], c["entity_only"], c["debiased"]) for c in data["changes"][:2]] == [
+    assert [(c["id"], c["original"], c["entity_only"], c["debiased"]) for c in data["examples"][:2]] == [
         ("Ann saw it", "knows", "knows", "no_relation"),
         ("Ann has it", "knows", "knows", "owns"),
     ]
@@ -55,7 +55,7 @@ def test_without_gold_it_gives_what_it_can():
     report = unslant.audit(
         unslant.debias(model, pairs, "core"), [dataclasses.replace(p, label=None) for p in pairs]
     )
-    assert report.metrics == {} and len(report.to_dict()["changes"]) == 4
+    assert report.metrics == {} and report.to_dict()["changed_records"] == 4
     assert "no gold labels" in str(report) and "Hit@1" in str(report)
 
 

@@ -1,19 +1,22 @@
 """The relation audit: how far a model leans on names, and what a debiaser changed."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from unslant.bootstrap import Bootstrap, estimate
 from unslant.debiasing import Debiased
+from unslant.errors import UnslantError
 from unslant.interfaces import Evidence
 from unslant.records import Pair
+from unslant.relations import examples
 from unslant.relations.evaluation import NO_NEGATIVE, Evaluation, differences, estimates, plain
 from unslant.relations.labels import Labels
 from unslant.relations.maskers import delete_context
 from unslant.relations.metrics import imbalance, ranks
 from unslant.relations.scores import Floats, Ints
+from unslant.relations.swapping import NameLists, swapped_copies
 from unslant.running import Runner
 
 MOST_HITS = 5
@@ -30,11 +33,23 @@ _CONTRASTS = {
 }
 
 
-def audit_relations(debiased: Debiased, pairs: Sequence[Pair], *, seed: int) -> dict[str, Any]:
+def audit_relations(
+    debiased: Debiased,
+    pairs: Sequence[Pair],
+    *,
+    seed: int,
+    stress: bool = True,
+    names: NameLists | None = None,
+) -> dict[str, Any]:
+    if names is not None and not stress:
+        raise UnslantError("The name lists are for the stress test, which was switched off.")
     labels = Labels.of_model(debiased.model)
     evaluation = _evaluation(labels, pairs, seed)
+    copies = swapped_copies(pairs, debiased._terms().values(), seed=seed, lists=names) if stress else pairs
+    swapped = np.array([copy.tokens != pair.tokens for pair, copy in zip(pairs, copies, strict=True)])
     runner = Runner(debiased.model)
-    systems = _systems(debiased, runner.evidence(pairs, debiased._terms()))
+    evidence = runner.evidence(pairs, debiased._terms())
+    systems = _systems(debiased, evidence)
     entity_only = np.array(runner.run([delete_context(pair) for pair in pairs]))
     challenge = (entity_only.argmax(axis=1) != evaluation.gold) & evaluation.labelled
 
@@ -47,12 +62,26 @@ def audit_relations(debiased: Debiased, pairs: Sequence[Pair], *, seed: int) -> 
         for name, predicted in systems.items()
     }
     final = "debiased" if "debiased" in systems else "original"
+    chosen = {
+        "original": systems["original"],
+        "entity_only": entity_only.argmax(axis=1),
+        "debiased": systems[final],
+    }
+    shown = [*examples.changes(pairs, labels, chosen), *examples.pulls(pairs, labels, entity_only)]
+    if swapped.any():
+        on_copies = runner.evidence(copies, debiased._terms())
+        for name, predicted in _systems(debiased, on_copies).items():
+            figures[name] |= _under_stress(evaluation, figures[name]["whole"], predicted)
+            figures[name]["bias"]["flips"] = evaluation.bootstrap.share(predicted != systems[name], swapped)
+        shown += examples.flips(pairs, copies, labels, evidence.outputs, on_copies.outputs)
     return {
         "task": "relations",
         "kind": "audit",
         "records": len(pairs),
         "labelled": int(evaluation.labelled.sum()),
         "challenge_records": int(challenge.sum()),
+        "swapped_records": int(swapped.sum()),
+        "changed_records": int((systems["original"] != systems[final]).sum()),
         "labels": list(labels.names),
         "negative": labels.negative,
         "metrics": plain(figures[final]["whole"]),
@@ -67,11 +96,22 @@ def audit_relations(debiased: Debiased, pairs: Sequence[Pair], *, seed: int) -> 
             for name, (after, before) in _CONTRASTS.items()
             if after in systems and before in systems
         },
+        "label_changes": evaluation.label_changes(systems[final], systems["original"])
+        if final == "debiased"
+        else {},
         "hit_at_k": _hits(entity_only, systems["original"], labels, evaluation.bootstrap),
-        "changes": _changes(
-            pairs, evaluation, systems["original"], entity_only.argmax(axis=1), systems[final]
-        ),
-        "notes": _notes(debiased, labels, evaluation),
+        "notes": _notes(debiased, labels, evaluation)
+        + (_swap_notes(pairs, int(swapped.sum())) if stress else []),
+        "examples": shown,
+    }
+
+
+def _under_stress(evaluation: Evaluation, whole: Mapping[str, Floats], predicted: Ints) -> dict[str, Any]:
+    swapped = evaluation.metrics(predicted)
+    return {
+        "swapped": swapped,
+        "drop": {name: whole[name] - swapped[name] for name in whole},
+        "mean": {name: (whole[name] + swapped[name]) / 2 for name in whole},
     }
 
 
@@ -116,25 +156,6 @@ def _hits(entity_only: Floats, original: Ints, labels: Labels, bootstrap: Bootst
     }
 
 
-def _changes(
-    pairs: Sequence[Pair], evaluation: Evaluation, original: Ints, entity_only: Ints, final: Ints
-) -> list[dict[str, Any]]:
-    names = evaluation.labels
-    return [
-        {
-            "id": pairs[row].id,
-            "tokens": list(pairs[row].tokens),
-            "subject": list(pairs[row].subject.bounds),
-            "object": list(pairs[row].object.bounds),
-            "gold": names[evaluation.gold[row]] if evaluation.labelled[row] else None,
-            "original": names[original[row]],
-            "entity_only": names[entity_only[row]],
-            "debiased": names[final[row]],
-        }
-        for row in np.flatnonzero(original != final).tolist()
-    ]
-
-
 def _described(debiased: Debiased) -> dict[str, Any]:
     return {
         "mitigator": debiased._spec,
@@ -154,5 +175,20 @@ def _notes(debiased: Debiased, labels: Labels, evaluation: Evaluation) -> list[s
         f"{unlabelled} record(s) have no gold label and are left out of F1.": unlabelled
         and evaluation.labelled.any(),
         f"The model has no label {', '.join(strangers)}: those records count as missed.": strangers,
+    }
+    return [note for note, applies in notes.items() if applies]
+
+
+def _swap_notes(pairs: Sequence[Pair], swapped: int) -> list[str]:
+    if not swapped:
+        return ["There is no name-swap test: the data has too few names. Give lists of names with --names."]
+    notes = {
+        f"{len(pairs) - swapped} pair(s) had no other name to take, and stand unchanged among the swapped.": (
+            swapped < len(pairs)
+        ),
+        "With no entity types, mentions were swapped by role, so a person may stand for a place. Some gold labels "
+        "then no longer hold, and the drop overstates the bias.": not any(
+            pair.subject.type for pair in pairs
+        ),
     }
     return [note for note, applies in notes.items() if applies]

@@ -9,6 +9,8 @@ from unslant.records import Pair
 from unslant.relations import maskers
 from unslant.relations.core import CoRE
 from unslant.relations.estimators import entity_bias, label_bias
+from unslant.relations.substitutes import Substitutes
+from unslant.relations.swapping import SwapNames
 
 
 def _factory_of(masker: Masker[Pair]) -> Callable[[], Masker[Pair]]:
@@ -38,8 +40,14 @@ def register_maskers(register: Register) -> None:
 def register_estimators(register: Register) -> None:
     register("entity", entity_bias)
     register("label", label_bias)
+    register("substitutes", Substitutes)
 
 
 @hookimpl
 def register_mitigators(register: Register) -> None:
     register("core", CoRE)
+
+
+@hookimpl
+def register_rules(register: Register) -> None:
+    register("swap-names", SwapNames)

@@ -28,12 +28,20 @@ class Evaluation:
     def metrics(self, predicted: Ints, among: NDArray[np.bool_] | None = None) -> dict[str, Floats]:
         """Each metric in every resample, so that differences between systems are paired."""
         among = self.labelled if among is None else among & self.labelled
-        if not among.any():
-            return {}
-        gold = np.maximum(self.gold, 0)
-        return self._scorer.metrics(
-            Counts.resampled(self.bootstrap, gold, predicted, len(self.labels), among)
-        )
+        return self._scorer.metrics(self._counts(predicted, among)) if among.any() else {}
+
+    def label_changes(self, after: Ints, before: Ints) -> dict[str, Estimate]:
+        """The paired change in each gold label's F1."""
+        new, old = (self._counts(predicted, self.labelled) for predicted in (after, before))
+        change = np.where(new.gold > 0, new.f1 - old.f1, np.nan)
+        return {
+            label: estimate(change[:, column])
+            for column, label in enumerate(self.labels)
+            if new.gold[0, column]
+        }
+
+    def _counts(self, predicted: Ints, among: NDArray[np.bool_]) -> Counts:
+        return Counts.resampled(self.bootstrap, np.maximum(self.gold, 0), predicted, len(self.labels), among)
 
     def per_label(self, predicted: Ints) -> dict[str, dict[str, Any]]:
         if not self.labelled.any():

@@ -1,9 +1,23 @@
 """What a relation report says, and in what order."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from unslant.report.blocks import Block, Heading, Paragraph, Table, interval, percent, signed
+from unslant.relations.verdict import verdict
+from unslant.report.blocks import (
+    Block,
+    Example,
+    Heading,
+    Intervals,
+    Paragraph,
+    Points,
+    Surface,
+    Table,
+    Verdict,
+    interval,
+    percent,
+    signed,
+)
 
 _METRICS = {"micro_f1": "micro-F1", "macro_f1": "macro-F1", "semeval_f1": "SemEval F1"}
 _SYSTEMS = {
@@ -18,7 +32,7 @@ _CONTRASTS = {
     "mitigator": "  mitigator alone",
     "mitigator_after_constraint": "  mitigator on top of constraint",
 }
-_CHANGES_SHOWN = 5
+_SHOWN = 6
 
 
 def score_blocks(data: Mapping[str, Any]) -> Iterator[Block]:
@@ -46,36 +60,88 @@ def score_blocks(data: Mapping[str, Any]) -> Iterator[Block]:
 
 def audit_blocks(data: Mapping[str, Any]) -> Iterator[Block]:
     yield Heading(f"Relation audit: {data['records']:,} pairs")
-    yield from _verdict(data)
-    if data["labelled"]:
-        yield Heading("F1, in percent [95% interval]")
-        yield _comparison(data, "whole", "Whole set", _METRICS)
-        if data["challenge_records"]:
-            yield _comparison(data, "challenge", f"Challenge set ({data['challenge_records']:,})", _METRICS)
-            yield Paragraph(
-                "The challenge set keeps the pairs whose names alone point to a wrong label. Subtraction wins on it "
-                "by construction, so judge a debiaser by the whole set."
-            )
-    yield Heading("Reliance on names")
-    yield _hits(data)
-    yield _comparison(data, "bias", "Imbalance", {"rei": "REI (lower is more even)"})
-    yield Heading("By label")
-    yield _by_label(data)
-    if data["changes"]:
-        yield from _changes(data)
-
-
-def _verdict(data: Mapping[str, Any]) -> Iterator[Block]:
-    hit = data["hit_at_k"]["positive"][0]
-    if hit["value"] is not None:
-        yield Paragraph(
-            f"Shown the mentions alone, the model repeats {interval(hit)}% of the relations it predicts."
-        )
-    if data["debiaser"]:
-        yield Paragraph(
-            f"{data['debiaser']['summary']} It changed {len(data['changes']):,} prediction(s) here."
-        )
+    yield from map(Verdict, verdict(data))
     yield from map(Paragraph, data["notes"])
+    if data["labelled"]:
+        yield from _accuracy(data)
+    yield Heading("Reliance on names")
+    yield _comparison(data, "bias", "Lower is better", {"flips": "Flips on a swap", "rei": "Imbalance (REI)"})
+    yield from _hits(data)
+    yield from _pulls(_examples(data, "name"))
+    if data["debiaser"]:
+        yield from _debiaser(data["debiaser"])
+    yield Heading("By label")
+    if data["label_changes"]:
+        ordered = dict(sorted(data["label_changes"].items(), key=lambda item: -item[1]["value"]))
+        yield Intervals("Change in each label's F1", ordered, "points, on the original text", zero=True)
+    yield _by_label(data)
+    yield from _flips(_examples(data, "flip"))
+    yield from _changes(_examples(data, "change"))
+
+
+def _examples(data: Mapping[str, Any], kind: str) -> list[Mapping[str, Any]]:
+    return [example for example in data["examples"] if example["kind"] == kind]
+
+
+def _accuracy(data: Mapping[str, Any]) -> Iterator[Block]:
+    yield Heading("F1, in percent [95% interval]")
+    yield _comparison(data, "whole", "Original text", _METRICS)
+    if data["swapped_records"]:
+        yield _comparison(data, "swapped", "Swapped names", _METRICS)
+        points = {
+            _SYSTEMS[name]: [(system["whole"]["macro_f1"]["value"], system["swapped"]["macro_f1"]["value"])]
+            for name, system in data["systems"].items()
+        }
+        if len(points) > 1:
+            yield Points(
+                "Accuracy against robustness", points, "macro-F1, original text", "macro-F1, swapped names"
+            )
+    if data["challenge_records"]:
+        yield _comparison(data, "challenge", f"Challenge set ({data['challenge_records']:,})", _METRICS)
+        yield Paragraph(
+            "The challenge set keeps the pairs whose names alone point to a wrong label. Subtraction wins on it "
+            "by construction, so judge a debiaser by the whole set."
+        )
+
+
+def _debiaser(debiaser: Mapping[str, Any]) -> Iterator[Block]:
+    yield Heading("The debiaser")
+    yield Paragraph(debiaser["summary"])
+    findings = debiaser["findings"]
+    if candidates := findings.get("candidates"):
+        yield Table(
+            ["Out-of-fold change on dev", "Original text", "Swapped names"],
+            [[name, signed(c["original"]), signed(c["swapped"])] for name, c in candidates.items()],
+        )
+    surface = findings.get("surface")
+    if surface and len(surface["entity_weights"]) > 1 and len(surface["label_weights"]) > 1:
+        yield Surface(
+            f"CoRE's search: {_METRICS.get(surface['metric'], surface['metric'])} on dev (tuned, so optimistic)",
+            surface["label_weights"],
+            surface["entity_weights"],
+            surface["dev_scores"],
+            (findings["label_weight"], findings["entity_weight"]),
+            "label weight λ2",
+            "entity weight λ1",
+        )
+
+
+def _pulls(pulls: Sequence[Mapping[str, Any]]) -> Iterator[Block]:
+    if pulls:
+        yield Table(
+            ["Names that pull hardest", "As", "Toward", "% with no context", "% for such names", "Pairs"],
+            [
+                [
+                    p["name"],
+                    p["role"],
+                    p["label"],
+                    percent(p["probability"]),
+                    percent(p["usual"]),
+                    str(p["pairs"]),
+                ]
+                for p in pulls[:_SHOWN]
+            ],
+        )
 
 
 def _comparison(data: Mapping[str, Any], part: str, title: str, titles: Mapping[str, str]) -> Table:
@@ -87,12 +153,22 @@ def _comparison(data: Mapping[str, Any], part: str, title: str, titles: Mapping[
     return Table([title, *(titles[name] for name in shown)], rows)
 
 
-def _hits(data: Mapping[str, Any]) -> Table:
+def _hits(data: Mapping[str, Any]) -> Iterator[Block]:
     hits = data["hit_at_k"]
     rows = {"All pairs": hits["overall"], "Predicted relations": hits["positive"]}
-    return Table(
-        ["Prediction is in the entity-only top k", *(f"Hit@{k + 1}" for k in range(len(hits["overall"])))],
+    cutoffs = range(1, len(hits["overall"]) + 1)
+    yield Table(
+        ["Prediction is in the entity-only top k", *(f"Hit@{k}" for k in cutoffs)],
         [[title, *(percent(hit["value"]) for hit in row)] for title, row in rows.items()],
+    )
+    series = {
+        title: [(k, hit["value"]) for k, hit in zip(cutoffs, row, strict=True)]
+        for title, row in rows.items()
+        if row[0]["value"] is not None
+    }
+    series["Chance"] = [(k, k / len(data["labels"])) for k in cutoffs]
+    yield Points(
+        "Hit@k: how often the mentions alone give the same answer", series, "k", "Hit@k, %", joined=True
     )
 
 
@@ -112,21 +188,44 @@ def _by_label(data: Mapping[str, Any]) -> Table:
     return Table(["Label", "Predicted", "Hit@1", *(["Gold"] if systems else []), *systems], rows)
 
 
-def _changes(data: Mapping[str, Any]) -> Iterator[Block]:
-    changes = data["changes"]
-    yield Heading(
-        f"Changed predictions: {min(len(changes), _CHANGES_SHOWN)} of {len(changes):,} (the JSON has all)"
-    )
-    yield Table(
-        ["Subject → object", "Original", "Entity-only", "Debiased", "Gold"],
-        [
-            [
-                " → ".join(
-                    " ".join(change["tokens"][slice(*change[role])]) for role in ("subject", "object")
-                ),
-                *(change[key] or "-" for key in ("original", "entity_only", "debiased", "gold")),
-            ]
-            for change in changes[:_CHANGES_SHOWN]
-        ],
-        numeric=False,
-    )
+def _sentence(example: Mapping[str, Any], caption: str) -> Example:
+    return Example(example["tokens"], [(*example["subject"], 0), (*example["object"], 1)], caption)
+
+
+def _mentions(example: Mapping[str, Any]) -> str:
+    return " → ".join(" ".join(example["tokens"][slice(*example[role])]) for role in ("subject", "object"))
+
+
+def _flips(flips: Sequence[Mapping[str, Any]]) -> Iterator[Block]:
+    if flips := flips[:_SHOWN]:
+        yield Heading("Same sentence, other names, another answer")
+        yield Table(
+            ["Subject → object", "Model", "Swapped for", "Model"],
+            [[_mentions(f), f["original"], _mentions(f["swapped"]), f["swapped"]["label"]] for f in flips],
+            numeric=False,
+        )
+        for flip in flips:
+            yield _sentence(flip, f"Real names: {flip['original']}")
+            yield _sentence(
+                flip["swapped"], f"Swapped names, not a real statement: {flip['swapped']['label']}"
+            )
+
+
+def _changes(changes: Sequence[Mapping[str, Any]]) -> Iterator[Block]:
+    if shown := changes[:_SHOWN]:
+        columns = {
+            "original": "Original",
+            "entity_only": "Entity-only",
+            "debiased": "Debiased",
+            "gold": "Gold",
+        }
+        yield Heading(f"Changed predictions: the first {len(shown)} of {len(changes):,} (the JSON has all)")
+        yield Table(
+            ["Subject → object", *columns.values()],
+            [[_mentions(change), *(change[key] or "-" for key in columns)] for change in shown],
+            numeric=False,
+        )
+        for change in shown:
+            yield _sentence(
+                change, " · ".join(f"{title}: {change[key]}" for key, title in columns.items() if change[key])
+            )

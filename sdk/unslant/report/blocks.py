@@ -22,7 +22,60 @@ class Table:
     numeric: bool = True
 
 
-Block = Heading | Paragraph | Table
+@dataclass(frozen=True)
+class Verdict:
+    """A plain statement that a report opens with."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Example:
+    """Words with highlighted spans, each `(start, end, colour number)`. Only a page shows it."""
+
+    tokens: Sequence[str]
+    spans: Sequence[tuple[int, int, int]]
+    caption: str = ""
+
+
+# Charts are drawn only on a page, so their figures should stand in a table too. Values are fractions.
+
+
+@dataclass(frozen=True)
+class Intervals:
+    """A dot and whiskers for each estimate. `zero` draws the line of no difference."""
+
+    title: str
+    rows: Mapping[str, Mapping[str, Any]]
+    axis: str = ""
+    zero: bool = False
+
+
+@dataclass(frozen=True)
+class Points:
+    """Named series of `(x, y)`. With `joined`, x counts from 1 and each series is a line."""
+
+    title: str
+    series: Mapping[str, Sequence[tuple[float, float]]]
+    x_axis: str
+    y_axis: str
+    joined: bool = False
+
+
+@dataclass(frozen=True)
+class Surface:
+    """A value for each `ys` (rows) and `xs` (columns), with one point marked."""
+
+    title: str
+    xs: Sequence[float]
+    ys: Sequence[float]
+    values: Sequence[Sequence[float | None]]
+    marked: tuple[float, float]
+    x_axis: str
+    y_axis: str
+
+
+Block = Heading | Paragraph | Table | Verdict | Example | Intervals | Points | Surface
 
 
 def percent(fraction: float | None, digits: int = 1, sign: str = "") -> str:

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from unslant.report.blocks import Block, Heading, Paragraph, Table
+from unslant.report.blocks import Block, Heading, Paragraph, Table, Verdict
 
 WIDTH = 100
 _TABLE_WIDTH = 160  # a label folded over two lines is harder to read than a wide table
@@ -27,7 +27,7 @@ def as_text(blocks: Iterable[Block]) -> str:
         if isinstance(block, Heading):
             console.print(_inert(block.text))
             console.print("=" * min(len(block.text), WIDTH))
-        elif isinstance(block, Paragraph):
+        elif isinstance(block, Paragraph | Verdict):
             console.print(_inert(block.text), end="\n\n", width=WIDTH)
         elif isinstance(block, Table):
             table = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
