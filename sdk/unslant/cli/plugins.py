@@ -1,7 +1,10 @@
 """`unslant plugins`."""
 
 import json
+import sys
+from contextlib import redirect_stdout
 from dataclasses import asdict
+from enum import Enum
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
@@ -9,15 +12,18 @@ from typer import Option
 if TYPE_CHECKING:
     from unslant.registry.component import Component
 
+_WIDTH = 100
+
 
 def plugins(as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False) -> None:
     """List the installed components, their options, and any plugin that failed."""
     from unslant.registry import KINDS, registry
 
-    components = [_described(component) for kind in KINDS for component in registry().of_kind(kind)]
+    with redirect_stdout(sys.stderr):  # what a plugin prints on import must not break the JSON
+        components = [_described(component) for kind in KINDS for component in registry().of_kind(kind)]
     problems = [asdict(problem) for problem in registry().problems]
     if as_json:
-        print(json.dumps({"components": components, "problems": problems}, indent=2, default=str))
+        print(json.dumps({"components": components, "problems": problems}, indent=2))
         return
     for kind in KINDS:
         if of_kind := [component for component in components if component["kind"] == kind]:
@@ -28,6 +34,7 @@ def plugins(as_json: Annotated[bool, Option("--json", help="Print JSON.")] = Fal
 
 
 def _described(component: "Component") -> dict[str, Any]:
+    flags = ("device", "negative") if component.kind == "model" else ()
     return {
         "kind": component.kind,
         "name": component.name,
@@ -36,7 +43,13 @@ def _described(component: "Component") -> dict[str, Any]:
         "summary": component.summary,
         **{
             key: {
-                name: option.default for name, option in options.items() if name not in ("device", "negative")
+                name: {
+                    "default": _plain(option.default),
+                    "required": option.required,
+                    "choices": option.choices and list(map(_plain, option.choices)),
+                }
+                for name, option in options.items()
+                if name not in flags
             }
             for key, options in (("options", component.options), ("train_options", component.train_options))
         },
@@ -45,12 +58,33 @@ def _described(component: "Component") -> dict[str, Any]:
     }
 
 
+def _plain(value: Any) -> Any:
+    value = value.value if isinstance(value, Enum) else value
+    try:
+        json.dumps(value, allow_nan=False)
+    except (TypeError, ValueError):
+        return str(value)
+    return value
+
+
 def _lines(component: dict[str, Any]) -> list[str]:
     names = ", ".join([component["name"], *component["aliases"]])
     lines = [f"  {names} ({component['distribution']}): {component['summary']}".rstrip(": ")]
     for key, title in (("options", "options"), ("train_options", "training options")):
-        if shown := [name if value is None else f"{name}={value}" for name, value in component[key].items()]:
-            lines.append(f"      {title}: {', '.join(shown)}")
+        shown = [_option(name, **option) for name, option in component[key].items()]
+        lines += [f"      {title}:"] * bool(shown)
+        for option in shown:
+            if len(lines[-1]) + len(option) > _WIDTH and not lines[-1].endswith(":"):
+                lines.append(" " * 7)
+            lines[-1] += f" {option},"
+        lines[-1] = lines[-1].removesuffix(",")
     if component["missing"]:
-        lines.append(f"      needs {', '.join(component['missing'])}: {component['install']}")
+        lines.append(
+            f"      needs {', '.join(component['missing'])}: {component['install'] or ''}".rstrip(": ")
+        )
     return lines
+
+
+def _option(name: str, default: Any, required: bool, choices: list[Any] | None) -> str:
+    notes = ["required"] * required + (["|".join(map(str, choices))] if choices else [])
+    return name + ("" if default is None else f"={default}") + (f" ({': '.join(notes)})" if notes else "")

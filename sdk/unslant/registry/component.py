@@ -1,15 +1,38 @@
 """One registered thing: a model adapter, masker, estimator, mitigator, rule or format."""
 
 import inspect
+import re
+import shlex
+import sys
+import traceback
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any, Literal
 
 from unslant.errors import UnslantError
 from unslant.registry.options import Option, convert, options_of
 
 Kind = Literal["model", "masker", "estimator", "mitigator", "rule", "format"]
+
+_METHODS: dict[Kind, tuple[str, ...]] = {
+    "model": ("__call__",),
+    "masker": ("__call__",),
+    "estimator": ("counterfactuals", "estimate"),
+    "mitigator": ("terms", "fit", "apply"),
+    "rule": ("__call__",),
+    "format": ("recognises", "read"),
+}
+
+
+def cause_of(error: BaseException) -> str:
+    """A plugin's exception in one line, with the place where it was raised."""
+    if isinstance(error, UnslantError):
+        return str(error)
+    last = traceback.extract_tb(error.__traceback__)[-1]
+    ours = last.filename.startswith("<") or Path(last.filename).parent == Path(__file__).parent
+    return f"{type(error).__name__}: {error}" + ("" if ours else f" ({last.filename}, line {last.lineno})")
 
 
 @dataclass(frozen=True)
@@ -37,21 +60,76 @@ class Component:
 
     @property
     def missing(self) -> list[str]:
-        return [module for module in self.requires if find_spec(module.partition(".")[0]) is None]
+        tops = {module: module.partition(".")[0] for module in self.requires}
+        return [module for module, top in tops.items() if not (sys.modules.get(top) or find_spec(top))]
 
     @property
-    def install_command(self) -> str:
+    def install_command(self) -> str | None:
+        """Only this Python's pip finds the distribution installed. Another would ask PyPI for the name.
+
+        Without an extra there is no command, since a module's name on PyPI may be a stranger's.
+        """
         if self.extra is None:
-            return f"pip install {' '.join(self.missing)}"
-        return f'pip install "{self.distribution}[{self.extra}]"'
+            return None
+        python = sys.executable if sys.platform == "win32" else shlex.quote(sys.executable)
+        return f'{python} -m pip install "{self.distribution}[{self.extra}]"'
+
+    def fault(self) -> str | None:
+        """Why it cannot be used as it was registered."""
+        for name in (self.name, *self.aliases):
+            if not (isinstance(name, str) and re.fullmatch(r"[^\s:]+", name)):
+                return f"users cannot type the name {name!r}: write it without spaces or colons"
+            if self.kind == "format" and name != name.lower():
+                return f"a format's name is lower case, and {name!r} is not"
+        if not all(isinstance(m, str) and m.partition(".")[0].isidentifier() for m in self.requires):
+            return f"requires takes the names of modules, not {list(self.requires)}"
+        if self.train is not None and self.kind != "model":
+            return "only a model takes train"
+        return (
+            _signature_fault("its factory", self.factory, ["location"] if self.kind == "model" else [])
+            or (self.train and _signature_fault("train", self.train, ["base", "train", "dev", "out"]))
+            or self._not_a_factory()
+        )
+
+    def _not_a_factory(self) -> str | None:
+        if self.kind not in ("masker", "rule"):
+            return None
+        first = next(iter(inspect.signature(self.factory).parameters.values()), None)
+        if first and first.default is first.empty and first.name in ("record", "pair", "document"):
+            return f"it takes a {first.name}, so it is the {self.kind} itself: register a function that returns it"
+        return None
 
     def require(self) -> None:
         if self.missing:
-            clone = f' (in a clone: pip install ".[{self.extra}]")' if self.extra else ""
-            raise UnslantError(
-                f"The {self.kind} {self.name!r} needs {', '.join(self.missing)}. Run: {self.install_command}{clone}"
-            )
+            fix = f"Run: {self.install_command}" if self.extra else f"See how to install {self.distribution}."
+            raise UnslantError(f"The {self.kind} {self.name!r} needs {', '.join(self.missing)}. {fix}")
 
     def build(self, given: Mapping[str, Any], *arguments: Any) -> Any:
         self.require()
-        return self.factory(*arguments, **convert(f"{self.kind} {self.name!r}", self.options, given))
+        options = convert(f"{self.kind} {self.name!r}", self.options, given)
+        whose = f"The {self.kind} {self.name!r} of {self.distribution}"
+        try:
+            made = self.factory(*arguments, **options)
+        except (UnslantError, OSError, Warning):
+            raise
+        except (Exception, SystemExit) as error:
+            raise UnslantError(f"{whose} could not be made: {cause_of(error)}") from error
+        if lacking := [method for method in _METHODS[self.kind] if not hasattr(made, method)]:
+            raise UnslantError(
+                f"{whose} is faulty: its factory returned a {type(made).__name__}, which has no {', '.join(lacking)}."
+            )
+        return made
+
+
+def _signature_fault(role: str, function: Any, leading: list[str]) -> str | None:
+    if not callable(function):
+        return f"{role} must be a function or a class, not a {type(function).__name__}"
+    try:
+        parameters = list(inspect.signature(function).parameters.values())
+    except (TypeError, ValueError) as error:
+        return f"the signature of {role} cannot be read ({error}): wrap it in a function"
+    if sum(p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD) for p in parameters) < len(leading):
+        return f"the arguments of {role} must begin with {', '.join(leading)}"
+    if fixed := [p.name for p in parameters[len(leading) :] if p.kind is p.POSITIONAL_ONLY]:
+        return f"options are passed by name, and {fixed[0]!r} of {role} is positional-only"
+    return None

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from enum import Enum
 from keyword import iskeyword
-from types import NoneType, UnionType
+from types import NoneType, SimpleNamespace, UnionType
 from typing import Annotated, Any, Literal, Union, Unpack, get_args, get_origin, get_type_hints
 
 from unslant.errors import UnslantError, unknown
@@ -46,19 +46,16 @@ def _option_name(parameter: str) -> str:
 
 def options_of(factory: Callable[..., Any], positional: int = 0) -> dict[str, Option]:
     """The arguments after the first `positional` ones. `**options: Unpack[SomeTypedDict]` is spelt out."""
-    try:
-        signature = inspect.signature(factory, eval_str=True)
-    except NameError:  # annotations imported only for type checkers
-        signature = inspect.signature(factory)
     options: list[Option] = []
-    for parameter in list(signature.parameters.values())[positional:]:
+    for parameter in _parameters(factory)[positional:]:
         annotation = parameter.annotation
-        if annotation is parameter.empty or isinstance(annotation, str):
+        if annotation is parameter.empty:
             annotation = type(parameter.default) if isinstance(parameter.default, bool | int | float) else Any
         if parameter.kind is parameter.VAR_KEYWORD:
-            spelt = (
-                get_type_hints(get_args(annotation)[0]) if get_origin(annotation) is Unpack else {"**": Any}
-            )
+            spelt: dict[str, Any] = {"**": Any}
+            if get_origin(annotation) is Unpack:
+                [keys] = get_args(annotation)
+                spelt = {name: _evaluated(hint, keys, Any) for name, hint in keys.__annotations__.items()}
             options += [Option(name, hint) for name, hint in spelt.items()]
         elif parameter.kind is not parameter.VAR_POSITIONAL:
             required = parameter.default is parameter.empty
@@ -66,6 +63,25 @@ def options_of(factory: Callable[..., Any], positional: int = 0) -> dict[str, Op
                 Option(parameter.name, annotation, None if required else parameter.default, required)
             )
     return {_option_name(option.parameter): option for option in options}
+
+
+def _parameters(factory: Callable[..., Any]) -> list[inspect.Parameter]:
+    try:
+        return list(inspect.signature(factory, eval_str=True).parameters.values())
+    except Exception:  # a name imported only for type checkers must not cost the other options their types
+        owner = getattr(factory, "func", factory)
+        return [
+            parameter.replace(annotation=_evaluated(parameter.annotation, owner, parameter.empty))
+            for parameter in inspect.signature(factory).parameters.values()
+        ]
+
+
+def _evaluated(annotation: Any, owner: object, otherwise: Any) -> Any:
+    holder = SimpleNamespace(__annotations__={"it": annotation})
+    try:
+        return get_type_hints(holder, getattr(inspect.getmodule(owner), "__dict__", {}))["it"]
+    except Exception:
+        return otherwise
 
 
 def convert(owner: str, options: Mapping[str, Option], given: Mapping[str, Any]) -> dict[str, Any]:
