@@ -1,0 +1,53 @@
+"""End-to-end coreference (Lee, He and Zettlemoyer 2018), kept in AllenNLP's archives.
+
+config, archive         what a model.tar.gz holds
+embedders, layers, network, loss
+resolver                predicts
+options, starting, chunks, optimiser, training
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal, Unpack
+
+from unslant import Document, Model
+from unslant.plugin import Register, hookimpl
+from unslant_e2e_coref.options import TrainOptions
+
+__all__: list[str] = []
+
+
+def _load(
+    location: str | Path,
+    *,
+    device: str = "cpu",
+    encoder: str | Path | None = None,
+    precision: Literal["fp32", "bf16"] = "fp32",
+    spans_per_word: float | None = None,
+    max_antecedents: int | None = None,
+) -> Model[Document]:
+    """E2E-Coref from an AllenNLP model.tar.gz or from `unslant train`, without AllenNLP."""
+    from unslant_e2e_coref.resolver import load
+
+    pruning = {"spans_per_word": spans_per_word, "max_antecedents": max_antecedents}
+    return load(Path(location).expanduser(), encoder, pruning, device, precision)
+
+
+def _train(
+    base: str | Path,
+    train: Sequence[Document],
+    dev: Sequence[Document],
+    out: str | Path,
+    *,
+    device: str = "cpu",
+    encoder: str | Path | None = None,
+    **options: Unpack[TrainOptions],
+) -> None:
+    from unslant_e2e_coref.training import train_folder
+
+    train_folder(str(base), encoder, train, dev, Path(out), device, options)
+
+
+@hookimpl
+def register_models(register: Register) -> None:
+    register("e2e", _load, train=_train, requires=["torch", "transformers", "safetensors"], extra="torch")
