@@ -1,14 +1,18 @@
-"""Training through an adapter."""
+"""Training through an adapter, on the records as they are or enlarged by rules."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from unslant.errors import UnslantError
+from unslant.coref.augment import Policy, Rule, Tally, augment, listed_rules
+from unslant.errors import UnslantError, listed, warn
 from unslant.files import PathLike
 from unslant.interfaces import Model
 from unslant.models import device_option, find_adapter, load
-from unslant.records import Pair
+from unslant.records import Document, Pair
+from unslant.registry.component import Component
 from unslant.registry.options import convert
 from unslant.relations.labels import find_negative
 from unslant.tasks import as_records
@@ -20,33 +24,115 @@ def train(
     dev: Iterable[Any],
     out: PathLike,
     *,
+    rules: Rule | Iterable[Rule] = (),
+    policy: Policy = "together",
+    copies: int = 1,
+    seed: int | None = None,
     device: str = "cpu",
     negative: str | None = None,
     **options: Any,
 ) -> Model[Any]:
-    """Train `ADAPTER:BASE` into the folder `out`, keeping the epoch that is best on `dev`, and load it."""
+    """Train `ADAPTER:BASE` into the folder `out`, keeping the epoch that is best on `dev`, and load it.
+
+    With `rules`, `records` and `dev` are each enlarged by their own copies, as by `augment` with
+    `keep_original=True`. `seed` fixes the rules' draws and, if the adapter has that option, the adapter's.
+    """
+    return prepare(spec, records, dev, rules, policy, copies, seed, device, negative, options).run(out)
+
+
+@dataclass(frozen=True)
+class Training:
+    """A run whose data and options have been checked. `tallies` say how each set was enlarged."""
+
+    adapter: Component
+    base: str
+    records: list[Any]
+    dev: list[Any]
+    tallies: Mapping[str, Tally]
+    device: str
+    options: Mapping[str, Any]
+
+    def base_model(self) -> Model[Any] | None:
+        """The model that training starts from. `None` where the base is only an encoder."""
+        if not Path(self.base).exists():
+            return None
+        shared = {name: value for name, value in self.options.items() if name in self.adapter.options}
+        try:
+            return load(f"{self.adapter.name}:{self.base}", **shared | {"device": self.device})
+        except UnslantError:  # if the base is faulty, training says so next
+            return None
+
+    def run(self, out: PathLike) -> Model[Any]:
+        assert self.adapter.train is not None
+        self.adapter.train(self.base, self.records, self.dev, Path(out), **self.options)
+        return load(f"{self.adapter.name}:{out}", device=self.device)
+
+
+def prepare(
+    spec: str,
+    records: Iterable[Any],
+    dev: Iterable[Any],
+    rules: Rule | Iterable[Rule],
+    policy: Policy,
+    copies: int,
+    seed: int | None,
+    device: str,
+    negative: str | None,
+    options: Mapping[str, Any],
+) -> Training:
     adapter, base = find_adapter(spec)
     if adapter.train is None:
         raise UnslantError(f"The adapter {adapter.name!r} runs models but does not train them.")
     adapter.require()
     records, dev = _annotated(records, "training"), _annotated(dev, "dev")
+    if type(records[0]) is not type(dev[0]):
+        raise UnslantError(
+            f"The training set holds {type(records[0]).__name__} records, and dev {type(dev[0]).__name__} records."
+        )
     accepted = adapter.train_options
+    given = {**options, **device_option(adapter, accepted, device)}
     if "negative" in accepted and isinstance(records[0], Pair):
-        options["negative"] = find_negative({pair.label for pair in records}, negative)
-    given = convert(
-        f"{adapter.name!r} training", accepted, options | device_option(adapter, accepted, device)
-    )
-    adapter.train(base, records, dev, Path(out), **given)
-    return load(f"{adapter.name}:{out}", device=device)
+        given["negative"] = find_negative({pair.label for pair in records}, negative)
+    if seed is not None and ("seed" in accepted or "**" in accepted):
+        if "seed" in given:
+            raise UnslantError("Give the seed once: --seed sets the adapter's too.")
+        given["seed"] = seed
+    given = convert(f"{adapter.name!r} training", accepted, given)
+
+    tallies = {}
+    if rules := listed_rules(rules):
+        _warn_of_overlap(records, dev)
+        enlarge = partial(
+            augment, rules=rules, seed=seed or 0, policy=policy, copies=copies, keep_original=True
+        )
+        records, dev = enlarge(records), enlarge(dev)
+        tallies = {"training": records.tally, "dev": dev.tally}
+        if idle := [rule for rule, changed in records.tally.changed.items() if not changed]:
+            warn(f"No training record was changed by {listed(idle)}.")
+    elif policy != "together" or copies != 1:
+        raise UnslantError("A policy or a number of copies needs rules to apply: name one with --rule.")
+    return Training(adapter, base, records, dev, tallies, device, given)
 
 
 def _annotated(records: Iterable[Any], role: str) -> list[Any]:
-    listed = as_records(records, object)
-    if not listed:
+    given = as_records(records, object)
+    if not given:
         raise UnslantError(f"The {role} set is empty.")
-    for record in as_records(listed, type(listed[0]), "Training"):
-        if getattr(record, "label" if isinstance(record, Pair) else "clusters", None) is None:
+    if not isinstance(given[0], Pair | Document):
+        raise UnslantError(f"Training takes Pair or Document records, not a {type(given[0]).__name__}.")
+    for record in as_records(given, type(given[0]), "Training"):
+        if (record.label if isinstance(record, Pair) else record.clusters) is None:
             raise UnslantError(
                 f"Record {record.id!r} of the {role} set has no gold annotation, and training needs it."
             )
-    return listed
+    return given
+
+
+def _warn_of_overlap(records: list[Any], dev: list[Any]) -> None:
+    """For documents only: relation corpora repeat short sentences by chance."""
+    seen = {record.tokens for record in records if isinstance(record, Document)}
+    if repeated := sum(record.tokens in seen for record in dev):
+        warn(
+            f"{repeated} dev document(s) are also in the training set, so dev scores will flatter the model. "
+            "Split the data first."
+        )

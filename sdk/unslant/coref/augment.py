@@ -67,11 +67,9 @@ class Augmenter:
         copies: int = 1,
         keep_original: bool = False,
     ) -> None:
-        self._rules = [rules] if isinstance(rules, str) or not isinstance(rules, Iterable) else list(rules)
+        self._rules = listed_rules(rules)
         if not self._rules:
             raise UnslantError("Name at least one rule. `unslant plugins` lists them.")
-        if isinstance(rules, set | frozenset):
-            raise UnslantError("Give the rules as a list: they run in order, and a set has none.")
         if policy not in get_args(Policy):
             raise unknown("policy", str(policy), get_args(Policy))
         if not isinstance(copies, int) or copies < 1:
@@ -145,12 +143,18 @@ class Augmenter:
 
     @property
     def _mark(self) -> str:
-        return _digest(self._seed, self._policy, *self._names)[:4]
+        return _digest(self._seed, self._policy, *self._names)[:6]
 
     def _outputs(self, record: Record, copies: Iterable[Copy]) -> list[Any]:
         if self._keep_original:
             return [record, *(copy.record for copy in copies if copy.differs)]
         return [copy.record for copy in copies]
+
+
+def listed_rules(rules: Rule | Iterable[Rule]) -> list[Rule]:
+    if isinstance(rules, set | frozenset):
+        raise UnslantError("Give the rules as a list: they run in order, and a set has none.")
+    return [rules] if isinstance(rules, str) or not isinstance(rules, Iterable) else list(rules)
 
 
 def _name_of(rule: object) -> str:
