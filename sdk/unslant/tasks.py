@@ -38,6 +38,10 @@ def task_of(model: Any) -> TaskOfModel:
         from unslant.relations.task import RelationTask
 
         return RelationTask(model)
+    if task == "coref":
+        from unslant.coref.task import CorefTask
+
+        return CorefTask()
     raise UnslantError(
         f"A {type(model).__name__} is not a model that unslant can run. Make one with unslant.load, "
         "or with unslant.wrap(function, labels=[...])."

@@ -1,0 +1,119 @@
+"""How the debiasing loop handles documents and their clusters."""
+
+import operator
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from unslant.errors import UnslantError, warn
+from unslant.interfaces import Evidence
+from unslant.records import Clusters, Document, Span
+
+_SHAPE = (
+    "Return a list with an item per document: its clusters, each a list of Span or of (start, end) word "
+    "offsets with the end excluded, as in [[[(0, 2), (5, 6)]]]. A document without clusters gets []."
+)
+
+
+class CorefTask:
+    record_type: type = Document
+
+    def check_batch(self, records: Sequence[Document], answer: Any) -> Sequence[Clusters]:
+        return _checked(records, answer, "The resolver")
+
+    def evidence(
+        self, records: Sequence[Document], outputs: Sequence[Clusters], terms: Mapping[str, Sequence[Any]]
+    ) -> Evidence[Document]:
+        return Evidence(records, list(outputs), {name: list(items) for name, items in terms.items()})
+
+    def annotated(self, records: Sequence[Document]) -> list[Document]:
+        annotated = [document for document in records if document.clusters is not None]
+        if not annotated:
+            raise UnslantError(
+                "Fitting needs documents with gold clusters, and there are none. An audit works without."
+            )
+        if len(annotated) < len(records):
+            warn(
+                f"{len(records) - len(annotated)} document(s) are not annotated and were left out of fitting."
+            )
+        return annotated
+
+    def gold(self, records: Sequence[Document]) -> list[Clusters]:
+        return [document.clusters or () for document in records]
+
+    def predictions(self, records: Sequence[Document], outputs: Any) -> list[Document]:
+        checked = _checked(records, outputs, "The mitigator")
+        return [replace(document, clusters=found) for document, found in zip(records, checked, strict=True)]
+
+    def signature(self) -> dict[str, Any]:
+        return {"task": "coref"}
+
+    def check_signature(self, saved: Mapping[str, Any]) -> None:
+        """Resolvers have no labels that could differ."""
+
+
+def _checked(documents: Sequence[Document], answer: Any, who: str) -> list[Clusters]:
+    if not _is_list(answer):
+        raise UnslantError(f"{who} returned a {type(answer).__name__}. {_SHAPE}")
+    items = list(answer)
+    if len(items) != len(documents):
+        raise UnslantError(f"{who} returned {len(items)} item(s) for {len(documents)} document(s). {_SHAPE}")
+    ids = {document.id for document in documents}
+    checked = []
+    for document, item in zip(documents, items, strict=True):
+        try:
+            clusters = _carried_by(item, document, ids) if isinstance(item, Document) else item
+            checked.append(as_clusters(clusters, len(document.tokens)))
+        except UnslantError as error:
+            raise UnslantError(f"{who}'s answer for the document {document.id!r} {error}") from None
+    return checked
+
+
+def _carried_by(returned: Document, given: Document, ids: set[str]) -> Clusters:
+    if returned.id != given.id and returned.id in ids:
+        raise UnslantError(f"is the document {returned.id!r}. Return documents in the order given.")
+    if len(returned.tokens) != len(given.tokens):
+        raise UnslantError(
+            f"has {len(returned.tokens)} words in place of {len(given.tokens)}. Keep document.tokens as it is."
+        )
+    if returned.clusters is None:
+        raise UnslantError("has no clusters. Return dataclasses.replace(document, clusters=...).")
+    return returned.clusters
+
+
+def as_clusters(clusters: Any, words: int) -> Clusters:
+    """Clusters of spans, without empty clusters or a span twice in one. A message continues a sentence."""
+    if not _is_list(clusters):
+        raise UnslantError(f"is a {type(clusters).__name__}, not a list of clusters. {_SHAPE}")
+    checked = []
+    for cluster in clusters:
+        if not _is_list(cluster):
+            raise UnslantError(f"has a {type(cluster).__name__} where a cluster belongs. {_SHAPE}")
+        spans = {span.bounds: span for span in (_span(mention, words) for mention in cluster)}
+        if spans:
+            checked.append(tuple(spans[bounds] for bounds in sorted(spans)))
+    return tuple(checked)
+
+
+def _span(mention: Any, words: int) -> Span:
+    try:
+        start, end = map(operator.index, mention.bounds if isinstance(mention, Span) else mention)
+    except (TypeError, ValueError):
+        raise UnslantError(
+            f"has a {type(mention).__name__} where a mention, two whole numbers, belongs. {_SHAPE}"
+        ) from None
+    if start == end:
+        raise UnslantError(
+            f"has the empty span ({start}, {end}). Ends are excluded: if yours are included, add 1 to each."
+        )
+    if not 0 <= start < end <= words:
+        raise UnslantError(
+            f"has the span ({start}, {end}), which is no stretch of its {words} words. "
+            "Offsets count the words of document.tokens from 0, not characters or word pieces."
+        )
+    return Span(start, end, mention.type if isinstance(mention, Span) else None)
+
+
+def _is_list(value: Any) -> bool:
+    scalar = getattr(value, "ndim", None) == 0
+    return isinstance(value, Iterable) and not (scalar or isinstance(value, str | bytes | Mapping))
