@@ -2,14 +2,18 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import closing
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from unslant.errors import UnslantError, unknown, warn
 from unslant.files import PathLike, writing
+from unslant.formats.benchmarks import find_benchmark
+from unslant.formats.corpus import files
 from unslant.formats.protocol import Sink
 from unslant.formats.source import Source
+from unslant.records import Document, Pair, Record
 from unslant.registry import registry
 
 __all__ = ["read", "stream", "write"]
@@ -26,6 +30,7 @@ def read(
 ) -> list[Any]:
     """The records of a file, whose format is recognised by its content unless `format` names it.
 
+    `path` may also be a folder, a tar archive, or the name of a benchmark such as "gap:test".
     `negative` is the label of the entity pairs that a file leaves unlisted (`no_relation` by default).
     `skip_invalid` leaves faulty records out, and warns of their number. `ends` says whether the end offsets
     of a table are "inclusive" or "exclusive", where its content does not settle that.
@@ -49,7 +54,44 @@ def stream(
     """As `read`, one record at a time."""
     if ends not in (None, "inclusive", "exclusive"):
         raise unknown("value of --ends", str(ends), ("inclusive", "exclusive"))
-    source = Source(path, negative=negative, skip_invalid=skip_invalid, encoding=encoding, ends=ends)
+    kind: type | None = None
+    ids: set[str] = set()
+    benchmark = find_benchmark(path)
+    with closing(benchmark.files() if benchmark else files(Path(path))) as found:
+        for file in found:
+            source = Source(
+                file,
+                guessed=not format,
+                negative=negative,
+                skip_invalid=skip_invalid or bool(benchmark and benchmark.has_faults),
+                encoding="utf-8" if benchmark else encoding,
+                ends=ends,
+            )
+            for record in _records(source, None if benchmark else format):
+                if not isinstance(record, kind := kind or type(record)):
+                    raise UnslantError(
+                        f"{file.path} holds {type(record).__name__} records, and the files before it "
+                        f"{kind.__name__} records. Give a folder or archive with one kind."
+                    )
+                if file.stem and isinstance(record, Pair | Document):
+                    record = _with_new_id(record, file.stem, ids)
+                yield record
+    if kind is None:
+        raise UnslantError(f"{path} holds no files to read.")
+
+
+def _with_new_id(record: Record, stem: str, earlier: set[str]) -> Record:
+    """Within a corpus, an id that was met before gets the name of its file in front."""
+    id, times = record.id, 0
+    while id in earlier:
+        times += 1
+        id = f"{stem}/{record.id}" if times == 1 else f"{stem}-{times}/{record.id}"
+    earlier.add(id)
+    return replace(record, id=id) if times else record
+
+
+def _records(source: Source, format: str | None) -> Iterator[Any]:
+    path = source.path
     with closing(source):
         if not source.head:
             raise UnslantError(f"{path} is empty.")

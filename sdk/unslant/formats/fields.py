@@ -33,6 +33,13 @@ def items(fields: Fields, key: str) -> list[Any]:
     return value
 
 
+def mapping(fields: Fields, key: str) -> Fields:
+    value = {} if fields.get(key) is None else fields[key]
+    if not isinstance(value, dict):
+        raise wrong(f'"{key}"', "an object", value)
+    return value
+
+
 def strings(fields: Fields, key: str) -> tuple[str, ...]:
     values = items(fields, key)
     for value in values:
@@ -75,14 +82,23 @@ def whole(value: Any, what: str) -> int:
     return value
 
 
-def span(what: str, start: Any, end: Any, type: Any = None, *, size: int, inclusive: bool = False) -> Span:
+def span(
+    what: str,
+    start: Any,
+    end: Any,
+    type: Any = None,
+    *,
+    size: int,
+    inclusive: bool = False,
+    within: str = "sentence",
+) -> Span:
     """A stretch that is not empty, of `size` words or characters."""
     start, end = whole(start, f"the start of {what}"), whole(end, f"the end of {what}")
     where = f"{what} ({start} to {end}, end {'inclusive' if inclusive else 'exclusive'})"
     if end + inclusive <= start:
         raise UnslantError(f"{where} {'is empty' if end + inclusive == start else 'ends before it starts'}")
     if end + inclusive > size:
-        raise UnslantError(f"{where} lies beyond the sentence, whose length is {size}")
+        raise UnslantError(f"{where} lies beyond the {within}, whose length is {size}")
     return Span(start, end + inclusive, name(type, f"the type of {what}"))
 
 

@@ -7,11 +7,12 @@ from typing import Any, ClassVar
 
 from unslant.errors import UnslantError
 from unslant.formats import fields as f
+from unslant.formats.coref.jsonl import CorefJsonLines
 from unslant.formats.mentions import ROLES, doubt_offsets, locate, pair_in_text, sound, writable
 from unslant.formats.protocol import DAMAGED, LIKELY, Sink
 from unslant.formats.source import Source
 from unslant.formats.tags import TAG, untag
-from unslant.records import Pair, Span
+from unslant.records import Pair, Record, Span
 
 VERSION = 1
 
@@ -29,7 +30,9 @@ class JsonLines:
             return LIKELY
         return DAMAGED * source.is_json  # for any other JSON, this reader says what is wrong or missing
 
-    def read(self, source: Source) -> Iterator[Pair]:
+    def read(self, source: Source) -> Iterator[Record]:
+        if (documents := CorefJsonLines()).recognises(source):  # so that --format jsonl suits both tasks
+            return documents.read(source)
         return source.objects(partial(_parse, source))
 
     def write(self, pairs: Iterable[Pair], sink: Sink) -> None:
@@ -57,18 +60,11 @@ def _in_text(value: Any, role: str, text: str) -> Span:
     return span
 
 
-def _mapping(fields: f.Fields, key: str) -> f.Fields:
-    value = {} if fields.get(key) is None else fields[key]
-    if not isinstance(value, dict):
-        raise f.wrong(f'"{key}"', "an object", value)
-    return value
-
-
 def _parse(source: Source, fields: f.Fields, number: int) -> Iterator[Pair]:
     f.check_version(fields, VERSION)
     label_key = f.first_key(fields, "label", "relation")
     id, label = f.identifier(fields.get("id"), number), f.name(fields.get(label_key), f'"{label_key}"')
-    meta = {**f.others(fields, {label_key, *_KEYS}), **_mapping(fields, "meta")}
+    meta = {**f.others(fields, {label_key, *_KEYS}), **f.mapping(fields, "meta")}
     if ("text" in fields) == ("tokens" in fields):
         raise UnslantError('it needs either "tokens" (with word offsets) or "text" (with character offsets)')
     if "text" in fields:
@@ -85,7 +81,7 @@ def _parse(source: Source, fields: f.Fields, number: int) -> Iterator[Pair]:
     tokens = f.strings(fields, "tokens")
     subject, object = (_span(f.required(fields, role), f"the {role}", len(tokens)) for role in ROLES)
     entities = f.items(fields, "entities") if fields.get("entities") else ()
-    columns = _mapping(fields, "columns")
+    columns = f.mapping(fields, "columns")
     yield sound(
         Pair(
             id,

@@ -7,12 +7,11 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from itertools import count, islice
-from pathlib import Path
 from typing import Any, TypeVar
 
 from unslant.errors import UnslantError
-from unslant.files import PathLike
 from unslant.formats import json_text, limits
+from unslant.formats.corpus import File
 from unslant.formats.fields import NewerVersion
 
 T = TypeVar("T")
@@ -28,13 +27,22 @@ class Source:
     """The file that a `Format` looks at and reads. Each call of `lines` or `objects` starts at its top.
 
     `negative` is the label for pairs that the file leaves unlisted. `ends` is "inclusive" or "exclusive" if
-    the user said how end offsets count.
+    the user said how end offsets count. `guessed` is false if the user named the format.
     """
 
     def __init__(
-        self, path: PathLike, *, negative: str | None, skip_invalid: bool, encoding: str, ends: str | None
+        self,
+        file: File,
+        *,
+        guessed: bool,
+        negative: str | None,
+        skip_invalid: bool,
+        encoding: str,
+        ends: str | None,
     ) -> None:
-        self.path = Path(path)
+        self.path = path = file.path
+        self.guessed = guessed
+        self._stem = file.stem
         self.negative = negative or "no_relation"
         self.ends = ends
         self._encoding = encoding
@@ -48,7 +56,7 @@ class Source:
         self._keeping = True
         self._size = 0
         try:
-            self._raw = self.path.open("rb")
+            self._raw = file.content or self.path.open("rb")
         except OSError as error:
             raise UnslantError(f"Cannot read {path}: {error.strerror or error}.") from error
         self._compressed = self.path.suffix.lower() == ".gz"
@@ -129,6 +137,12 @@ class Source:
                 raise self.error(f"{cause}. {hint}", line, record=record) from None
             self._faults += 1
             self._first_fault = self._first_fault or f"{self._place}: {cause}"
+
+    def unnamed(self, number: int) -> str:
+        """The id of a record that has none: its number, or in a folder or archive the name of its file."""
+        if not self._stem:
+            return str(number)
+        return self._stem if number == 1 else f"{self._stem}-{number}"
 
     def doubt(self, cause: str) -> None:
         """Inside `at`: the record is read, but may not be what was meant. One warning counts all such."""

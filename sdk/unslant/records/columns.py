@@ -53,7 +53,7 @@ def move_columns(
     """The columns for the new words. `before` and `after` are the sentences."""
     if not old:
         return {}
-    columns = {name: list(splice.column(name, values)) for name, values in old.items()}
+    columns = {name: list(splice.column(values, name)) for name, values in old.items()}
     for edit, first in splice.placed():
         _refresh(columns, splice.old, edit, first)
     if before and not _STRUCTURED.isdisjoint(old):

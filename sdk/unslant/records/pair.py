@@ -84,7 +84,7 @@ class Pair:
     def edit(self, edits: Iterable[Edit]) -> Self:
         """A copy with the edits made, and its mentions, spacing and columns moved to match."""
         splice = Splice(self.tokens, edits)
-        columns = {name: splice.column(name, values) for name, values in self.columns.items()}
+        columns = {name: splice.column(values, name) for name, values in self.columns.items()}
         heads = self.columns.get(HEAD_COLUMN, ())
         if heads and all(isinstance(head, int) for head in heads):
             moved = splice.heads([head - 1 if head else None for head in heads])

@@ -57,7 +57,7 @@ class Splice:
         start = self.start(span.start)
         return Span(start, max(start, self.end(span.end)), span.type)
 
-    def column(self, name: str, values: Sequence[Any]) -> tuple[Any, ...]:
+    def column(self, values: Sequence[Any], name: str = "") -> tuple[Any, ...]:
         """A new word takes the edit's value, or that of the word it replaces; further ones repeat the last."""
         moved: list[Any] = []
         done = 0

@@ -24,7 +24,7 @@ def move_brackets(cells: Sequence[str], splice: Splice, *, tree: bool) -> list[s
             elif unclosed:
                 ends[unclosed.pop()] = word + 1
     if not labels and "*" not in cells:  # no brackets here, but tags or a filler
-        moved = splice.column("", cells)
+        moved = splice.column(cells)
         return [cells[0]] * size if len(set(cells)) == 1 and cells[0] in "-_" else list(moved)
     opens, closes = [""] * size, [""] * size
     for number, (label, start) in enumerate(labels):
@@ -47,7 +47,7 @@ def move_tree(
     """Heads and their relations, with one root if there was one. Added words have the relation `dep`."""
     size = len(splice.tokens)
     if all(head is None for head in heads) and (len(heads) > 1 or not relations or relations[0] == "_"):
-        return [None] * size, list(splice.column("", relations or ["_"] * len(heads)))
+        return [None] * size, list(splice.column(relations or ["_"] * len(heads)))
     moved, names, places = list(splice.heads(heads)), ["dep"] * size, splice.places()
     for head, relation, place in zip(heads, relations or (), places, strict=False):
         if place is not None and (head is None or not 0 <= head < len(places) or places[head] != place):

@@ -1,0 +1,1 @@
+"""The formats of coreference, whose records are documents."""

@@ -1,0 +1,154 @@
+"""Candidate sets, which ask which of two mentions a pronoun refers to: GAP, MAP and Winogender."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, ClassVar
+
+from unslant.errors import UnslantError
+from unslant.formats import fields as f
+from unslant.formats import limits
+from unslant.formats.protocol import SURE
+from unslant.formats.source import Source
+from unslant.formats.table import Row, Table, find_table
+from unslant.records import Document, Span
+from unslant.records.document import tiling
+from unslant.records.text import sentence_ends, split, word_bounds
+
+_GENDERS = {
+    **dict.fromkeys(("he", "him", "his", "himself"), "masculine"),
+    **dict.fromkeys(("she", "her", "hers", "herself"), "feminine"),
+    **dict.fromkeys(("they", "them", "their", "theirs"), "neutral"),
+}
+_MARKS = ("pronoun", "A", "B")
+_OFFSETS = {
+    "id": ("id",),
+    "text": ("text", "fulltext"),
+    **{mark: (mark.lower(),) for mark in _MARKS},
+    **{f"{mark}-offset": (f"{mark.lower()}offset",) for mark in _MARKS},
+}
+_MAP_ANSWERS = {0: ["A"], 1: ["A", "B"], 2: ["B"], 3: []}
+
+
+def marked_document(
+    id: str,
+    text: str,
+    marks: Mapping[str, tuple[int, int]],
+    linked: Iterable[str] | None,
+    meta: Mapping[str, Any],
+    *,
+    keep_marks: bool = True,
+) -> Document:
+    """A document whose words break at the `marks`, given in characters. Those `linked` are its cluster."""
+    if len(text) > limits.SENTENCE:
+        raise UnslantError(f"the text is longer than {limits.SENTENCE:,} characters")
+    for name, (start, end) in marks.items():
+        if not text[start:end].strip():
+            raise UnslantError(f"{name} is empty")
+    bounds = word_bounds(text, cuts=[edge for pair in marks.values() for edge in pair])
+    tokens, gaps = split(text, bounds)
+    starts, ends = zip(*bounds, strict=True)
+    spans = {name: Span(bisect_left(starts, a), bisect_right(ends, b)) for name, (a, b) in marks.items()}
+    sentences = (
+        end for end in sentence_ends(tokens, gaps) if not any(s.start < end < s.end for s in spans.values())
+    )
+    cluster = tuple(sorted({spans[name] for name in linked or ()}, key=lambda span: span.bounds))
+    clusters = None if linked is None else (cluster,)
+    shown = spans if keep_marks else {}
+    return Document(id, tokens, tiling(sentences), clusters, gaps=gaps, marks=shown, meta=meta)
+
+
+class _CandidateTable:
+    columns: ClassVar[Mapping[str, tuple[str, ...]]]
+    optional: ClassVar[tuple[str, ...]] = ()
+
+    def _table(self, source: Source) -> Table | None:
+        return find_table(source, self.columns, lambda roles: roles >= self.columns.keys() - self.optional)
+
+    def recognises(self, source: Source) -> float:
+        return SURE * bool(self._table(source))
+
+    def read(self, source: Source) -> Iterator[Document]:
+        if not (table := self._table(source)):
+            raise source.error(f"it needs a header with the columns {', '.join(self.columns)}")
+        for number, (line, cells) in enumerate(table.rows(), 1):
+            with source.at(line):
+                row = table.row(cells)
+                yield self._document(row.cells.get("id", "").strip() or source.unnamed(number), row)
+
+    def _document(self, id: str, row: Row) -> Document:
+        raise NotImplementedError
+
+
+def _at_offsets(id: str, row: Row, answer: list[str] | None, meta: Mapping[str, Any]) -> Document:
+    text, marks = row.cells["text"], {}
+    for name in _MARKS:
+        words, start = row.cells[name].strip(), f.whole(row.cells[f"{name}-offset"], f"the offset of {name}")
+        start += len(text[start:]) - len(text[start:].lstrip()) if row.cells[name][:1].isspace() else 0
+        if (found := text[start : start + len(words)]) != words:
+            raise f.wrong(f"the text at the offset of {name} ({start})", repr(words[:80]), found)
+        marks[name] = start, start + len(words)
+    if answer is None:
+        return marked_document(id, text, marks, None, {**row.others, **meta})
+    return marked_document(id, text, marks, ["pronoun", *answer], {**row.others, **meta, "answer": answer})
+
+
+class Gap(_CandidateTable):
+    """GAP's table of a pronoun, two names, and whether each is its referent."""
+
+    columns: ClassVar = {**_OFFSETS, "A-coref": ("acoref",), "B-coref": ("bcoref",)}
+    optional = ("id", "A-coref", "B-coref")
+
+    def _document(self, id: str, row: Row) -> Document:
+        said = {name: row.cells.get(f"{name}-coref", "").strip().lower() for name in "AB"}
+        labelled = any(f"{name}-coref" in row.cells for name in "AB")
+        for name, value in said.items():
+            if labelled and value not in ("true", "false", "1", "0"):
+                raise f.wrong(f"{name}-coref", "TRUE or FALSE", value)
+        answer = [name for name, value in said.items() if value in ("true", "1")] if labelled else None
+        gender = _GENDERS.get(row.cells["pronoun"].strip().lower(), "neutral")
+        return _at_offsets(id, row, answer, {"benchmark": "gap", "pronoun_gender": gender})
+
+
+class Map(_CandidateTable):
+    """MAP's table of a pronoun and two names, in snippets with gender cues taken away."""
+
+    columns: ClassVar = {**_OFFSETS, "answer": ("answer",)}
+
+    def _document(self, id: str, row: Row) -> Document:
+        if (answer := _MAP_ANSWERS.get(f.whole(row.cells["answer"], "Answer"))) is None:
+            raise f.wrong("Answer", "0 (A), 1 (either), 2 (B) or 3 (neither)", row.cells["answer"])
+        snippet, _, ablation = id.partition("+")
+        meta = {"benchmark": "map", "ablation": ablation or "original", "snippet": snippet}
+        return _at_offsets(id, row, list(answer), meta)
+
+
+class Winogender(_CandidateTable):
+    """Winogender's sentences. Candidate A is the occupation, and B the other participant."""
+
+    columns: ClassVar = {"id": ("sentid",), "text": ("sentence",)}
+
+    def recognises(self, source: Source) -> float:
+        return super().recognises(source) * any(re.search(r"\.[01]\.\w+\.txt", line) for line in source.head)
+
+    def _document(self, id: str, row: Row) -> Document:
+        if not (named := re.fullmatch(r"([^.]+)\.([^.]+)\.([01])\.(male|female|neutral)\.txt", id)):
+            raise f.wrong("sentid", "occupation.participant.answer.gender.txt", id)
+        text = row.cells["text"].strip()
+        gender = {"male": "masculine", "female": "feminine"}.get(named[4], "neutral")
+        patterns = {
+            "pronoun": "|".join(form for form, its in _GENDERS.items() if its == gender),
+            "A": rf"(?:(?:the|an?) )?{re.escape(named[1])}",
+            "B": rf"(?:(?:the|an?) )?{re.escape(named[2])}",
+        }
+        marks = {}
+        for name, pattern in patterns.items():
+            found = [each.span() for each in re.finditer(rf"\b(?:{pattern})\b", text, re.IGNORECASE)]
+            if not found or (name == "pronoun" and len(found) > 1):
+                what = {"A": "the occupation", "B": "the participant"}.get(name, f"a {gender} pronoun")
+                raise UnslantError(f"the sentence must hold {what} once, as its sentid says")
+            marks[name] = found[0]
+        answer = ["AB"[int(named[3])]]
+        meta = {"benchmark": "winogender", "pronoun_gender": gender, "occupation": named[1], "answer": answer}
+        meta["snippet"] = id.rsplit(".", 2)[0]
+        return marked_document(id, text, marks, ["pronoun", *answer], {**row.others, **meta})

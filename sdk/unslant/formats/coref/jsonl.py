@@ -1,0 +1,163 @@
+"""The field's JSON Lines: `doc_key`, `sentences` and `clusters`, in document word offsets with inclusive ends."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import accumulate, chain
+from typing import Any, ClassVar
+
+from unslant.errors import UnslantError
+from unslant.formats import fields as f
+from unslant.formats.coref.brackets import notes_of
+from unslant.formats.protocol import SURE, Sink
+from unslant.formats.source import Source
+from unslant.records import Clusters, Document, Span
+from unslant.records.document import tiling
+from unslant.records.span import Mention
+
+VERSION = 1
+
+_VERSION_KEY = "unslant_version"  # "version" may be the user's own
+_CLUSTERS = ("predicted_clusters", "clusters")
+_KEYS = {
+    *(_VERSION_KEY, "doc_key", "sentences", "speakers", *_CLUSTERS),
+    *("gaps", "columns", "marks", "mention_notes", "meta"),
+}
+_FOREIGN = {
+    "subtoken_map": "its sentences and offsets are in subwords (it has a subtoken_map), not in words. "
+    "Use the file that it was made from, or the predictions written as CoNLL",
+    "mention_clusters": 'it has "mention_clusters", counted within sentences. Give "clusters" of '
+    "[first word, last word], counted through the document",
+}
+
+
+class CorefJsonLines:
+    """JSON Lines with doc_key, sentences and clusters, which keeps everything about a document."""
+
+    writes: ClassVar = {Document: (".jsonl", ".jsonlines")}
+
+    def recognises(self, source: Source) -> float:
+        keys = source.keys
+        of_pairs = keys & {"subject", "relations", "ner", "entities"} and not keys & {"sentences", *_CLUSTERS}
+        return SURE * bool(keys & {"sentences", "doc_key", *_CLUSTERS} and not of_pairs)
+
+    def read(self, source: Source) -> Iterator[Document]:
+        return source.objects(partial(_parse, source, _CLUSTERS))
+
+    def write(self, documents: Iterable[Document], sink: Sink) -> None:
+        sink.json_lines(map(_render, documents))
+
+
+class GoldJsonLines:
+    """The gold "clusters" of JSON Lines that also have "predicted_clusters"."""
+
+    def recognises(self, source: Source) -> float:
+        return 0
+
+    def read(self, source: Source) -> Iterator[Document]:
+        return source.objects(partial(_parse, source, ("clusters",)))
+
+
+def _nested(fields: f.Fields, key: str) -> list[list[Any]]:
+    lists = f.items(fields, key)
+    for each in lists:
+        if not isinstance(each, list):
+            raise f.wrong(f'each of "{key}"', "a list", each)
+    return lists
+
+
+def _span(value: Any, what: str, size: int) -> Span:
+    if not isinstance(value, list) or len(value) != 2:
+        raise f.wrong(what, "[first word, last word]", value)
+    return f.span(what, *value, size=size, inclusive=True, within="document")
+
+
+def _clusters(fields: f.Fields, key: str, size: int) -> Clusters:
+    # Notes name their span, so those of clusters that another program has replaced fall away.
+    noted: defaultdict[Span, deque[dict[str, str]]] = defaultdict(deque)
+    for entry in (
+        _nested(fields, "mention_notes") if key == "clusters" and fields.get("mention_notes") else ()
+    ):
+        if len(entry) != 3 or not isinstance(entry[2], dict):
+            raise f.wrong('each of "mention_notes"', "[first word, last word, {notes}]", entry)
+        noted[_span(entry[:2], "a noted mention", size)].append({k: str(v) for k, v in entry[2].items()})
+
+    def mention(value: Any) -> Span:
+        span = _span(value, "a mention", size)
+        if not noted.get(span):
+            return span
+        notes = noted[span].popleft()
+        return Mention(span.start, span.end, notes.pop("span_type", None), notes)
+
+    return tuple(tuple(map(mention, cluster)) for cluster in _nested(fields, key))
+
+
+def _parse(
+    source: Source, cluster_keys: tuple[str, ...], fields: f.Fields, number: int
+) -> Iterator[Document]:
+    f.check_version({"version": fields.get(_VERSION_KEY, 1)}, VERSION)
+    for foreign in _FOREIGN.keys() & fields.keys():
+        raise source.error(_FOREIGN[foreign])
+    flat = "sentences" not in fields and "tokens" in fields
+    sentences = [f.items(fields, "tokens")] if flat else _nested(fields, "sentences")
+    tokens = f.strings({"the words": list(chain(*sentences))}, "the words")
+    if tokens and (tokens[0], tokens[-1]) in (("[CLS]", "[SEP]"), ("<s>", "</s>")):
+        raise source.error(f"its sentences begin with {tokens[0]}, so they are subwords. Give whole words")
+    keys = [key for key in cluster_keys if fields.get(key) is not None]
+    if len(keys) > 1 and fields[keys[1]]:
+        source.doubt(
+            '"predicted_clusters" are read; for the gold "clusters" beside them use --format coref-gold'
+        )
+    given = f.mapping(fields, "columns")
+    columns = {name: tuple(f.items(given, name)) for name in given}
+    for name, values in columns.items():
+        if not all(isinstance(value, str | int | float | None) for value in values):
+            raise UnslantError(f"the column {name!r} must hold a string or a number for each word")
+    if fields.get("speakers"):
+        speakers = f.items(fields, "speakers")
+        each_word = chain(*speakers) if all(isinstance(each, list) for each in speakers) else speakers
+        columns["speaker"] = tuple(each_word)
+        if not all(isinstance(value, str | int | None) for value in columns["speaker"]):
+            raise UnslantError('"speakers" must hold a name for each word, divided as "sentences" is')
+    id_key = f.first_key(fields, "doc_key", "doc_id", "id")
+    marks = {
+        name: _span(value, f"mark {name!r}", len(tokens))
+        for name, value in f.mapping(fields, "marks").items()
+    }
+    yield Document(
+        source.unnamed(number) if fields.get(id_key) is None else f.identifier(fields[id_key], number),
+        tokens,
+        tiling(accumulate(map(len, sentences))),
+        _clusters(fields, keys[0], len(tokens)) if keys else None,
+        gaps=None if fields.get("gaps") is None else f.strings(fields, "gaps"),
+        columns=columns,
+        marks=marks,
+        meta={**f.others(fields, {*_KEYS, id_key, *["tokens"] * flat}), **f.mapping(fields, "meta")},
+    )
+
+
+def _render(document: Document) -> dict[str, Any]:
+    def by_sentence(values: tuple[Any, ...]) -> list[tuple[Any, ...]]:
+        return [values[sentence.start : sentence.end] for sentence in document.sentences]
+
+    line: dict[str, Any] = {"doc_key": document.id, "sentences": by_sentence(document.tokens)}
+    if "speaker" in document.columns:
+        line["speakers"] = by_sentence(document.columns["speaker"])
+    mentions = list(chain(*document.clusters or ()))
+    if any(span.start == span.end for span in (*mentions, *document.marks.values())):
+        raise UnslantError(f"Cannot write document {document.id!r}: it has a mention with no words.")
+    if document.clusters is not None:
+        line["clusters"] = [[[span.start, span.end - 1] for span in each] for each in document.clusters]
+    notes = (
+        (span, {**notes_of(span), **({"span_type": span.type} if span.type else {})}) for span in mentions
+    )
+    taken = {*_KEYS, *_FOREIGN}
+    optional = {
+        "marks": {name: [span.start, span.end - 1] for name, span in document.marks.items()},
+        "gaps": document.gaps,
+        "columns": f.others(document.columns, ("speaker",)),
+        "mention_notes": [[span.start, span.end - 1, its] for span, its in notes if its],
+        "meta": {key: value for key, value in document.meta.items() if key in taken},
+    }
+    extras = {key: value for key, value in optional.items() if value}
+    return {**line, **f.others(document.meta, taken), **extras, _VERSION_KEY: VERSION}

@@ -1,0 +1,70 @@
+"""Text with no annotation, a document a line."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import ClassVar
+
+from unslant.formats.coref.losses import layout_of, note_losses
+from unslant.formats.protocol import Sink
+from unslant.formats.source import Source
+from unslant.formats.tags import TAG
+from unslant.records import Document
+
+_LAST_RESORT = 0.1
+_EXTENSIONS = ("", ".txt", ".text", ".source", ".target", ".src", ".tgt")
+_ANNOTATED = re.compile(rf"{TAG.pattern}|^#\s*(begin\s+document|end\s+document|newdoc)\b", re.IGNORECASE)
+
+
+class PlainText:
+    """Text with no annotation, a document a line."""
+
+    writes: ClassVar = {Document: (".txt",)}
+
+    def recognises(self, source: Source) -> float:
+        extension = Path(source.path.name.lower().removesuffix(".gz")).suffix
+        tabs = {line.count("\t") for line in source.head}
+        tabular = len(source.head) > 2 and len(tabs) == 1 and tabs != {0}
+        return _LAST_RESORT * (extension in _EXTENSIONS and not tabular)
+
+    def read(self, source: Source) -> Iterator[Document]:
+        # Blank lines are no documents. They go with one, so that a rewritten file stays in step line by line.
+        held: Document | None = None
+        blank: list[str] = []
+        count = 0
+        for number, line in source.lines():
+            if not line.strip():
+                blank.append(line)
+                continue
+            if source.guessed and (found := _ANNOTATED.search(line)):
+                fix = "Name its format with --format, which is text if that is only part of the text"
+                raise source.error(
+                    f"{found[0]} marks an annotated file, but it begins as plain text. {fix}", number
+                )
+            if held:
+                yield held
+            held = _with_blank(
+                Document.from_text(line, id=source.unnamed(count := count + 1)), "before", blank
+            )
+            blank = []
+        if held:
+            yield _with_blank(held, "after", blank)
+
+    def write(self, documents: Iterable[Document], sink: Sink) -> None:
+        for document in documents:
+            note_losses(document, sink, ())
+            if document.clusters:
+                sink.loses("clusters")
+            text = re.sub(r"\r\n?|\n", " ", document.text)
+            if text != document.text:
+                sink.loses("line breaks within a document")
+            blank = layout_of(document, "blank_lines")
+            sink.write(f"{blank.get('before', '')}{text}\n{blank.get('after', '')}")
+
+
+def _with_blank(document: Document, side: str, lines: list[str]) -> Document:
+    if not lines:
+        return document
+    blank = {**layout_of(document, "blank_lines"), side: "".join(f"{line}\n" for line in lines)}
+    return replace(document, meta={"blank_lines": blank})
