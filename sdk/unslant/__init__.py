@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from unslant.coref.augment import Augmenter, augment
     from unslant.debiasing import Debiased, debias, restore
     from unslant.formats import read, write
+    from unslant.formats.coref.merging import merge
     from unslant.models import load, wrap
     from unslant.report import Report
     from unslant.training import train
@@ -27,6 +28,7 @@ _HOMES = {
     "restore": "debiasing",
     "read": "formats",
     "write": "formats",
+    "merge": "formats.coref.merging",
     "load": "models",
     "wrap": "models",
     "Report": "report",
@@ -56,6 +58,7 @@ __all__ = [
     "augment",
     "debias",
     "load",
+    "merge",
     "read",
     "restore",
     "score",

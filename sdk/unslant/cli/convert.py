@@ -1,16 +1,16 @@
-"""`unslant convert`."""
+"""`unslant convert` and `unslant merge`."""
 
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 import unslant
 from unslant.cli import arguments as arg
 
 
 def convert(
-    source: Annotated[str, Argument(metavar="IN", help="A file of records.")],
+    source: Annotated[str, Argument(metavar="IN", help="A file, folder, tar archive or benchmark.")],
     out: Annotated[Path, Argument(metavar="OUT", help="The file to write.")],
     to: arg.To = None,
     negative: arg.Negative = None,
@@ -23,4 +23,21 @@ def convert(
     arg.check_outputs([out], [source])
     records = arg.Reader(format, negative, skip_invalid, encoding, ends).stream(source)
     unslant.write(records, out, format=to, negative=negative)
+    print(f"Wrote {out}.")
+
+
+def merge(
+    annotations: Annotated[
+        list[str], Argument(metavar="A B C ...", help="A file or folder from each annotator.")
+    ],
+    out: Annotated[Path, Option(metavar="FILE", help="The file to write.")],
+    to: arg.To = None,
+    format: arg.Format = None,
+    skip_invalid: arg.SkipInvalid = False,
+    encoding: arg.Encoding = "utf-8",
+) -> None:
+    """Merge several annotations of the same documents by majority vote."""
+    arg.check_outputs([out], [*annotations])
+    reader = arg.Reader(format, None, skip_invalid, encoding, None)
+    unslant.write(unslant.merge([reader.read(path) for path in annotations]), out, format=to)
     print(f"Wrote {out}.")
