@@ -1,0 +1,290 @@
+"""Finds the pronouns that stand for one person, and groups them by person."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from unslant_english.agreement import has_verb
+from unslant_english.lexicon import PronounSet, Role
+from unslant_english.roles import role_of
+from unslant_english.text import Text
+from unslant_english.words import (
+    AUXILIARIES,
+    CLOSED,
+    DETERMINERS,
+    NAMES,
+    PREPOSITIONS,
+    QUOTES,
+    STOPS,
+    WORDS,
+    is_open,
+    is_plural,
+)
+
+_AFTER_HEAD = PREPOSITIONS | {",", "who", "whom", "whose", "which", "that", "(", "where"}
+
+
+@dataclass(slots=True)
+class Use:
+    """A pronoun in the text, or a generic pair such as "he or she" at `start:end`."""
+
+    start: int
+    end: int
+    sets: list[PronounSet]  # those that have this form
+    cluster: int | None
+
+    @property
+    def family(self) -> str:
+        return self.sets[0].family
+
+    def role(self, text: Text) -> Role:
+        if self.end == self.start + 1:
+            return role_of(text, self.start, _roles(text, self.start))
+        shared = _shared_roles(text, self.start, self.end - 1)
+        return role_of(text, self.end - 1, shared)
+
+
+def _roles(text: Text, at: int) -> set[Role]:
+    return {role for _, role in text.lexicon.pronouns.get(text.words[at], ())}
+
+
+def _shared_roles(text: Text, first: int, last: int) -> set[Role]:
+    return _roles(text, last) & (_roles(text, first) or {Role.SUBJECT})
+
+
+def head_of(text: Text, start: int, end: int) -> int:
+    """The last word of a mention before any modifier that follows its noun."""
+    words = text.words
+    stop = next((at for at in range(start + 1, end) if words[at] in _AFTER_HEAD), end)
+    while stop > start + 1 and not words[stop - 1][:1].isalnum():
+        stop -= 1
+    return stop - 1
+
+
+def _described(text: Text, cluster: int) -> Iterable[tuple[int, int]]:
+    """The start and head of each mention that is more than a pronoun."""
+    for start, end in text.clusters[cluster]:
+        if end > start + 1 or (
+            text.words[start] not in CLOSED and text.words[start] not in text.lexicon.pronouns
+        ):
+            yield start, head_of(text, start, end)
+
+
+def is_thing(text: Text, cluster: int) -> bool:
+    """A ship or a country, though it may be called "she"."""
+    heads = [head for _, head in _described(text, cluster)]
+    things = sum(text.words[head] in WORDS["thing"] and text.shown[head] != "Church" for head in heads)
+    return things > 0 and not any(text.words[head] in text.lexicon.people for head in heads)
+
+
+def is_one_person(text: Text, cluster: int) -> bool:
+    """Does anything but "they" show that the cluster is a single person?"""
+    words, lexicon = text.words, text.lexicon
+    pronouns = {words[start] for start, end in text.clusters[cluster] if end == start + 1}
+    if pronouns & {"we", "us", "our", "it", "its"}:
+        return False
+    families = {lexicon.pronouns[word][0][0].family for word in pronouns if word in lexicon.pronouns}
+    if "themself" in pronouns or pronouns & {"i", "me", "my"} or families - {"they"}:
+        return not is_thing(text, cluster)
+    person = False
+    for start, head in _described(text, cluster):
+        named = text.is_capitalised(head) and words[start] != "the"
+        if words[head] in lexicon.people:
+            person = True
+        elif named and words[head] not in NAMES["place"]:
+            given = words[start] in lexicon.names or words[start] in NAMES["given_or_word"]
+            full = head == start + 1 and text.is_capitalised(start) and not is_plural(words[head])
+            person = person or given or full or words[start] in NAMES["before_surname"]
+        elif is_plural(words[head]) or words[head] in WORDS["plural"]:
+            return False
+        if "and" in words[start:head] and not (words[start] in ("a", "an") and words[head] in lexicon.people):
+            return False
+    return person
+
+
+def _may_be_several(text: Text, at: int) -> bool:
+    """For "they" outside any cluster: could it refer to something plural nearby?"""
+    words = text.words
+    if words[at] == "themself":
+        return False
+    if (
+        words[at] == "themselves"
+        or words[at + 1] in ("all", "both", "each")
+        or words[at - 2] in WORDS["number"]
+    ):
+        return True
+    for earlier in range(max(1, at - 40), at):
+        word = words[earlier]
+        if word == "and" and text.is_capitalised(earlier - 1) and text.is_capitalised(earlier + 1):
+            return True
+        if word in WORDS["plural"] and word not in ("family", "company"):
+            return True
+        if is_plural(word) and word not in WORDS["time"] and word not in text.lexicon.names:
+            after_subject = text.is_capitalised(earlier - 1) and words[earlier - 1] not in CLOSED
+            if not (after_subject or words[earlier - 1] in text.lexicon.people | {"he", "she", "it", "who"}):
+                return True
+    return False
+
+
+def _is_named(text: Text, at: int) -> bool:
+    """Is the word talked about, or part of a name or title, instead of being used as a pronoun?"""
+    words, shown = text.words, text.shown
+    before, after = words[at - 1], words[at + 1]
+    if text.is_kept(at) or text.tag(at) in ("NNP", "FW", "UH"):
+        return True
+    if (
+        before in QUOTES
+        and before not in ("*", "_")
+        and (after in QUOTES or (after in (",", ".") and words[at + 2] in QUOTES))
+    ):
+        near = words[at - 6 : at + 6]
+        if any(
+            word in WORDS["about_words"] or word in WORDS["work"] or word in ("as", "called") for word in near
+        ):
+            return True
+    if (
+        before in ("pronoun", "word")
+        and words[at - 2] == "the"
+        and after not in AUXILIARIES
+        and not is_open(after)
+    ):
+        return True
+    if after in ("pronouns", "pronoun") and words[at] in ("he", "she", "they", "ze", "xe"):
+        return True
+    for step in (1, -1):
+        if words[at + step] == "/" and words[at + 2 * step] in text.lexicon.pronouns:
+            first, last = sorted((at, at + 2 * step))
+            if (
+                not _is_pair(text, first, last)
+                or words[last + 1] in ("/", "pronouns")
+                or words[first - 1] == "/"
+            ):
+                return True  # "she/her"
+    if text.is_capitalised(at) and not text.opens_sentence(at):
+        if before in WORDS["work"] and not is_open(after):
+            return True
+        if words[at] == "he" and (before in NAMES["before_surname"] or before in ("element", "liquid")):
+            return True
+    if words[at] == "he":
+        titled = before == "." and words[at - 2] in ("mr", "mrs", "ms", "dr", "prof")
+        return titled or before in ("mr.", "mrs.", "ms.", "dr.") or (before, after) == ("(", ")")
+    return shown[at] == "HER" and after in ("2", "-") and words[at + 1 : at + 3].count("2") > 0
+
+
+def _is_pair(text: Text, first: int, last: int) -> bool:
+    pronouns = text.lexicon.pronouns
+    if text.words[first] not in pronouns or text.words[last] not in pronouns:
+        return False
+    families = {pronouns[text.words[at]][0][0].family for at in (first, last)}
+    return families == {"he", "she"} and bool(_shared_roles(text, first, last))
+
+
+def _extent(text: Text, at: int) -> tuple[int, int]:
+    words = text.words
+    if words[at] == "he" and words[at - 2 : at] == ["s", "/"]:
+        return at - 2, at + 1
+    if words[at] == "he" and words[at - 3 : at] == ["(", "s", ")"]:
+        return at - 3, at + 1
+    if words[at + 1] in ("or", "/") and _is_pair(text, at, at + 2):
+        # "him or her mother" is two people.
+        if (
+            Role.OBJECT not in _roles(text, at)
+            or role_of(text, at + 2, _roles(text, at + 2)) != Role.DEPENDENT
+            or Role.DEPENDENT in _shared_roles(text, at, at + 2)
+        ):
+            return at, at + 3
+    return at, at + 1
+
+
+def _is_neopronoun(text: Text, at: int, attested: set[str]) -> bool:
+    """For a form that is also another word, outside any gold mention."""
+    words = text.words
+    word, before, after = words[at], words[at - 1], words[at + 1]
+    if (
+        word in WORDS["common_homograph"]
+        or "-" in (before, after)
+        or before in DETERMINERS - {"that", "what"}
+    ):
+        return False
+    if (text.shown[at][0].isupper() and not text.opens_sentence(at)) or text.is_capitalised(at + 1):
+        return False
+    sets = text.lexicon.pronouns[word]
+    if any(form != word and form in attested for known, _ in sets for role in known.forms for form in role):
+        return True
+    if word == "hir":
+        return True
+    return word in ("ze", "xe", "ey") and after not in STOPS and has_verb(text, at) and text.shown[at] != "Xe"
+
+
+def find_uses(text: Text, sources: frozenset[str] | None = None) -> list[Use]:
+    """The pronouns of single people, of the sets named in `sources` if it is given."""
+    words, pronouns = text.words, text.lexicon.pronouns
+    places = text.find(pronouns)
+    attested = {words[at] for at in places} - WORDS["common_homograph"]
+    singular: dict[int, bool] = {}
+    uses: list[Use] = []
+    for at in places:
+        word = words[at]
+        sets = [known for known, _ in pronouns[word] if sources is None or known.name in sources]
+        if not sets or (uses and at < uses[-1].end) or (sets[0].family == "it" and sources is None):
+            continue
+        family, cluster = sets[0].family, text.cluster_of(at)
+        if family == "they":
+            if cluster is not None:
+                if cluster not in singular:
+                    singular[cluster] = is_one_person(text, cluster)
+                if not singular[cluster]:
+                    continue
+            elif sources is None or text.clusters or _may_be_several(text, at):
+                continue
+        elif family == "neo" and word in WORDS["homograph"]:
+            if cluster is None:
+                if not _is_neopronoun(text, at, attested):
+                    continue
+            elif not _is_pronoun_mention(text, at, cluster):
+                continue
+        elif family == "it" and cluster is None and text.clusters:
+            continue
+        if cluster is None and _is_named(text, at):
+            continue
+        start, end = _extent(text, at) if family in ("he", "she") else (at, at + 1)
+        if end > start + 1:
+            cluster = text.mentions.get(start, {}).get(end, cluster)
+        uses.append(Use(start, end, sets, cluster))
+    return uses
+
+
+def _is_pronoun_mention(text: Text, at: int, cluster: int) -> bool:
+    """A whole mention may still be a name ("Per", "Fae") or "'em"."""
+    forms = [
+        start
+        for start, end in text.clusters[cluster]
+        if text.words[start] == text.words[at] or end > start + 1
+    ]
+    same = [start for start in forms if text.words[start] == text.words[at]]
+    if any(text.shown[start][0].isupper() and not text.opens_sentence(start) for start in same):
+        return False
+    if any(
+        text.words[end - 1] == text.words[at]
+        or text.words[start] == text.words[at]
+        and text.is_capitalised(start + 1)
+        for start, end in text.clusters[cluster]
+        if end > start + 1
+    ):
+        return False
+    if text.words[at] == "em":
+        others = {text.words[start] for start, _ in text.clusters[cluster]}
+        return text.words[at - 1] != "'" and bool(
+            others & {"e", "ey", "eir", "emself"} or is_one_person(text, cluster) and "they" not in others
+        )
+    return text.tag(at) not in ("NNP", "NN") or text.shown[at].islower()
+
+
+def by_person(text: Text, uses: Iterable[Use]) -> list[list[Use]]:
+    """By gold cluster. Without clusters, all pronouns of one family count as one person."""
+    groups: dict[int | str, list[Use]] = {}
+    for use in uses:
+        if not text.clusters:
+            groups.setdefault(use.family, []).append(use)
+        elif use.cluster is not None:
+            groups.setdefault(use.cluster, []).append(use)
+    return [group for key, group in groups.items() if isinstance(key, str) or not is_thing(text, key)]

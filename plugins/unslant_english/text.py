@@ -1,0 +1,253 @@
+"""A record as the grammar reads it, and the changes made to it.
+
+Raw text has "he's" as one token and CoNLL files as two. Here both are two words, so the grammar is written
+once, and changes to words are put back together as edits to tokens.
+"""
+
+import re
+from collections.abc import Container, Mapping
+from functools import cached_property
+from itertools import groupby
+
+from unslant import Document, Edit, Pair, Span
+from unslant_english.lexicon import Lexicon
+from unslant_english.words import STOPS, article
+
+Record = Document | Pair
+
+# How far the grammar may look from a word without leaving the lists.
+MARGIN = 8
+_UNMARKED = {"hes": 2, "shes": 3, "isnt": 2, "wasnt": 3, "hasnt": 3, "doesnt": 4, "arent": 3, "dont": 2}
+_JOINTS = re.compile(
+    r"((?i:n['’]t|['’](?:s|d|ll|re|ve|m))(?![^\W_])|/|^_+|_+$|--+|(?<=[a-z]{2})\.(?=[A-Za-z]{2}))"
+)
+_ADDRESS = re.compile(r"://|@\w|^www\.|\.(?:com|org|net|edu|gov|io|html?|txt|pdf|jpg|png)\b")
+
+
+def _pieces(token: str) -> list[str]:
+    if cut := _UNMARKED.get(token.lower()):
+        return [token[:cut], token[cut:]]
+    return (
+        [token] if _ADDRESS.search(token) else [piece for piece in _JOINTS.split(token) if piece] or [token]
+    )
+
+
+class Text:
+    """`words` are in lower case, with "" between sentences. `shown` has them as they were written."""
+
+    def __init__(self, record: Record, lexicon: Lexicon) -> None:
+        self.record, self.lexicon = record, lexicon
+        tokens = record.tokens
+        shown, source = [""] * MARGIN, [-1] * MARGIN
+        sentences = record.sentences if isinstance(record, Document) else ()
+        for sentence in sentences or (Span(0, len(tokens)),):
+            done = sentence.start
+            for at, token in enumerate(tokens[done : sentence.end], done):
+                if (len(token) > 2 and not token.isalpha()) or token.lower() in _UNMARKED:
+                    pieces = _pieces(token)
+                    shown += (*tokens[done:at], *pieces)
+                    source += (*range(done, at), *[at] * len(pieces))
+                    done = at + 1
+            shown += (*tokens[done : sentence.end], "")
+            source += (*range(done, sentence.end), -1)
+        self.shown, self.source = shown + [""] * MARGIN, source + [-1] * MARGIN
+        self.words = [word.lower().replace("’", "'").replace("‘", "'") for word in self.shown]
+        columns = record.columns
+        self._tags = columns.get("xpos") or columns.get("stanford_pos")
+        self._changes: dict[int, tuple[str, Mapping[str, str]]] = {}
+        self._joined: set[int] = set()  # tokens whose edit runs on from the token before
+
+    def find(self, wanted: Container[str]) -> list[int]:
+        return [at for at, word in enumerate(self.words) if word in wanted]
+
+    def tag(self, at: int) -> str:
+        """The gold Penn tag, or ""."""
+        token = self.source[at]
+        if not self._tags or token < 0 or self.shown[at] != self.record.tokens[token]:
+            return ""
+        tag = str(self._tags[token])
+        return tag if tag[:1].isalpha() else ""
+
+    def column(self, name: str, at: int) -> str:
+        values = self.record.columns.get(name)
+        return str(values[self.source[at]]) if values and self.source[at] >= 0 else ""
+
+    def touches(self, at: int) -> bool:
+        """Is the word written with no space before it?"""
+        token, gaps = self.source[at], self.record.gaps
+        return token > 0 and (token == self.source[at - 1] or (gaps is not None and not gaps[token]))
+
+    def opens_sentence(self, at: int) -> bool:
+        return self.words[at - 1] in STOPS or not (
+            self.words[at - 1][0].isalnum() or self.words[at - 1] == ","
+        )
+
+    def is_capitalised(self, at: int) -> bool:
+        return self.shown[at][:1].isupper() and not self.shown[at].isupper()
+
+    def is_kept(self, at: int) -> bool:
+        """Is the word in a fixed phrase, a hashtag or a handle?"""
+        words = self.words
+        if words[at - 1] in ("#", "@") and self.touches(at):
+            return True
+        if words[at] not in self.lexicon.keep:
+            return False
+        before, after = (
+            [w for w in side if w != "-"] for side in (words[at - MARGIN : at], words[at : at + 16])
+        )
+        return any(
+            before[len(before) - place :] + after[: len(phrase) - place] == phrase
+            for place, phrase in self.lexicon.keep[words[at]]
+        )
+
+    @cached_property
+    def clusters(self) -> list[list[tuple[int, int]]]:
+        """The gold clusters, in offsets into `words`."""
+        clusters = self.record.clusters if isinstance(self.record, Document) else None
+        return [
+            [self._bounds(span) for span in cluster if span.start < span.end] for cluster in clusters or ()
+        ]
+
+    @cached_property
+    def mentions(self) -> dict[int, dict[int, int | None]]:
+        """Start, then end, then the cluster. Marks and a pair's mentions have no cluster."""
+        record = self.record
+        marked = (
+            record.marks.values()
+            if isinstance(record, Document)
+            else (record.subject, record.object, *record.entities)
+        )
+        found: dict[int, dict[int, int | None]] = {}
+        for start, end in (self._bounds(span) for span in marked if span.start < span.end):
+            found.setdefault(start, {})[end] = None
+        for number, cluster in enumerate(self.clusters):
+            for start, end in cluster:
+                found.setdefault(start, {})[end] = number
+        return found
+
+    def cluster_of(self, at: int) -> int | None:
+        """The cluster of the mention that is this word's token and no more."""
+        ends = self.mentions.get(at)
+        if not ends:
+            return None
+        end = at + 1
+        while self.source[end] == self.source[at]:
+            end += 1
+        return ends.get(end)
+
+    @cached_property
+    def _places(self) -> tuple[dict[int, int], dict[int, int]]:
+        places = range(len(self.source))
+        first = dict(zip(reversed(self.source), reversed(places), strict=True))
+        return first, dict(zip(self.source, places, strict=True))
+
+    def _bounds(self, span: Span) -> tuple[int, int]:
+        first, last = self._places
+        return first[span.start], last[span.end - 1] + 1
+
+    @cached_property
+    def _starts(self) -> dict[int, list[int]]:
+        found: dict[int, list[int]] = {}
+        for start, ends in self.mentions.items():
+            for end in ends:
+                found.setdefault(end, []).append(start)
+        return found
+
+    def put(self, at: int, new: str, **columns: str) -> None:
+        """Replace a word exactly as given. A space in `new` starts a new token."""
+        if new != self.shown[at]:
+            self._changes[at] = new, columns
+
+    def replace(self, at: int, new: str, **columns: str) -> None:
+        """Replace a word, keeping its case and its kind of apostrophe."""
+        old = self.shown[at]
+        letters = old.lstrip("'’")
+        beside = self.shown[at - 1] + self.shown[at + 1]
+        if letters.isupper() and (len(letters) > 1 or (len(beside) > 2 and beside.isupper())):
+            new = new.upper()
+        elif old[:1].isupper() and (len(old) > 1 or self.opens_sentence(at)):
+            new = new[:1].upper() + new[1:]
+        self.put(at, new.replace("'", "’") if "’" in old else new, **columns)
+
+    def merge(self, start: int, end: int) -> bool:
+        """Let the first word stand for all of `start:end`, unless a mention starts or ends among them."""
+        if any(at in self.mentions or at in self._starts for at in range(start + 1, end)):
+            return False
+        for at in range(start + 1, end):
+            self.put(at, "")
+            if self.source[at] != self.source[start]:
+                self._joined.add(self.source[at])
+        return True
+
+    def delete(self, start: int, end: int) -> bool:
+        """Remove words, unless that would empty a mention or make two the same."""
+        edges = range(start, end + 1)
+        spans = {(first, last) for first in edges for last in self.mentions.get(first, ())}
+        spans |= {(first, last) for last in edges for first in self._starts.get(last, ())}
+        moved = {tuple(start if edge in edges else edge for edge in span) for span in spans}
+        if (
+            len(moved) < len(spans)
+            or (start, start) in moved
+            or not (self.words[start - 1] or self.words[end])
+        ):
+            return False
+        for at in range(start, end):
+            self.put(at, "")
+            if self.source[at] != self.source[start]:
+                self._joined.add(self.source[at])
+        if self.is_capitalised(start) and self.opens_sentence(start) and self.words[end]:
+            following, columns = self._changes.get(end, (self.shown[end], {}))
+            self.put(end, following[:1].upper() + following[1:], **columns)
+        return True
+
+    def is_changed(self, at: int) -> bool:
+        return at in self._changes
+
+    def _mend_articles(self) -> None:
+        for at in sorted(self._changes):
+            before = at - 2 if self.words[at - 1] in ('"', "“", "'", "``") else at - 1
+            if self.words[before] in ("a", "an") and before not in self._changes:
+                while not (new := self._changes.get(at, (self.shown[at] or ".",))[0]):
+                    at += 1
+                needed = article(new.lower())
+                if self.shown[before] == "A" and not self.opens_sentence(before) and not new.isupper():
+                    continue  # a letter, as in "plan A"
+                if self.shown[before][0] == "A":
+                    needed = needed.upper() if new.isupper() and len(new) > 2 else needed.capitalize()
+                self.put(before, needed)
+
+    def edits(self) -> list[Edit]:
+        if not self._changes:
+            return []
+        self._mend_articles()
+        runs: list[list[int]] = []
+        for token, changed in groupby(sorted(self._changes), self.source.__getitem__):
+            start = end = next(changed)
+            while self.source[start - 1] == token:
+                start -= 1
+            while self.source[end] == token:
+                end += 1
+            if token in self._joined:
+                runs[-1] += range(start, end)
+            else:
+                runs.append(list(range(start, end)))
+        return [self._edit(run) for run in runs]
+
+    def _edit(self, run: list[int]) -> Edit:
+        tokens = "".join(
+            self._changes[at][0] if at in self._changes else self.shown[at] for at in run
+        ).split()
+        given = self._changes[run[0]][1] if run[0] in self._changes else {}
+        columns: dict[str, tuple[str, ...]] = {}
+        for name, value in given.items():
+            if tokens and name in self.record.columns and self.column(name, run[0]) not in ("_", "-"):
+                values = value.split() if name == "lemma" else [value] * len(tokens)
+                if len(values) == len(tokens):
+                    columns[name] = tuple(values)
+        return Edit(self.source[run[0]], self.source[run[-1]] + 1, tuple(tokens), columns=columns)
+
+
+def with_features(features: str, **changed: str | None) -> str:
+    """A CoNLL-U feature list with some features set, or removed by `None`."""
+    found = dict(feature.partition("=")[::2] for feature in features.split("|") if "=" in feature) | changed
+    return "|".join(f"{name}={found[name]}" for name in sorted(found, key=str.lower) if found[name]) or "_"
