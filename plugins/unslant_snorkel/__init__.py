@@ -23,11 +23,11 @@ def transformation_function(
     learns from records, such as `swap-names`.
     """
     try:
-        from snorkel.augmentation import LambdaTransformationFunction
-    except ImportError as error:
+        from snorkel.augmentation import transformation_function as decorator
+    except ModuleNotFoundError as error:
         raise unslant.UnslantError('The bridge needs Snorkel. Run: pip install "unslant[snorkel]"') from error
     name = name or (rule if isinstance(rule, str) else getattr(rule, "__name__", type(rule).__name__))
-    return LambdaTransformationFunction(name, _Transform(rule, seed, field, list(fit_on)))
+    return decorator(name)(_Transform(rule, seed, field, list(fit_on)))
 
 
 class _Transform:

@@ -54,7 +54,7 @@ class Training:
 
     def base_model(self) -> Model[Any] | None:
         """The model that training starts from. `None` where the base is only an encoder."""
-        if not Path(self.base).exists():
+        if not Path(self.base).expanduser().exists():
             return None
         shared = {name: value for name, value in self.options.items() if name in self.adapter.options}
         try:

@@ -75,7 +75,8 @@ def _checked(answer: object, length: int) -> list[Edit]:
 
 def _safe_for_pair(pair: Pair, edits: list[Edit]) -> tuple[list[Edit], list[Edit]]:
     """Refuse the edits that would leave the subject or the object without words."""
-    kept, refused = edits, []
+    kept = edits
+    refused: list[Edit] = []
     while True:
         splice = Splice(pair.tokens, kept)
         lost = [m for m in (pair.subject, pair.object) if (new := splice.span(m)).start == new.end]

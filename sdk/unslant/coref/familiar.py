@@ -102,9 +102,8 @@ class FamiliarPronouns:
         self._estimators: dict[str, FamiliarCopy] = {}
 
     def terms(self) -> Mapping[str, FamiliarCopy]:
-        if self._state is None:
-            methods = self._candidates()
-        else:
+        methods = self._candidates()
+        if self._state is not None:
             methods = [chosen.method] if (chosen := self._chosen()) else []
         needed = {name: (to, m.singular_they) for m in methods for name, to in m.terms.items()}
         self._estimators = {
