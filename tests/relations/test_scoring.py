@@ -23,8 +23,8 @@ def test_f1_equals_scikit_learn(seed, negative):
     )
     metrics = unslant.score(records(gold), records(predicted)[::-1]).metrics
     assert "semeval_f1" not in metrics
-    for average, labels in (("micro", {*gold, *predicted}), ("macro", set(gold))):
-        expected = f1_score(gold, predicted, labels=sorted(labels - {"NA"}), average=average)
+    for average in ("micro", "macro"):
+        expected = f1_score(gold, predicted, labels=sorted({*gold, *predicted} - {"NA"}), average=average)
         assert metrics[f"{average}_f1"] == pytest.approx(expected)
 
 

@@ -68,13 +68,11 @@ class Counts:
     def merged(self, membership: Floats) -> "Counts":
         return Counts(self.right @ membership, self.predicted @ membership, self.gold @ membership)
 
-    @property
-    def mean_f1(self) -> Floats:
-        """Over the labels that the gold has, so that two systems are averaged over the same labels."""
-        f1, present = self.f1, self.gold > 0
-        if present.ndim > 1:  # a resample that misses a rare label keeps that label's F1 from the real data
+    def mean_f1(self, *, gold_labels_only: bool) -> Floats:
+        f1, present = self.f1, (self.gold if gold_labels_only else self.gold + self.predicted) > 0
+        if self.gold.ndim > 1:  # a resample that misses a rare label keeps that label's F1 from the real data
             f1, present = np.where(present, f1, f1[0]), present[0]
-        return _ratio((f1 * present).sum(axis=-1), present.sum())
+        return _ratio((f1 * present).sum(axis=-1), present.sum(axis=-1))
 
 
 class Scorer:
@@ -88,9 +86,9 @@ class Scorer:
         self._undirected = self._positive @ (relations[:, None] == np.unique(relations))
         self.directed = any(DIRECTION.search(label) for label in labels)
 
-    def metric(self, name: Metric, counts: Counts) -> Floats:
+    def metric(self, name: Metric, counts: Counts, *, gold_labels_only: bool = False) -> Floats:
         if name == "macro_f1":
-            return counts.merged(self._positive).mean_f1
+            return counts.merged(self._positive).mean_f1(gold_labels_only=gold_labels_only)
         if name == "micro_f1":
             return counts.merged(self._positive.sum(axis=1, keepdims=True)).f1[..., 0]
         if name == "accuracy":
@@ -98,7 +96,7 @@ class Scorer:
         if not self.directed:
             raise UnslantError("semeval_f1 is for labels with a direction, such as Cause-Effect(e1,e2).")
         # Both directions of a relation are one class, and a wrong direction is an error within it.
-        return counts.merged(self._undirected).mean_f1
+        return counts.merged(self._undirected).mean_f1(gold_labels_only=True)
 
     def metrics(self, counts: Counts) -> dict[str, Floats]:
         names: list[Metric] = ["micro_f1", "macro_f1", "semeval_f1", "accuracy"]
@@ -113,10 +111,12 @@ class Objective:
         self.scorer = Scorer([*labels, ""], [negative])
         self.gold = np.where(gold < 0, len(labels), gold)
 
-    def __call__(self, predicted: NDArray[Any], rows: Any = slice(None)) -> Floats:
-        return self.scorer.metric(
-            self.metric, Counts.of(self.gold[rows], predicted[..., rows], self.scorer.size)
-        )
+    def __call__(self, predicted: NDArray[Any]) -> Floats:
+        return self.of_counts(Counts.of(self.gold, predicted, self.scorer.size))
+
+    def of_counts(self, counts: Counts) -> Floats:
+        # Averaging over a label that dev lacks would reward never predicting it again.
+        return self.scorer.metric(self.metric, counts, gold_labels_only=True)
 
 
 def ranks(scores: Floats, columns: Ints) -> Ints:
