@@ -1,14 +1,27 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
+# Every extra but those for a GPU, which would overwrite their CPU counterparts.
+EXTRAS = $(shell $(BIN)/python -c 'import tomllib; \
+	extras = tomllib.load(open("pyproject.toml", "rb"))["project"]["optional-dependencies"]; \
+	print(",".join(name for name in extras if "gpu" not in name and "cuda" not in name))')
 
-.PHONY: demo test lint
+.PHONY: demo dev test allennlp test-allennlp lint
 
 demo: .venv/.core
 	$(BIN)/unslant demo
 
+dev: .venv/.dev
+
 test: .venv/.dev
 	$(BIN)/pytest
+
+# The real AllenNLP's own environment, which needs Python 3.10 (docs/allennlp.md).
+allennlp: .venv/.core
+	$(BIN)/python -m unslant_allennlp
+
+test-allennlp: .venv/.dev allennlp
+	UNSLANT_NO_SKIPS=1 $(BIN)/pytest tests/allennlp_oracle
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -23,5 +36,5 @@ $(BIN)/pip:
 	touch $@
 
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/pip
-	$(INSTALL) ".[torch,dev]"
+	$(INSTALL) ".[$(EXTRAS)]"
 	touch $@ .venv/.core

@@ -18,6 +18,8 @@ _MOST_BASES = 16
 _READERS = ("coref", "preco", "winobias")  # They differ only in the files that they read.
 _EMBEDDERS = ("pretrained_transformer", "pretrained_transformer_mismatched")
 
+_SUBFOLDERS = ("vocabulary", "encoder")  # The second is in archives that e2e wrote.
+
 # From a `model_name` and its revision to the folder with that encoder's configuration and tokenizer.
 Locate = Callable[[str, str | None], str]
 
@@ -28,10 +30,12 @@ def unpack(source: Path, scratch: Path, locate: Locate) -> Path:
         raise UnslantError(f"{source} is built on more than {_MOST_BASES} other archives, or on itself.")
     folder = Path(tempfile.mkdtemp(dir=scratch))
     try:
+        if (source / "model.tar.gz").is_file():
+            source /= "model.tar.gz"
         _copy(source, folder)
         config = _for_prediction(source, json.loads((folder / "config.json").read_bytes()))
         for section in list(_sections(config)):
-            _confine(section, source, scratch, locate)
+            _confine(section, source, folder, locate)
         # AllenNLP evaluates this file as Jsonnet, in which plain JSON does nothing.
         text = json.dumps(config, allow_nan=False)
     except UnslantError:
@@ -47,7 +51,8 @@ def unpack(source: Path, scratch: Path, locate: Locate) -> Path:
 
 
 def _copy(source: Path, folder: Path) -> None:
-    (folder / "vocabulary").mkdir()
+    for name in _SUBFOLDERS:
+        (folder / name).mkdir()
     total = 0
     for name, size, stream in _folder_files(source) if source.is_dir() else _tar_files(source):
         total += size
@@ -61,7 +66,7 @@ def _copy(source: Path, folder: Path) -> None:
 
 
 def _folder_files(source: Path) -> Iterator[tuple[str, int, IO[bytes]]]:
-    files = {f"vocabulary/{path.name}": path for path in source.glob("vocabulary/*.txt")}
+    files = {f"{name}/{path.name}": path for name in _SUBFOLDERS for path in source.glob(f"{name}/*")}
     weights = source / "weights.th"
     files["weights.th"] = weights if weights.exists() else source / "best.th"  # as training leaves it
     files["config.json"] = source / "config.json"
@@ -81,10 +86,8 @@ def _tar_files(source: Path) -> Iterator[tuple[str, int, IO[bytes]]]:
                 raise UnslantError(
                     f"{source} is too large for a model: over {_MOST_MEMBERS:,} files or 32 GB."
                 )
-            in_vocabulary = path.parts[:-1] == ("vocabulary",) and path.suffix == ".txt"
-            if (in_vocabulary or str(path) in ("config.json", "weights.th")) and (
-                stream := tar.extractfile(member)
-            ):
+            wanted = str(path.parent) in _SUBFOLDERS or str(path) in ("config.json", "weights.th")
+            if wanted and (stream := tar.extractfile(member)):
                 yield str(path), member.size, stream
 
 
@@ -116,7 +119,7 @@ def _sections(value: Any) -> Iterator[dict[str, Any]]:
             yield from _sections(item)
 
 
-def _confine(section: dict[str, Any], source: Path, scratch: Path, locate: Locate) -> None:
+def _confine(section: dict[str, Any], source: Path, folder: Path, locate: Locate) -> None:
     """Make one section of the configuration refer only to files that were checked, or hold no code."""
     if section.get("trust_remote_code"):
         raise UnslantError(
@@ -129,7 +132,9 @@ def _confine(section: dict[str, Any], source: Path, scratch: Path, locate: Locat
     if "model_name" in section:
         keywords = section.get("tokenizer_kwargs")
         revision = keywords.get("revision") if isinstance(keywords, dict) else None
-        section["model_name"] = locate(str(section["model_name"]), revision)
+        bundled = folder / "encoder"
+        name = bundled if (bundled / "config.json").exists() else section["model_name"]
+        section["model_name"] = locate(str(name), revision)
     if "archive_file" in section:  # AllenNLP's way to fine-tune: the architecture is in the earlier archive
         base = Path(str(section["archive_file"])).expanduser()
         if not base.exists():
@@ -137,4 +142,4 @@ def _confine(section: dict[str, Any], source: Path, scratch: Path, locate: Locat
                 f"{source} was fine-tuned from {section['archive_file']}, which AllenNLP needs too. Put that "
                 "archive there, or unpack this one, set archive_file to a local path, and load that folder."
             )
-        section["archive_file"] = str(unpack(base, scratch, locate))
+        section["archive_file"] = str(unpack(base, folder.parent, locate))
