@@ -44,11 +44,12 @@ def audit_coref(
     if stressed:
         report["counts"]["stress"] = stressed[final].counts()
         report["examples"] = stressed["original"].examples()
-        if unlinked := stressed[final].unlinked:
-            report["notes"].append(
-                f"In {unlinked:,} of {len(changes):,} rewrites the person's pronouns are linked to nothing, before "
-                "or after. A resolver that links little also changes little."
-            )
+        report["notes"] += [
+            f"In {found.unlinked:,} of {len(changes):,} rewrites the {name} resolver links the person's pronouns to "
+            "nothing, before or after. One that links little also changes little."
+            for name, found in stressed.items()
+            if found.unlinked
+        ]
     elif stress:
         cause = (
             "no cluster has he, she or a neopronoun" if has_rule else f"no plugin offers the rule {RULE!r}"

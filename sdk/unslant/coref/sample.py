@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unslant.bootstrap import Bootstrap
+from unslant.coref.augment_step import is_copy
 from unslant.coref.metrics import Floats, connected
 from unslant.records import Document
 
@@ -49,10 +50,7 @@ def breakdown(values: Mapping[str, Floats], contrasts: Sequence[tuple[str, str]]
 
 def _kinship(documents: Sequence[Document]) -> Iterator[tuple[Hashable, Hashable]]:
     """Variants of a snippet, copies of a source and documents with the same words err together."""
-    # Only augmentation writes "edits"; a user's own "source" may be a newspaper or a clinic.
-    sources = {
-        i: str(d.meta["source"]) for i, d in enumerate(documents) if {"source", "edits"} <= d.meta.keys()
-    }
+    sources = {i: str(document.meta["source"]) for i, document in enumerate(documents) if is_copy(document)}
     copied = set(sources.values())
     for index, document in enumerate(documents):
         yield index, ("words", hash(document.tokens))

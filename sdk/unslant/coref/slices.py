@@ -17,14 +17,15 @@ MOST_VALUES = 100
 def named_functions(slices: Slices | None, documents: Sequence[Document]) -> dict[str, Callable[..., Any]]:
     if slices is None:
         return {}
-    if not isinstance(slices, Mapping):
-        listed = [slices] if isinstance(slices, str) or not isinstance(slices, Iterable) else list(slices)
-        slices = {}
-        for number, slicer in enumerate(listed, 1):
-            name = slicer if isinstance(slicer, str) else getattr(slicer, "__name__", "")
-            unusable = not isinstance(slicer, str) and (not name.isidentifier() or name in slices)
-            slices[f"slice {number}" if unusable else name] = slicer
-    return {str(name): _function(slicer, documents) for name, slicer in slices.items()}
+    if isinstance(slices, Mapping):
+        return {str(name): _function(slicer, documents) for name, slicer in slices.items()}
+    listed = [slices] if isinstance(slices, str) or not isinstance(slices, Iterable) else list(slices)
+    named: dict[str, Callable[..., Any]] = {}
+    for number, slicer in enumerate(listed, 1):
+        name = slicer if isinstance(slicer, str) else getattr(slicer, "__name__", "")
+        unusable = not isinstance(slicer, str) and (not name.isidentifier() or name in named)
+        named[f"slice {number}" if unusable else name] = _function(slicer, documents)
+    return named
 
 
 def takes_clusters(function: Callable[..., Any]) -> bool:

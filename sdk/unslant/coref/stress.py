@@ -72,7 +72,8 @@ class Stress:
         self._before = [partition(before[rewrite.index], singletons=False) for rewrite in rewrites]
         self._after = [partition(clusters, singletons=False) for clusters in after]
         rows = [_compared(*each) for each in zip(rewrites, self._before, self._after, strict=True)]
-        self._changed, self._links_changed, self._linked = np.array(rows, dtype=np.float64).T
+        self._changed, self._links_changed, self._linked = np.array([row[:3] for row in rows], dtype=float).T
+        self._hardest_hit = [row[3] for row in rows]
         self._indices = np.array([rewrite.index for rewrite in rewrites])
         targets = np.array([rewrite.target for rewrite in rewrites])
         self._groups = {"any set": np.ones(len(rewrites), dtype=bool)}
@@ -107,7 +108,7 @@ class Stress:
                 break
             if rewrite.index not in found:
                 document = self._gold.documents[rewrite.index]
-                pronoun = max(rewrite.pronouns, key=lambda p: _link_changes(rewrite, p, before, after)[0])
+                pronoun = self._hardest_hit[row]
                 found[rewrite.index] = {
                     "id": document.id,
                     "to": rewrite.target,
@@ -122,27 +123,27 @@ class Stress:
         return self._gold.sample.share(hits, out_of)
 
 
-def _compared(rewrite: Rewrite, before: Partition, after: Partition) -> tuple[bool, float, bool]:
-    """Whether any link changed, what share of the pronouns' links did, and whether those have any."""
-    same = {frozenset(map(rewrite.moved, cluster)) for cluster in before} == set(map(frozenset, after))
-    changed, links = np.sum([_link_changes(rewrite, p, before, after) for p in rewrite.pronouns], axis=0)
-    return not same, changed / max(links, 1), links > 0
-
-
-def _link_changes(rewrite: Rewrite, pronoun: Mention, before: Partition, after: Partition) -> tuple[int, int]:
-    """How many links the pronoun lost or gained, and how many it has on either side."""
-    moved = rewrite.moved(pronoun)
-    old, new = set(map(rewrite.moved, _cluster_of(pronoun, before))), set(_cluster_of(moved, after))
-    return len((old ^ new) - {moved}), len((old | new) - {moved})
-
-
-def _cluster_of(mention: Mention, clusters: Partition) -> tuple[Mention, ...]:
-    return next((cluster for cluster in clusters if mention in cluster), ())
+def _compared(rewrite: Rewrite, before: Partition, after: Partition) -> tuple[bool, float, bool, Mention]:
+    """Whether any link changed, what share of the pronouns' links did, whether those have any, and the pronoun
+    that lost or gained most."""
+    old = {frozenset(map(rewrite.moved, cluster)) for cluster in before}
+    new = {frozenset(cluster) for cluster in after}
+    old_home, new_home = (
+        {mention: cluster for cluster in side for mention in cluster} for side in (old, new)
+    )
+    changes, links = {}, 0
+    for pronoun in rewrite.pronouns:
+        alone = frozenset([moved := rewrite.moved(pronoun)])
+        was, now = old_home.get(moved, alone), new_home.get(moved, alone)
+        kept = len(was & now)
+        changes[pronoun] = len(was) + len(now) - 2 * kept
+        links += len(was) + len(now) - kept - 1
+    return old != new, sum(changes.values()) / max(links, 1), links > 0, max(changes, key=changes.__getitem__)
 
 
 def _excerpt(document: Document, clusters: Partition, pronoun: Mention) -> dict[str, Any]:
     first, last = max(pronoun[0] - _WORDS_AROUND, 0), pronoun[1] + _WORDS_AROUND
-    linked = [m for m in _cluster_of(pronoun, clusters) if m != pronoun]
+    linked = [m for cluster in clusters if pronoun in cluster for m in cluster if m != pronoun]
     inside = [[start - first, end - first] for start, end in linked if first <= start and end <= last]
     return {
         "tokens": list(document.tokens[first:last]),
