@@ -68,7 +68,7 @@ def read_archive(location: Path) -> Archive:
     try:
         files, weights = _read_folder(path) if path.is_dir() else _read_tar(path)
     except (tarfile.TarError, EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise UnslantError(f"{path} is cut short, or is no {ARCHIVE}. Fetch it again.") from error
+        raise UnslantError(f"{path} is cut short or damaged, or is no {ARCHIVE}. Fetch it again.") from error
     except OSError as error:
         raise UnslantError(f"Cannot read {path}: {error.strerror or error}.") from error
     if weights is None or _CONFIG not in files:
@@ -96,16 +96,21 @@ def _read_folder(folder: Path) -> tuple[dict[str, bytes], State | None]:
 
 
 def _read_tar(path: Path) -> tuple[dict[str, bytes], State | None]:
+    """The model is at the top or, if someone has packed its folder, one level down."""
     files: dict[str, bytes] = {}
-    weights = None
+    top, weights = "", None
     for name, size, stream in _members(path):
-        if name == _WEIGHTS:
-            weights = _read_weights(stream, path)
-        elif _is_wanted(name):
+        below = name.partition("/")[2]
+        if _WEIGHTS in (name, below):
+            if weights is not None:
+                raise UnslantError(f"{path} holds several models. Unpack it, and name the folder of one.")
+            top, weights = name.removesuffix(_WEIGHTS), _read_weights(stream, path)
+        elif _is_wanted(name) or _is_wanted(below):
             if size + sum(map(len, files.values())) > _MOST_TEXT_BYTES:
                 raise UnslantError(f"{path} has over {_MOST_TEXT_BYTES >> 20} MB of settings and vocabulary.")
             files[name] = stream.read()
-    return files, weights
+    inside = {name.removeprefix(top): content for name, content in files.items() if name.startswith(top)}
+    return {name: content for name, content in inside.items() if _is_wanted(name)}, weights
 
 
 def _members(path: Path) -> Iterator[tuple[str, int, IO[bytes]]]:
@@ -120,6 +125,8 @@ def _members(path: Path) -> Iterator[tuple[str, int, IO[bytes]]]:
                 )
             if member.isfile() and (stream := tar.extractfile(member)):
                 yield member.name.removeprefix("./"), member.size, stream
+        while tar.fileobj.read(2**20):  # gzip's checksum is tested only at its end
+            pass
 
 
 def _read_weights(stream: IO[bytes], archive: Path) -> State:

@@ -1,8 +1,8 @@
 """Between an archive and a network."""
 
 import json
-from copy import deepcopy
 from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 from typing import Any

@@ -4,8 +4,10 @@ from collections.abc import Mapping, Sequence
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import pad
 
 from unslant_e2e_coref.config import CharacterSettings, TableSettings, TransformerSettings
+from unslant_e2e_coref.layers import slices
 from unslant_torch.encoder import states_at
 from unslant_torch.pieces import Pieces
 from unslant_torch.pretrained import Encoder
@@ -23,6 +25,8 @@ class TransformerEmbedder(nn.Module):
     ) -> None:
         super().__init__()
         self.encoder = encoder.requires_grad_(settings.train_parameters)
+        for layer in encoder.encoder.layer:
+            layer.attention.self.dropout.p = 0.0  # on a CPU, the dearest dropout by far
         self.width: int = encoder.config.hidden_size
         self._pieces = pieces
         self._window = max_length - 2
@@ -39,19 +43,18 @@ class TransformerEmbedder(nn.Module):
         )
 
         vectors = torch.zeros(len(words), self.width, device=device)
-        done = 0
-        while left := len(ids) - done:
-            window = min(left, self._window)  # the last one goes alone, so nothing is ever padded
-            taken = slice(done, done + window * max(1, min(left, _PIECES_AT_ONCE) // window))
-            states = self._encode(ids[taken].view(-1, window))
-            vectors.index_add_(0, owners[taken], states.float() * shares[taken, None])
-            done = taken.stop
+        # A short last window goes alone, since padding would cost as much as words do.
+        full = len(ids) - len(ids) % self._window
+        batches = slices(full, self._window * max(1, _PIECES_AT_ONCE // self._window))
+        for some in batches + [slice(full, len(ids))] * (full < len(ids)):
+            states = self._encode(torch.stack(ids[some].split(self._window)))
+            vectors.index_add_(0, owners[some], states.float() * shares[some, None])
         return vectors
 
     def _encode(self, windows: Tensor) -> Tensor:
-        edge = torch.ones_like(windows[:, :1])
-        ids = torch.cat([edge * self._pieces.start, windows, edge * self._pieces.end], dim=1)
-        inner = torch.arange(1, ids.shape[1] - 1, device=ids.device).expand_as(windows)
+        """A state for each piece."""
+        ids = pad(pad(windows, (1, 0), value=self._pieces.start), (0, 1), value=self._pieces.end)
+        inner = torch.arange(1, ids.shape[1] - 1, device=ids.device).expand(len(ids), -1)
         return states_at(self.encoder, ids, torch.ones_like(ids), inner).flatten(0, 1)
 
 

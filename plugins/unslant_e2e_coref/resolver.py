@@ -38,7 +38,7 @@ class Resolver:
             raise UnslantError(
                 f"The GPU has no memory for a document of {len(document.tokens)} words. Use the device cpu."
             ) from None
-        if not scores.mentions.isfinite().all():
+        if not scores.mentions.isfinite().all() or scores.links.isnan().any():
             raise UnslantError("The model's scores are not finite, so its weights are damaged or diverged.")
         return scores
 

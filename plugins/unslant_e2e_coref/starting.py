@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import torch
 from torch import nn
 
 from unslant import UnslantError
-from unslant_e2e_coref.archive import is_archive, read_archive
+from unslant.plugin import load_versioned
+from unslant_e2e_coref.archive import DESCRIPTION, KIND, VERSION, is_archive, read_archive
 from unslant_e2e_coref.assembly import assemble, encoder_files, portable_name, prepare, window_length
 from unslant_e2e_coref.config import TransformerSettings, parse
 from unslant_e2e_coref.embedders import TransformerEmbedder
@@ -17,6 +19,7 @@ from unslant_e2e_coref.options import PRUNING, SHAPE
 from unslant_torch.pretrained import load_config, load_encoder, load_pieces
 
 _FEATURE_SIZE = 20
+_SCORE_OF_EQUAL_WORDS = 6.0
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,7 @@ class Start:
     network: Network
     config: dict[str, Any]
     files: dict[str, bytes]
-    trained: bool
+    knows_mentions: bool  # whether its mention scores are, or are to be, log odds of being a mention
 
 
 def start(base: str, encoder: str | Path | None, options: Mapping[str, Any]) -> Start:
@@ -40,7 +43,13 @@ def start(base: str, encoder: str | Path | None, options: Mapping[str, Any]) -> 
     if fixed := [name for name in SHAPE if name in options]:
         raise UnslantError(f"{base} is a trained model, whose {fixed[0]} is settled. Leave out that option.")
     archive = prepare(read_archive(location), encoder, {name: options.get(name) for name in PRUNING})
-    return Start(assemble(archive), archive.config, archive.files, trained=True)
+    return Start(assemble(archive), archive.config, archive.files, _had_mention_loss(location))
+
+
+def _had_mention_loss(folder: Path) -> bool:
+    if not (folder / DESCRIPTION).exists():
+        return False
+    return bool(load_versioned(folder / DESCRIPTION, KIND, VERSION).get("mention_loss"))
 
 
 def _from_encoder(base: str, options: Mapping[str, Any]) -> Start:
@@ -55,10 +64,17 @@ def _from_encoder(base: str, options: Mapping[str, Any]) -> Start:
     assert isinstance(embedder, TransformerSettings)
     network = Network(settings, {"tokens": TransformerEmbedder(encoder, pieces, max_length, embedder)})
     assert network.coarse is not None
-    # Drawn at random, a product of two long vectors would drown every other score.
-    for weight in network.coarse.parameters():
-        nn.init.zeros_(weight)
-    return Start(network, config, encoder_files(base), trained=False)
+    _favour_like_words(network.coarse, encoder.encoder.layer[-1].output.LayerNorm)
+    return Start(network, config, encoder_files(base), knows_mentions=True)
+
+
+@torch.no_grad()
+def _favour_like_words(coarse: nn.Linear, last_norm: nn.LayerNorm) -> None:
+    """Start the coarse score as the likeness of two spans' words. Drawn at random, it would drown the rest."""
+    for weight in coarse.parameters():
+        weight.zero_()
+    squared_length = last_norm.weight.square().sum() + last_norm.bias.square().sum()
+    coarse.weight.diagonal()[-len(last_norm.weight) :] = _SCORE_OF_EQUAL_WORDS / squared_length
 
 
 def _config(encoder: str, width: int, max_length: int, options: Mapping[str, Any]) -> dict[str, Any]:

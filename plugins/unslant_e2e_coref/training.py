@@ -48,9 +48,9 @@ class _Run:
     ) -> None:
         self.network, self.train, self.device, self.schedule = begun.network, train, device, schedule
         self.dev = [replace(document, id=str(number)) for number, document in enumerate(dev)]
-        # A trained head's mention scores are on a scale of their own, which this loss would upset.
+        # Trained without this loss, a head's mention scores are on a scale of their own, which it would upset.
         self.mention_weight = (
-            float(not begun.trained) if schedule.mention_loss is None else schedule.mention_loss
+            float(begun.knows_mentions) if schedule.mention_loss is None else schedule.mention_loss
         )
         data = [[(d.tokens, d.sentences, d.clusters) for d in documents] for documents in (train, dev)]
         self.fingerprint = fingerprint(self.network, [], data, schedule, begun.config)
@@ -173,5 +173,6 @@ def train_folder(
             "checks": run.done.checks,
             "kept": run.done.checks[run.done.best_check],
         }
-        save_versioned(staged / DESCRIPTION, KIND, VERSION, {"training": record})
+        description = {"mention_loss": run.mention_weight, "training": record}
+        save_versioned(staged / DESCRIPTION, KIND, VERSION, description)
     resume.remove()
