@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import compress, count
+from operator import ne
 from random import Random
 
 from unslant import Edit, Pair
@@ -31,11 +33,8 @@ def _is_name_word(text: Text, at: int) -> bool:
     ):
         return False
     if word in CLOSED:
-        followed = (
-            text.words[at + 1] == "."
-            and word == "a"
-            or text.is_capitalised(at + 1)
-            and word in ("will", "may")
+        followed = (text.words[at + 1] == "." and word == "a") or (
+            text.is_capitalised(at + 1) and word in ("will", "may")
         )
         return followed and (word != "a" or text.is_capitalised(at - 1))
     return (
@@ -50,8 +49,8 @@ def _runs(text: Text) -> Iterator[list[int]]:
     """Stretches of capitalised words, across particles, hyphens and the full stops of abbreviations."""
     words = text.words
     end = 0
-    for start, shown in enumerate(text.shown):
-        if start < end or not shown[:1].isupper() or not _is_name_word(text, start):
+    for start in compress(count(), map(ne, words, text.shown)):  # the words that are not in lower case
+        if start < end or not _is_name_word(text, start):
             continue
         run, end = [start], start + 1
         while True:
@@ -100,11 +99,33 @@ def _gold_people(text: Text) -> tuple[set[int], set[int]]:
     return people, others - people
 
 
+def _reads_as_person(text: Text, run: list[int]) -> bool:
+    """For a full name that no list has: "Tamsin Okoye, 34,", "her friend Tamsin Okoye", "... said she"."""
+    words, end = text.words, run[-1] + 1
+    if (
+        len(run) > 3
+        or words[run[0]] in PLAIN
+        or words[run[0]] in text.lexicon.people
+        or is_adverb(words[run[0]])
+    ):
+        return False
+    before, (first, second, third) = words[run[0] - 1], words[end : end + 3]
+    aged = first in (",", "(") and second.isdigit() and len(second) < 3 and third in (",", ")")
+    speaks = first in ("said", "says", "stated", "states") and (third if second == "that" else second) in (
+        "he",
+        "she",
+    )
+    introduced = before in text.lexicon.people and words[run[0] - 2] in ("his", "her", "their", "my", "'s")
+    return aged or speaks or introduced or (first, second) == ("was", "born")
+
+
 def _parse(text: Text, run: list[int], annotated: bool) -> Name | None:
     words, known = text.words, text.lexicon.names
     plain = [words[at].rstrip(".") for at in run]
     while len(plain) > 1 and plain[-1] in NAMES["suffix"]:
         run, plain = run[:-1], plain[:-1]
+    while len(plain) > 1 and (plain[0] in NAMES["before_name"] or plain[0].endswith("-old")):
+        run, plain = run[1:], plain[1:]
     if not annotated and (
         plain[0] in NAMES["before_place"]
         or (len(run) > 1 and plain[-1] in NAMES["place"] - {"hall", "day", "park"})
@@ -128,7 +149,7 @@ def _parse(text: Text, run: list[int], annotated: bool) -> Name | None:
         ):  # "Actor Tom Reed", "Ask Tom"
             run, plain, is_given = run[sure:], plain[sure:], is_given[sure:]
     if len(run) == 1:
-        if plain[0] in _TITLES or plain[0] in text.lexicon.people and not is_given[0] or len(plain[0]) == 1:
+        if plain[0] in _TITLES or (plain[0] in text.lexicon.people and not is_given[0]) or len(plain[0]) == 1:
             return None
         if title in NAMES["before_given"] or (title == "miss" and plain[0] in known):
             return Name(run, [])
@@ -142,7 +163,8 @@ def _parse(text: Text, run: list[int], annotated: bool) -> Name | None:
     if plain[0] in NAMES["family_first"] and len(run) == 2:
         return Name(run[1:], run[:1])
     initialled = len(plain[0]) == 1 and (words[run[0]].endswith(".") or words[run[0] + 1] == ".")
-    if not (title or is_given[0] or initialled or (annotated and words[run[0] - 1] != "the")):
+    shown = (annotated or _reads_as_person(text, run)) and words[run[0] - 1] != "the"
+    if not (title or is_given[0] or initialled or shown):
         return None
     split = len(run) - 1
     while split and (words[run[split] - 1] == "-" or words[run[split - 1]] in NAMES["particle"]):
@@ -175,7 +197,7 @@ def find_names(text: Text) -> list[Name]:
             and name is None
             and words[run[0]] not in NAMES["before_place"]
         )
-        if bare and words[last] in given:
+        if bare and words[last] in given and (words[last] not in family or words[last] in text.lexicon.names):
             name = Name([last], [])
         elif bare and words[last] in family:
             name = Name([], [last])

@@ -27,10 +27,15 @@ from unslant_english.words import (
     is_past,
 )
 
-_COMPOUND = re.compile(r"((?:(?:ex|step|half|great|grand|co|then|foster)-)*)(\w+)(-in-law|-to-be)?")
+_COMPOUND = re.compile(
+    r"((?:(?:ex|step|half|great|grand|co|then|foster)-)*)(\w+)(-in-law|-to-be|-of-(?:one|two|three|four|five|six))?"
+)
 _ALSO_VERBS = frozenset({"man", "father", "mother", "husband", "lord", "steward", "widow", "queen"})
 _SHORT_TITLES = ("mr", "mrs", "ms", "mx")
 _VOCATIVES = {"sir": "ma'am", "ma'am": "sir", "madam": "sir"}
+_BEFORE_PREDICATE = frozenset(
+    {"is", "was", "are", "were", "be", "been", "'s", "am", "as", "born", "assigned"}
+)
 _PAIRING = ("and", "or", "&", "/")
 
 Found = tuple[int, Term]
@@ -50,6 +55,11 @@ def _term(text: Text, word: str) -> Term | None:
 def _is_name_part(text: Text, at: int) -> bool:
     """As in "Mr. King", "Father Brown" and "Isle of Man"."""
     words = text.words
+    if text.shown[at].isupper() and words[at - 1 - (words[at - 1] == ".")].rstrip(".") in (
+        *_SHORT_TITLES,
+        "dr",
+    ):
+        return True
     if not text.is_capitalised(at) or text.lexicon.singulars.get(text.shown[at], text.shown[at]).endswith(
         ("hman", "hwoman")
     ):
@@ -77,7 +87,7 @@ def _is_noun(text: Text, at: int) -> bool:
         if not _COMPOUND.fullmatch(joined) and not joined.startswith(("old-", f"{word}-to-be")):
             return False
     if word in ("man", "boy", "dude") and after in (",", "!") and text.opens_sentence(at):
-        return False
+        return words[at + 2].isdigit()  # "Man, 45, held"
     if (word in _ALSO_VERBS or word[:-1] in _ALSO_VERBS) and not text.tag(at):
         if before in SUBJECTS or before in MODALS or before in ("n't", "who"):
             return False
@@ -88,8 +98,8 @@ def _is_noun(text: Text, at: int) -> bool:
 
 def find_nouns(text: Text) -> Iterator[Found]:
     nouns = text.lexicon.nouns
-    for at, word in enumerate(text.words):
-        if (word in nouns or "-" in word) and (term := _term(text, word)) and _is_noun(text, at):
+    for at in text.find({word for word in set(text.words) if word in nouns or "-" in word}):
+        if (term := _term(text, text.words[at])) and _is_noun(text, at):
             yield at, term
 
 
@@ -105,7 +115,9 @@ def find_titles(text: Text) -> Iterator[Found]:
         partner = at - 3 if words[at - 2] == "." else at - 2
         if words[at - 1] in _PAIRING and words[partner].rstrip(".") in titles:
             continue
-        named = text.shown[end][:1].isupper() and words[end] not in CLOSED or words[end] in NAMES["particle"]
+        named = (text.shown[end][:1].isupper() and words[end] not in CLOSED) or words[end] in NAMES[
+            "particle"
+        ]
         if word in ("mr", "mrs"):
             named = named or is_open(words[end])
         elif not text.shown[at][0].isupper() or (text.shown[at].isupper() and word in ("miss", "ms")):
@@ -123,8 +135,31 @@ def _write_title(text: Text, at: int, new: str) -> None:
     text.replace(at, new if text.shown[at][0].isupper() else new.lower(), lemma=new)
 
 
-def _write_noun(text: Text, at: int, new: str) -> None:
+def _write_noun(text: Text, at: int, new: str, end: int | None = None) -> None:
+    """Replace the noun that ends at `end`, and mend its possessive: "girls'" to "children's"."""
     text.replace(at, new, lemma=text.lexicon.singulars.get(new, new))
+    end = end or at + 1
+    bare = new.endswith("s") and new in text.lexicon.singulars
+    if text.words[end] == "'s" and bare:
+        text.put(end, text.shown[end][0])
+    elif (
+        text.words[end] == "'"
+        and not bare
+        and text.words[end - 1].endswith("s")
+        and _is_possessive(text, end)
+    ):
+        text.put(end, text.shown[end] + ("S" if text.shown[at].isupper() else "s"))
+
+
+def _is_possessive(text: Text, at: int) -> bool:
+    """An apostrophe after a plural may also close a quotation."""
+    if tag := text.tag(at):
+        return tag == "POS"
+    quoted = any(
+        text.words[i] in ("'", "`") and not text.words[i - 1].endswith("s")
+        for i in range(max(1, at - 12), at)
+    )
+    return is_open(text.words[at + 1]) and not quoted
 
 
 def _is_adjective(text: Text, at: int) -> bool:
@@ -152,20 +187,7 @@ def _neutralise_sex(text: Text, at: int, end: int, neutral: str) -> bool:
     before = at - 1
     while is_adverb(text.words[before]):
         before -= 1
-    predicate = text.words[before] in (
-        "is",
-        "was",
-        "are",
-        "were",
-        "be",
-        "been",
-        "'s",
-        "am",
-        "as",
-        "born",
-        "assigned",
-    )
-    return predicate or (
+    return text.words[before] in _BEFORE_PREDICATE or (
         text.tag(at) == "JJ" and neutral == "person" and text.words[before] not in DETERMINERS
     )
 
@@ -188,12 +210,11 @@ class NeutralNouns:
             done = at + 3 if paired else done
             if text.words[at] in ("male", "female") and _neutralise_sex(text, at, done, neutral):
                 continue
-            if paired:
-                if not text.merge(at, done):
-                    continue
-                if text.words[at + 1] in ("and", "&") and not term.plural:  # "mom and dad" are two
-                    neutral = next((p for p, s in self.lexicon.singulars.items() if s == neutral), neutral)
-            _write_noun(text, at, neutral)
+            if paired and not text.merge(at, done):
+                continue
+            if paired and text.words[at + 1] in ("and", "&") and not term.plural:  # "mom and dad" are two
+                neutral = next((p for p, s in self.lexicon.singulars.items() if s == neutral), neutral)
+            _write_noun(text, at, neutral, done)
         if "titles" in self.kinds:
             for at, term in find_titles(text):
                 if term.neutral:
@@ -217,9 +238,9 @@ def _gendered(text: Text) -> dict[int, Term]:
     found = dict(find_nouns(text))
     for at in text.find(NAMES["before_given"]):
         term = text.lexicon.nouns.get(text.words[at])
-        if term and text.is_capitalised(at) and text.words[at + 1] in text.lexicon.names:
-            if text.words[at + 2] not in NAMES["place"]:
-                found[at] = term
+        named = text.words[at + 1] in text.lexicon.names and text.words[at + 2] not in NAMES["place"]
+        if term and text.is_capitalised(at) and named:
+            found[at] = term
     for at in text.find(_VOCATIVES):
         family = "he" if text.words[at] == "sir" else "she"
         found[at] = Term("descriptors", family, _VOCATIVES[text.words[at]], None)
@@ -239,7 +260,7 @@ def swap_all(text: Text) -> None:
 
 def _terms_of(text: Text, cluster: int, found: dict[int, Term]) -> dict[int, Term]:
     """In "[[her] uncle's wife]" only "wife" describes the person."""
-    own = {}
+    own: dict[int, Term] = {}
     for start, end in text.clusters[cluster]:
         head = head_of(text, start, end)
         if "and" in text.words[start:head]:

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from unslant_english.agreement import has_verb
 from unslant_english.lexicon import PronounSet, Role
 from unslant_english.roles import role_of
 from unslant_english.text import Text
+from unslant_english.verbs import has_verb
 from unslant_english.words import (
     AUXILIARIES,
     CLOSED,
@@ -82,7 +82,7 @@ def is_one_person(text: Text, cluster: int) -> bool:
     pronouns = {words[start] for start, end in text.clusters[cluster] if end == start + 1}
     if pronouns & {"we", "us", "our", "it", "its"}:
         return False
-    families = {lexicon.pronouns[word][0][0].family for word in pronouns if word in lexicon.pronouns}
+    families = {lexicon.pronouns[word][0][0].family for word in pronouns - {"em"} if word in lexicon.pronouns}
     if "themself" in pronouns or pronouns & {"i", "me", "my"} or families - {"they"}:
         return not is_thing(text, cluster)
     person = False
@@ -92,9 +92,16 @@ def is_one_person(text: Text, cluster: int) -> bool:
             person = True
         elif named and words[head] not in NAMES["place"]:
             given = words[start] in lexicon.names or words[start] in NAMES["given_or_word"]
-            full = head == start + 1 and text.is_capitalised(start) and not is_plural(words[head])
+            full = (
+                head == start + 1
+                and text.is_capitalised(start)
+                and not is_plural(words[head])
+                and words[start] not in WORDS["plural"]
+            )
             person = person or given or full or words[start] in NAMES["before_surname"]
         elif is_plural(words[head]) or words[head] in WORDS["plural"]:
+            return False
+        if words[head + 1 : head + 3] == [",", "and"] and text.mentions[start].get(head + 1) != cluster:
             return False
         if "and" in words[start:head] and not (words[start] in ("a", "an") and words[head] in lexicon.people):
             return False
@@ -186,11 +193,8 @@ def _extent(text: Text, at: int) -> tuple[int, int]:
         return at - 3, at + 1
     if words[at + 1] in ("or", "/") and _is_pair(text, at, at + 2):
         # "him or her mother" is two people.
-        if (
-            Role.OBJECT not in _roles(text, at)
-            or role_of(text, at + 2, _roles(text, at + 2)) != Role.DEPENDENT
-            or Role.DEPENDENT in _shared_roles(text, at, at + 2)
-        ):
+        second_owns = role_of(text, at + 2, _roles(text, at + 2)) == Role.DEPENDENT
+        if not second_owns or Role.DEPENDENT in _shared_roles(text, at, at + 2):
             return at, at + 3
     return at, at + 1
 
@@ -265,8 +269,7 @@ def _is_pronoun_mention(text: Text, at: int, cluster: int) -> bool:
         return False
     if any(
         text.words[end - 1] == text.words[at]
-        or text.words[start] == text.words[at]
-        and text.is_capitalised(start + 1)
+        or (text.words[start] == text.words[at] and text.is_capitalised(start + 1))
         for start, end in text.clusters[cluster]
         if end > start + 1
     ):
@@ -274,7 +277,7 @@ def _is_pronoun_mention(text: Text, at: int, cluster: int) -> bool:
     if text.words[at] == "em":
         others = {text.words[start] for start, _ in text.clusters[cluster]}
         return text.words[at - 1] != "'" and bool(
-            others & {"e", "ey", "eir", "emself"} or is_one_person(text, cluster) and "they" not in others
+            others & {"e", "ey", "eir", "emself"} or (is_one_person(text, cluster) and "they" not in others)
         )
     return text.tag(at) not in ("NNP", "NN") or text.shown[at].islower()
 

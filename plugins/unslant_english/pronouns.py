@@ -10,7 +10,7 @@ from unslant_english.agreement import agree
 from unslant_english.lexicon import Lexicon, PronounSet, Role
 from unslant_english.people import Use, by_person, find_uses
 from unslant_english.text import Record, Text, with_features
-from unslant_english.words import CONJUNCTIONS, DETERMINERS, VERBS, WORDS, lemma
+from unslant_english.words import CONJUNCTIONS, DETERMINERS, WORDS, lemma
 
 Scope = Literal["all", "cluster", "one"]
 GENDERS = {"he": "Masc", "she": "Fem", "it": "Neut"}
@@ -27,12 +27,7 @@ def _is_conjunct(text: Text, at: int) -> bool:
     while text.is_capitalised(start - 1) or words[start - 1] in DETERMINERS:
         start -= 1
     before = words[start - 1]
-    return (
-        not before[:1].isalnum()
-        or before in CONJUNCTIONS
-        or lemma(before) in ("say", "think")
-        and lemma(before) in VERBS["reporting"]
-    )
+    return not before[:1].isalnum() or before in CONJUNCTIONS or lemma(before) in ("say", "think")
 
 
 def _write(text: Text, at: int, role: Role, target: PronounSet, like: int) -> None:
@@ -62,9 +57,9 @@ def rewrite(text: Text, use: Use, target: PronounSet) -> None:
             if text.words[at] in text.lexicon.pronouns:
                 _write(text, at, role, target, at)
     plural = target.verb == "plural"
-    if role == Role.SUBJECT and use.sets[0].verb != ("plural" if plural else "singular"):
-        if plural or not _is_conjunct(text, use.start):
-            agree(text, use.start, use.end, plural)
+    changes_number = use.sets[0].verb != ("plural" if plural else "singular")
+    if role == Role.SUBJECT and changes_number and (plural or not _is_conjunct(text, use.start)):
+        agree(text, use.start, use.end, plural)
 
 
 def swap(text: Text, uses: Iterable[Use]) -> None:

@@ -2,33 +2,52 @@
 
 from collections.abc import Collection
 
-from unslant_english.agreement import has_verb
+from unslant_english.complements import is_complement, is_nominal, is_time, modifies_noun, starts_predicate
 from unslant_english.lexicon import Role
 from unslant_english.text import Text
+from unslant_english.verbs import has_verb
 from unslant_english.words import (
     AUXILIARIES,
     CLOSED,
     CONJUNCTIONS,
     DETERMINERS,
     MODALS,
+    PARTICIPLES,
+    PASTS,
     PLAIN,
     PREPOSITIONS,
-    PRONOUNS,
     QUOTES,
-    STOPS,
     VERBS,
     WORDS,
+    drop_s,
+    ends_in_s,
     is_adverb,
-    is_number,
     is_open,
     is_participle,
     is_past,
-    is_plural,
     lemma,
 )
 
 _POSSESSIVES = frozenset({"my", "your", "his", "her", "our", "their"})
 _NOUNS_TOO = frozenset({"will", "might", "can", "inside", "outside", "behind", "down", "off", "above"})
+_AFTER_BACK_OR_HOME = frozenset(
+    {
+        "door",
+        "address",
+        "number",
+        "pain",
+        "town",
+        "country",
+        "phone",
+        "state",
+        "city",
+        "pocket",
+        "yard",
+        "garden",
+        "porch",
+        "life",
+    }
+)
 _PARTICLES = frozenset({"up", "out", "off", "down", "away", "back"})
 
 
@@ -57,8 +76,18 @@ def _opens_mention(text: Text, at: int) -> bool:
 def _next_word(text: Text, at: int) -> int:
     """The word after the pronoun, past an opening quote, a sign or a bracketed aside."""
     words, after = text.words, at + 1
+    if words[after] in ("um", "uh", "er"):
+        after += 1 + (words[after + 1] == ",")
+        return after if is_open(words[after]) else at + 1
     if words[after] in ("$", "£", "€", "#", "@") and words[after + 1][:1].isalnum():
         return after + 1
+    if (
+        words[after] == "."
+        and words[after + 1][:1].isdigit()
+        and text.touches(after + 1)
+        and not text.touches(after)
+    ):
+        return after + 1  # "his .38"
     if words[after] in ("(", "[", "-lrb-", "-lsb-"):
         close = next((i for i in range(after, after + 6) if words[i] in (")", "]", "-rrb-", "-rsb-")), None)
         if close and is_open(words[close + 1]) and not is_past(words[close + 1]):
@@ -91,27 +120,6 @@ def _shares_noun(text: Text, at: int) -> bool:
     )
 
 
-def _modifies_noun(text: Text, at: int) -> bool:
-    """Do the modifiers that start here lead up to a noun, as "very old car" does?"""
-    words = text.words
-    while words[at] in WORDS["degree"] or is_adverb(words[at]) or words[at] == "-":
-        at += 1
-    if not is_open(words[at]):
-        return False
-    following = words[at + 1]
-    if following == "-":
-        return is_open(words[at + 2])
-    if following in (",", "and", "but") and (
-        words[at + 2] in WORDS["adjective"] or is_participle(words[at + 2])
-    ):
-        following = words[at + 3]
-    return _is_nominal(following) and following not in ("last", "next", "right", "back", "home")
-
-
-def _is_nominal(word: str) -> bool:
-    return is_open(word) and not is_adverb(word)
-
-
 def _has_noun(text: Text, at: int) -> bool:
     """For forms that are possessive either way."""
     words, after = text.words, _next_word(text, at)
@@ -123,7 +131,7 @@ def _has_noun(text: Text, at: int) -> bool:
     if word in _NOUNS_TOO:
         return not (word in MODALS and (words[after + 1] in PLAIN or words[after + 1] in ("be", "not")))
     if word in WORDS["degree"] or is_adverb(word):
-        return _modifies_noun(text, after) or _is_nominal(words[after + 1])
+        return modifies_noun(text, after) or is_nominal(words[after + 1])
     if word in CLOSED:
         hyphened = words[after + 1] == "-" and is_open(words[after + 2])
         return (
@@ -132,9 +140,13 @@ def _has_noun(text: Text, at: int) -> bool:
             or (word == "all" and words[at - 1] not in AUXILIARIES)
         )
     if words[at - 1] == "of" and is_open(words[at - 2]) and words[at - 3] in ("a", "an", "this", "that"):
-        finite = lemma(word) in VERBS["verb"] or (is_past(word) and not _is_nominal(words[after + 1]))
-        if finite and word not in PLAIN and not word.endswith("ing") and word not in ("thought", "lives"):
-            return False  # "a friend of his called"
+        # "a friend of his called", but "a copy of his works"
+        owned = words[at - 2] in text.lexicon.people or words[at - 3] in ("this", "that")
+        if ends_in_s(word):
+            sure = drop_s(word) in VERBS["verb"] and word not in VERBS["plural_noun"]
+            return not (sure or (owned and drop_s(word) in PLAIN - VERBS["noun_or_verb"]))
+        if is_past(word) and word not in PLAIN and word != "thought":
+            return lemma(word) not in VERBS["verb"] and is_nominal(words[after + 1])
     return is_open(word)
 
 
@@ -152,6 +164,13 @@ def _is_possessive(text: Text, at: int) -> bool:
         return word not in ("and", "but")
     if after > at + 1 and words[at + 1] in QUOTES and verb not in VERBS["naming"] | {"tell", "ask"}:
         return word not in CLOSED or text.is_capitalised(after)
+    if (
+        word in DETERMINERS
+        and text.is_capitalised(after)
+        and text.is_capitalised(after + 1)
+        and not text.is_capitalised(at)
+    ):
+        return before in PREPOSITIONS or not governed  # a title: "in her The Long Road"
     if word == "every":
         return following not in WORDS["time"] and following not in ("single", "other", "now", "so", "few")
     if word in ("will", "might"):
@@ -163,47 +182,62 @@ def _is_possessive(text: Text, at: int) -> bool:
             word in ("several", "near") and not governed
         )
     if not governed:
-        return True
-    if _is_time(words, after):
+        return not (
+            before in ("but", "and", "than") and word in PASTS - PARTICIPLES and starts_predicate(text, after)
+        )
+    if is_time(words, after):
+        during = before in (
+            "in",
+            "during",
+            "of",
+            "through",
+            "throughout",
+            "until",
+            "since",
+            "after",
+            "before",
+        )
         return (
-            before in PREPOSITIONS
-            and before not in ("to", "with", "at", "from", "about")
-            or verb
-            in (
-                "spend",
-                "enjoy",
-                "serve",
-            )
+            during
+            or verb in ("spend", "enjoy", "serve")
+            or (before in ("on", "for") and word != "next" and not text.is_capitalised(after))
         )
     if word in ("back", "home"):
         if before in PREPOSITIONS or verb not in VERBS["moving"]:
             return True
-        return following in AUXILIARIES or following in (
-            "door",
-            "address",
-            "number",
-            "pain",
-            "town",
-            "country",
-        )
+        if words[at - 2] == "she" and verb in ("get", "have", "give", "love", "hit", "throw", "put", "want"):
+            return word == "home" or verb in ("hit", "throw", "put")
+        return following in AUXILIARIES or following in _AFTER_BACK_OR_HOME
     if word == "right":
-        return following not in CLOSED - {"to", "of", "as", "and"} and following != "back"
-    if word in ("first", "last", "next", "best", "past") and not _is_nominal(following):
+        return verb != "serve" and following not in CLOSED - {"to", "of", "as", "and"} and following != "back"
+    if word in ("first", "last", "next", "best", "past") and not is_nominal(following):
         if word == "past":
             return following not in DETERMINERS
-        return verb in ("do", "try", "look", "breathe", "be") or before in AUXILIARIES | {"at", "of", "for"}
+        return verb in ("do", "try", "look", "breathe", "be") or before in AUXILIARIES | {
+            "at",
+            "of",
+            "for",
+            "as",
+        }
     if before in PREPOSITIONS and before not in ("like",):
         if words[at - 2] in VERBS["giving"] or before in _PARTICLES:
             return True
-        return not _starts_predicate(text, after)
-    return not (_starts_predicate(text, after) or _is_complement(text, after, verb))
+        return not starts_predicate(text, after)
+    return not (starts_predicate(text, after) or is_complement(text, after, verb))
 
 
 def _after_adverb(text: Text, after: int, verb: str, governed: bool) -> bool:
     words = text.words
     word, following = words[after], words[after + 1]
     if word in ("only", "daily", "weekly", "monthly", "yearly", "elderly", "friendly", "motherly", "holy"):
-        return _is_nominal(following)
+        return is_nominal(following)
+    if word in ("later", "earlier"):  # "her later novels", but "saw her later Monday"
+        return (
+            is_nominal(following)
+            and not is_time(words, after + 1)
+            and not starts_predicate(text, after + 1)
+            and not (following.endswith("ing") and following not in WORDS["ing_noun"])
+        )
     if word in ("then", "very", "now") and following in text.lexicon.people | {
         "own",
         "first",
@@ -214,151 +248,20 @@ def _after_adverb(text: Text, after: int, verb: str, governed: bool) -> bool:
     if word in ("more", "less", "much") and verb in VERBS["giving"]:
         return False
     if not governed:
-        return _is_nominal(following) or following in WORDS["degree"] or is_adverb(following)
+        return is_nominal(following) or following in WORDS["degree"] or is_adverb(following)
     if word in ("so", "too", "now", "then", "not", "never", "always", "still") or (
         word in CLOSED and word not in WORDS["degree"]
     ):
         return False
-    if word == "very" and _is_nominal(following) and following not in WORDS["degree"]:
+    if word in ("very", "pretty") and is_nominal(following) and following not in WORDS["degree"]:
         described = following in WORDS["adjective"] or is_participle(following) or following == "little"
-        if not described and verb not in VERBS["finding"]:
+        if not described and (verb not in VERBS["finding"] or following in WORDS["body"]):
             return True  # "her very soul"
-    if word.endswith("ly") and _is_nominal(following) and words[after - 2] in PREPOSITIONS:
-        return not (is_past(following) or following.endswith("ing")) or _modifies_noun(text, after)
-    return following not in WORDS["number"] and _modifies_noun(text, after)
-
-
-def _is_time(words: list[str], after: int) -> bool:
-    """As in "saw her last night" and "met her two years ago"."""
-    word, following = words[after], words[after + 1]
-    if word in ("last", "next"):
-        return following in WORDS["time"] and following not in ("days", "years", "moments", "hours", "months")
-    if word in WORDS["time"]:
-        return following in ("ago", "later", "earlier") or (
-            word.endswith("day") and len(word) > 5 and not is_open(following)
-        )
-    if is_number(word) and following in WORDS["time"]:
-        return words[after + 2] not in ("old", "-", "of", "as", "in", "at", "with") or following == "times"
-    return False
-
-
-def _starts_predicate(text: Text, after: int) -> bool:
-    """Is the word after the pronoun unable to be, or to begin, a noun phrase?"""
-    word, following = text.words[after], text.words[after + 1]
-    if text.is_capitalised(after):
-        return False
     if (
-        word in VERBS["verb"]
-        or (is_past(word) and word not in PLAIN)
-        or word in ("gone", "done", "taken", "gonna")
+        word.endswith("ly")
+        and is_nominal(following)
+        and not is_time(words, after + 1)
+        and following not in WORDS["adjective"] | WORDS["degree"] | WORDS["number"]
     ):
-        if word in (
-            "thought",
-            "shot",
-            "left",
-            "beloved",
-            "bit",
-            "rose",
-            "saw",
-            "lay",
-            "calm",
-            "take",
-            "keep",
-        ):
-            return following in DETERMINERS or following in PRONOUNS
-        return not _modifies_noun(text, after)
-    if word in WORDS["adjective"]:
-        return not _modifies_noun(text, after) and word not in ("good", "cold", "fat", "dear", "young", "fit")
-    if word.endswith("ing") and word not in WORDS["ing_noun"]:
-        return following in (DETERMINERS | PRONOUNS) - {"that", "which", "i", "he", "she", "we", "they"}
-    return False
-
-
-def _is_complement(text: Text, after: int, verb: str) -> bool:
-    """Does the verb before the pronoun take what follows it as a second complement?"""
-    words = text.words
-    word, following = words[after], words[after + 1]
-    has_object = following in DETERMINERS or following in PRONOUNS
-    if word in PLAIN and (verb in VERBS["causing"] or verb in VERBS["perceiving"]):
-        if word in VERBS["verb"] or (
-            verb == "let" and word not in ("guard", "head", "hand", "arm", "face", "voice")
-        ):
-            return following not in VERBS["verb"] or following in ("clean", "open")
-        if word in VERBS["noun_or_verb"] or verb == "have":
-            return (
-                has_object and following != "that" and word not in ("face", "hand", "name", "voice", "book")
-            )
-        if verb == "make":
-            return word not in ("escape", "move", "return", "start", "pick", "claim", "point", "plan", "bow")
-        nouns = (
-            "work",
-            "dress",
-            "head",
-            "answer",
-            "reply",
-            "plan",
-            "love",
-            "show",
-            "point",
-            "offer",
-            "mind",
-            "step",
-        )
-        return verb == "help" or has_object or word not in nouns
-    if word.endswith("ing") and word not in WORDS["ing_noun"] and not _is_nominal(following):
-        return verb in VERBS["perceiving"] or verb in VERBS["finding"]
-    if verb in VERBS["finding"] and not _is_nominal(following):
-        adjectival = word.endswith(("ous", "ful", "less", "able", "ible", "ish", "ive"))
-        if (adjectival and word not in text.lexicon.people and len(word) > 6) or word in WORDS["adjective"]:
-            return True
-        if word in ("company", "prisoner", "hostage") and verb in ("keep", "hold"):
-            return True
-    if verb in VERBS["naming"]:
-        if word in WORDS["role"] and not (has_object or following == "'s"):
-            return verb != "call" or word == "names"
-        if text.is_capitalised(after) or words[after - 1] in QUOTES:
-            return verb != "make"
-    if verb == "take" and word in ("prisoner", "hostage"):
-        return True
-    return verb in VERBS["giving"] and _is_gift(text, after, verb)
-
-
-def _is_gift(text: Text, after: int, verb: str) -> bool:
-    """As in "gave her flowers", but not "gave her flowers to Jo" or "gave her son flowers"."""
-    words, people = text.words, text.lexicon.people
-    end = after
-    while _is_nominal(words[end + 1]) and end < after + 4:
-        end += 1
-    phrase, following = words[after : end + 1], words[end + 1]
-    if any(
-        word in people or text.lexicon.singulars.get(word) in people or word[:-1] in people for word in phrase
-    ):
-        return False
-    if (
-        following in ("'s", "away", "back", "up")
-        or phrase[-1] in WORDS["own"]
-        or phrase[0] in ("first", "last")
-    ):
-        return False
-    if following == "to" and words[end + 2] not in VERBS["verb"] | VERBS["verb_or_noun"]:
-        return phrase[-1] in ("access", "directions")
-    if verb == "ask":
-        return phrase[-1] == "questions"
-    if verb == "do":
-        return phrase[-1] in ("good", "justice", "harm", "credit")
-    if is_number(phrase[0]) and not phrase[0].endswith(("st", "nd", "rd", "th")) and len(phrase[0]) != 4:
-        return True
-    if verb not in VERBS["surely_giving"]:
-        return verb in ("get", "earn", "win", "feed", "serve") and phrase[-1] in (
-            "flowers",
-            "recognition",
-            "praise",
-            "fame",
-        )
-    if (
-        verb in ("show", "bring", "teach", "pay")
-        and following in STOPS | PREPOSITIONS
-        and phrase[-1] in ("work", "support")
-    ):
-        return False
-    return phrase[-1] in WORDS["mass"] or is_plural(phrase[-1]) or phrase[0] in ("little", "further")
+        return not (is_past(following) or following.endswith("ing")) or modifies_noun(text, after)
+    return following not in WORDS["number"] and modifies_noun(text, after)

@@ -6,30 +6,50 @@ once, and changes to words are put back together as edits to tokens.
 
 import re
 from collections.abc import Container, Mapping
-from functools import cached_property
-from itertools import groupby
+from functools import cached_property, lru_cache
+from itertools import compress, count, groupby
 
 from unslant import Document, Edit, Pair, Span
 from unslant_english.lexicon import Lexicon
-from unslant_english.words import STOPS, article
+from unslant_english.words import NAMES, STOPS, WORDS, article
 
 Record = Document | Pair
 
 # How far the grammar may look from a word without leaving the lists.
 MARGIN = 8
-_UNMARKED = {"hes": 2, "shes": 3, "isnt": 2, "wasnt": 3, "hasnt": 3, "doesnt": 4, "arent": 3, "dont": 2}
-_JOINTS = re.compile(
-    r"((?i:n['’]t|['’](?:s|d|ll|re|ve|m))(?![^\W_])|/|^_+|_+$|--+|(?<=[a-z]{2})\.(?=[A-Za-z]{2}))"
+# Where to cut a contraction that lacks its apostrophe, or that was split at a stray accent: "doesn´t".
+_UNMARKED = (
+    {"hes": 2, "shes": 3, "theyre": 4, "theyve": 4}
+    | {
+        verb + ending: len(verb)
+        for verb in ("is", "was", "has", "does", "are", "were", "have")
+        for ending in ("nt", "n")
+        if verb + ending != "haven"
+    }
+    | {"dont": 2}
 )
+_JOINTS = re.compile(
+    r"((?i:n['’ʼ]t|['’ʼ](?:s|d|ll|re|ve|m))(?![^\W_])|/|^_+|_+$|--+|(?<=[a-z]{2})\.(?=[A-Za-z]{2}))"
+)
+_APOSTROPHES = str.maketrans("’‘ʼ´", "''''")
 _ADDRESS = re.compile(r"://|@\w|^www\.|\.(?:com|org|net|edu|gov|io|html?|txt|pdf|jpg|png)\b")
 
 
-def _pieces(token: str) -> list[str]:
+# Most tokens are common words, so small caches save most of the time that reading a text takes.
+@lru_cache(maxsize=2**14)
+def _pieces(token: str) -> tuple[str, ...]:
+    """The words of a token, or nothing if it is one word."""
     if cut := _UNMARKED.get(token.lower()):
-        return [token[:cut], token[cut:]]
-    return (
-        [token] if _ADDRESS.search(token) else [piece for piece in _JOINTS.split(token) if piece] or [token]
-    )
+        return token[:cut], token[cut:]
+    if (token.isalpha() and token.isascii()) or _ADDRESS.search(token):
+        return ()
+    pieces = tuple(filter(None, _JOINTS.split(token)))
+    return pieces if len(pieces) > 1 else ()
+
+
+@lru_cache(maxsize=2**14)
+def _folded(word: str) -> str:
+    return word.lower().translate(_APOSTROPHES)
 
 
 class Text:
@@ -42,23 +62,22 @@ class Text:
         sentences = record.sentences if isinstance(record, Document) else ()
         for sentence in sentences or (Span(0, len(tokens)),):
             done = sentence.start
-            for at, token in enumerate(tokens[done : sentence.end], done):
-                if (len(token) > 2 and not token.isalpha()) or token.lower() in _UNMARKED:
-                    pieces = _pieces(token)
-                    shown += (*tokens[done:at], *pieces)
-                    source += (*range(done, at), *[at] * len(pieces))
-                    done = at + 1
+            for at in compress(count(done), map(_pieces, tokens[done : sentence.end])):
+                pieces = _pieces(tokens[at])
+                shown += (*tokens[done:at], *pieces)
+                source += (*range(done, at), *[at] * len(pieces))
+                done = at + 1
             shown += (*tokens[done : sentence.end], "")
             source += (*range(done, sentence.end), -1)
         self.shown, self.source = shown + [""] * MARGIN, source + [-1] * MARGIN
-        self.words = [word.lower().replace("’", "'").replace("‘", "'") for word in self.shown]
+        self.words = list(map(_folded, self.shown))
         columns = record.columns
         self._tags = columns.get("xpos") or columns.get("stanford_pos")
         self._changes: dict[int, tuple[str, Mapping[str, str]]] = {}
         self._joined: set[int] = set()  # tokens whose edit runs on from the token before
 
     def find(self, wanted: Container[str]) -> list[int]:
-        return [at for at, word in enumerate(self.words) if word in wanted]
+        return list(compress(count(), map(wanted.__contains__, self.words)))
 
     def tag(self, at: int) -> str:
         """The gold Penn tag, or ""."""
@@ -75,7 +94,28 @@ class Text:
     def touches(self, at: int) -> bool:
         """Is the word written with no space before it?"""
         token, gaps = self.source[at], self.record.gaps
-        return token > 0 and (token == self.source[at - 1] or (gaps is not None and not gaps[token]))
+        if token >= 0 and token == self.source[at - 1]:
+            return True
+        return token > 0 and gaps is not None and not gaps[token]
+
+    def is_stop(self, at: int) -> bool:
+        """Does a clause end here? It does not in "Dr. Shah", "9:30" or "5 mg. daily"."""
+        before, word, after = self.words[at - 1 : at + 2]
+        if word == ":":
+            return not (before[-1:].isdigit() and after[:1].isdigit())
+        if word == "." and after:
+            if (len(before) < 5 and before in NAMES["before_surname"]) or self.is_initial(at - 1):
+                return False
+            return not (before in WORDS["abbreviation"] or "." in before) or self.is_capitalised(at + 1)
+        return word in STOPS
+
+    def is_initial(self, at: int) -> bool:
+        return len(self.shown[at]) == 1 and self.shown[at].isupper() and self.shown[at] != "I"
+
+    def next_stop(self, at: int, reach: int = 60) -> int:
+        return next(
+            (i for i in range(at, at + reach) if self.words[i] in STOPS and self.is_stop(i)), at + reach
+        )
 
     def opens_sentence(self, at: int) -> bool:
         return self.words[at - 1] in STOPS or not (
@@ -161,13 +201,13 @@ class Text:
     def replace(self, at: int, new: str, **columns: str) -> None:
         """Replace a word, keeping its case and its kind of apostrophe."""
         old = self.shown[at]
-        letters = old.lstrip("'’")
+        letters = old.lstrip("'’ʼ")
         beside = self.shown[at - 1] + self.shown[at + 1]
         if letters.isupper() and (len(letters) > 1 or (len(beside) > 2 and beside.isupper())):
             new = new.upper()
         elif old[:1].isupper() and (len(old) > 1 or self.opens_sentence(at)):
             new = new[:1].upper() + new[1:]
-        self.put(at, new.replace("'", "’") if "’" in old else new, **columns)
+        self.put(at, new.replace("'", next((mark for mark in "’ʼ" if mark in old), "'")), **columns)
 
     def merge(self, start: int, end: int) -> bool:
         """Let the first word stand for all of `start:end`, unless a mention starts or ends among them."""

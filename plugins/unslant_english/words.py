@@ -42,7 +42,7 @@ def drop_s(verb: str) -> str:
 
 
 def _inflections() -> dict[str, str]:
-    lemmas = {}
+    lemmas: dict[str, str] = {}
     for verb in sorted(PLAIN.union(*(VERBS[kind] for kind in ("giving", "naming", "finding", "moving")))):
         stem = verb.removesuffix("e")
         forms = [add_s(verb), stem + "ed", stem + "ing", verb + "ing", verb + verb[-1] + "ed"]
@@ -90,7 +90,12 @@ def is_plural(word: str) -> bool:
 
 
 def is_regular_past(word: str) -> bool:
-    return len(word) > 3 and word.endswith("ed") and word not in PLAIN
+    return (
+        len(word) > 3
+        and word.endswith("ed")
+        and word not in PLAIN
+        and word.rpartition("-")[2] not in WORDS["not_past"]
+    )
 
 
 def is_past(word: str) -> bool:

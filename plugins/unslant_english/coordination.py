@@ -1,0 +1,186 @@
+"""Finds the further verbs of one subject: "she cooks and sings", but not "she sells books and records"."""
+
+from collections.abc import Iterator
+
+from unslant_english.text import Text
+from unslant_english.verbs import (
+    FINITE,
+    NOT,
+    OBJECTS,
+    PLURAL,
+    SINGULAR,
+    is_object,
+    is_verb_of_clause,
+    skip_adverbs,
+)
+from unslant_english.words import (
+    AUXILIARIES,
+    DETERMINERS,
+    MODALS,
+    PLAIN,
+    PREPOSITIONS,
+    PRONOUNS,
+    QUOTES,
+    SUBJECTS,
+    VERBS,
+    WORDS,
+    drop_s,
+    ends_in_s,
+    is_adverb,
+    is_open,
+    is_past,
+    is_plural,
+    lemma,
+)
+
+_LINKS = frozenset({"and", "but", "or", "nor", "yet", "then", "so", "&", ",", "/"})
+_CLOSERS = {"(": ")", "[": "]", "-lrb-": "-rrb-", "“": "”", "``": "''", '"': '"'}
+_PARTICLES = frozenset({"up", "out", "off", "away", "down", "back"})
+_SURE_OBJECTS = OBJECTS - {"that", "which", "whose", "every", "all", "each", "this", "both"}
+_VERB_ENDINGS = ("izes", "ifies")
+
+
+def further_verbs(text: Text, first: int, plural: bool) -> Iterator[int]:
+    """Verbs coordinated with the first one, up to a subject that they could belong to instead."""
+    words = text.words
+    # "they will come and see": a plain form after an auxiliary or "to" is not finite.
+    infinitive = words[first] in MODALS or (words[first] == "do" and words[first + 1] in NOT)
+    rival = False  # an inner clause has a subject of the same number
+    at, stop = first + 1, text.next_stop(first + 1)
+    while at < stop:
+        word = words[at]
+        if word in _LINKS:
+            verb = at + 1
+            while words[verb] in _LINKS:
+                verb += 1
+            verb = _skip_adverbials(text, verb)
+            if _is_coordinated(text, verb, at - 1, first, plural):
+                if rival and word != "," and not (word == "but" and words[verb] in AUXILIARIES):
+                    return
+                if not (plural and infinitive and words[verb] not in ("are", "were")):
+                    yield verb
+                first, at, rival = verb, verb, False
+            elif (word not in (",", "/", "so") and _starts_clause(text, verb)) or (
+                word == "," and words[verb] in SUBJECTS | {"it", "there"}
+            ):
+                return
+        elif word in _CLOSERS and _CLOSERS[word] in words[at + 1 : stop] and words[at + 1][:1].isalnum():
+            if word == '"' and text.touches(at):
+                return  # the subject was inside the quotation
+            at = words.index(_CLOSERS[word], at + 1)
+        elif word == "”" or (word in ('"', "“", "``", "''") and words[at - 1] in (",", ":")):
+            return
+        elif word == "to" or word in MODALS:
+            infinitive = infinitive or words[at + 1] in PLAIN
+        elif plural:
+            rival = rival or word in ("i", "we", "they", "are", "were")
+        elif word in ("he", "she") or _is_inner_verb(text, at, first):
+            rival = True
+        at += 1
+
+
+def _skip_adverbials(text: Text, at: int) -> int:
+    """Past adverbs, and a date as in "and in 1990 was". It stops at the "there" of "and there was"."""
+    words = text.words
+    if words[at] in ("in", "by", "since", "on", "at", "from"):
+        end = at + 1
+        while words[end][:1].isdigit() or words[end] in WORDS["time"] or words[end] in WORDS["month"]:
+            end += 1
+        at = end if end > at + 1 else at
+    verb = skip_adverbs(text, at)
+    return verb - 1 if verb > at and words[verb - 1] in ("there", "here") else verb
+
+
+def _is_coordinated(text: Text, at: int, previous: int, first: int, plural: bool) -> bool:
+    """Is the word after a conjunction another verb of the same subject? `previous` precedes the conjunction."""
+    words = text.words
+    word, following = words[at], words[at + 1]
+    if word in (SINGULAR if plural else PLURAL):
+        after = words[at + 2] if following in NOT else following
+        asked = after in ("it", "there", "that", "this") and words[text.next_stop(at)] == "?"
+        return after not in SUBJECTS and not asked
+    if tag := text.tag(at):
+        return tag == ("VBP" if plural else "VBZ") and following not in SUBJECTS - {"you"}
+    if not (word in PLAIN if plural else ends_in_s(word)):
+        return False
+    if text.is_capitalised(at) and not (previous == first and text.is_capitalised(first)):
+        return False
+    plain = word if plural else drop_s(word)
+    sure = (plain in VERBS["verb"] and word not in VERBS["plural_noun"]) or word.endswith(_VERB_ENDINGS)
+    if not sure and (following in FINITE or (following == "of" and plain != "dream")):
+        return False  # it is the subject of a new clause
+    if words[at - 1] in QUOTES - {'"', "”", "''"}:
+        return False
+    if previous == first or sure:
+        return True
+    return _is_verb_not_noun(text, at, plain, previous, is_past(words[first]) and words[first] not in PLAIN)
+
+
+def _is_verb_not_noun(text: Text, at: int, plain: str, previous: int, after_past: bool) -> bool:
+    """For a word that could be either. A noun needs a noun like it before the conjunction."""
+    words = text.words
+    following, last = words[at + 1], words[previous]
+    after_noun = is_open(last) and not (is_adverb(last) or last in WORDS["adjective"] or last[0].isdigit())
+    after_noun = after_noun and not text.is_capitalised(previous) and last not in ("home", "night")
+    after_plural = after_noun and is_plural(last)
+    if following in _SURE_OBJECTS:
+        return not (after_past and (after_plural or plain not in PLAIN))  # "gave the boys and girls a talk"
+    if plain not in PLAIN:
+        return False
+    takes_more = (is_object(following) and not is_adverb(following)) or following in _PARTICLES
+    if plain in VERBS["noun_or_verb"]:
+        return not after_past and (
+            takes_more
+            or (not after_plural and following == "that")
+            or (not after_noun and last[:1].isalpha() and not text.is_capitalised(previous))
+        )
+    if after_past:
+        return not after_plural and (
+            following in ("as", "in", "at", "with", "for", "to")
+            and (plain in ("work", "live") or not after_noun)
+        )
+    if takes_more or not after_noun or following in ("to", "like", "as") or following.endswith("ly"):
+        return True
+    determined = words[previous - 1] in DETERMINERS or (
+        words[previous - 2] in DETERMINERS and is_open(words[previous - 1])
+    )
+    if words[at] in VERBS["plural_noun"]:
+        return not after_plural and (determined or following in PREPOSITIONS or is_adverb(following))
+    return determined or not after_plural
+
+
+def _is_inner_verb(text: Text, at: int, first: int) -> bool:
+    word, before = text.words[at], text.words[at - 1]
+    if word in PLURAL or text.tag(at) == "VBZ":
+        return True
+    if word == "'s":
+        return before in ("it", "that", "there", "who")
+    if not ends_in_s(word):
+        return before == "who" and is_past(word)
+    if text.tag(at):
+        return False
+    if before in ("who", "which", "that") or (before == "it" and drop_s(word) in PLAIN):
+        return True
+    if at == first + 1:  # "the man she loves lives here", but "she saves lives and ..."
+        return drop_s(word) in VERBS["verb"] and text.words[at + 1] not in _LINKS
+    if not is_open(before) or before in WORDS["adjective"]:
+        return False
+    if drop_s(word) in VERBS["verb"] and word not in VERBS["plural_noun"]:
+        return True
+    named = text.is_capitalised(at - 1) or before in text.lexicon.people
+    reported = lemma(text.words[first]) in ("say", "think", "believe", "claim", "hope", "insist")
+    return (named or reported) and drop_s(word) in PLAIN - VERBS["noun_or_verb"]
+
+
+def _starts_clause(text: Text, at: int) -> bool:
+    words = text.words
+    if words[at] in SUBJECTS:
+        return True
+    if not (words[at] in DETERMINERS or words[at] in PRONOUNS or text.is_capitalised(at)):
+        return False
+    for verb in range(at + 1, at + 5):
+        if is_verb_of_clause(text, verb) or (is_past(words[verb]) and words[verb - 1] not in DETERMINERS):
+            return True
+        if not (is_open(words[verb]) or words[verb] == "'s" or is_adverb(words[verb])):
+            return False
+    return False
