@@ -7,7 +7,7 @@ from typing import Unpack
 from unslant import Model, Pair
 from unslant.plugin import Register, hookimpl
 from unslant_ire.markers import Format
-from unslant_torch.options import Names, RunOptions, TrainOptions, TrainSettings
+from unslant_torch.options import Files, Names, RunOptions, TrainOptions, TrainSettings
 
 __all__: list[str] = []
 
@@ -20,7 +20,7 @@ def _load(
     markers: Format | None = None,
     labels: Names | None = None,
     added_tokens: Names | None = None,
-    training_files: str | Path | list[str | Path] | None = None,
+    training_files: Files | None = None,
     max_length: int | None = None,
     **options: Unpack[RunOptions],
 ) -> Model[Pair]:

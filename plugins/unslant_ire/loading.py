@@ -5,15 +5,21 @@ from functools import partial
 from pathlib import Path
 from typing import get_args
 
-import unslant
-from unslant import Pair, UnslantError
+from unslant import UnslantError
 from unslant_ire.features import MarkedInput
 from unslant_ire.markers import TOKEN_PER_TYPE, Format, added_tokens
 from unslant_ire.network import Network
 from unslant_torch import folder, weights
+from unslant_torch.facts import incomplete, listed_files, pairs_in
 from unslant_torch.model import RelationModel
-from unslant_torch.options import Names, RunOptions, read_names
+from unslant_torch.options import Files, Names, RunOptions, read_names
 from unslant_torch.pretrained import Config, empty_encoder, input_length, load_config, load_pieces
+
+_MEANINGS = {
+    "encoder": "the hub name or folder of the encoder it was trained from",
+    "markers": f"one of {', '.join(get_args(Format))}",
+    "labels": "a file with its labels in output order, one a line",
+}
 
 
 @dataclass(frozen=True)
@@ -24,21 +30,19 @@ class Facts:
     markers: Format | None
     labels: Names | None
     added_tokens: Names | None
-    training_files: str | Path | list[str | Path] | None
+    training_files: Files | None
 
 
 def load(path: Path, facts: Facts, max_length: int | None, device: str, options: RunOptions) -> RelationModel:
     checkpoint = weights.find_weights(path)
-    if checkpoint.name == folder.WEIGHTS and checkpoint.with_name(folder.DESCRIPTION).exists():
-        if given := [name for name, value in vars(facts).items() if value is not None]:
-            raise UnslantError(f"{checkpoint.parent} describes itself. Leave out: {', '.join(given)}.")
+    if folder.describes_itself(checkpoint, vars(facts)):
         pieces, saved = folder.read_description(checkpoint.parent, "ire", ("markers", "max_length"))
         config, markers, labels = saved["encoder"], saved["markers"], read_names(saved["labels"], "labels")
         max_length = saved["max_length"] if max_length is None else max_length
         vocabularies = {config["vocab_size"]}
     else:
         if facts.encoder is None or facts.markers is None or facts.labels is None:
-            raise _incomplete(checkpoint, facts)
+            raise incomplete(checkpoint, vars(facts), _MEANINGS)
         saved, markers, labels = {}, facts.markers, read_names(facts.labels, "labels")
         config = load_config(str(facts.encoder))
         pieces = load_pieces(str(facts.encoder), config)
@@ -59,26 +63,12 @@ def load(path: Path, facts: Facts, max_length: int | None, device: str, options:
     )
 
 
-def _incomplete(checkpoint: Path, facts: Facts) -> UnslantError:
-    meanings = {
-        "encoder": "the hub name or folder of the encoder it was trained from",
-        "markers": f"one of {', '.join(get_args(Format))}",
-        "labels": "a file with its labels in output order, one a line",
-    }
-    missing = "".join(f"\n  {name}: {text}" for name, text in meanings.items() if vars(facts)[name] is None)
-    return UnslantError(f"{checkpoint} holds only weights. Give these options (-o NAME=VALUE):{missing}")
-
-
 def _tokens_to_add(markers: Format, facts: Facts) -> list[str]:
     if facts.added_tokens is not None:
         if facts.training_files is not None:
             raise UnslantError("Give added_tokens or training_files, not both.")
         return [*read_names(facts.added_tokens, "added_tokens"), *added_tokens(markers, ())]
-    files = facts.training_files or []
-    if isinstance(files, str | Path):
-        files = [files] if Path(files).exists() else [name.strip() for name in str(files).split(",")]
-    records = (record for file in files for record in unslant.read(Path(file).expanduser()))
-    return added_tokens(markers, (record for record in records if isinstance(record, Pair)))
+    return added_tokens(markers, pairs_in(*listed_files(facts.training_files)))
 
 
 def _build(

@@ -2,6 +2,6 @@
 
 An adapter supplies a featuriser (`Pair` -> named arrays) and a network (named tensors -> logits).
 
-    without torch:  options, pieces, layout, features, folder, model
+    without torch:  options, pieces, layout, marking, features, facts, folder, model
     with torch:     pretrained, encoder, weights, runner, optimiser, resuming, training
 """

@@ -7,10 +7,22 @@ from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention
 
 
+def padding_bias(attention_mask: Tensor, dtype: torch.dtype) -> Tensor:
+    """Added to attention scores, it hides the padding."""
+    return (1 - attention_mask[:, None, None, :]).to(dtype) * -1e4  # finite in half precision too
+
+
+def pooled(encoder: Any, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
+    """The pooler's output, which depends on the last layer's first state alone."""
+    first = torch.zeros_like(input_ids[:, :1])
+    output: Tensor = encoder.pooler(states_at(encoder, input_ids, attention_mask, first))
+    return output
+
+
 def states_at(encoder: Any, input_ids: Tensor, attention_mask: Tensor, positions: Tensor) -> Tensor:
     """The last hidden states at `positions` (batch, k), as (batch, k, width)."""
     states = encoder.embeddings(input_ids=input_ids)
-    hidden = (1 - attention_mask[:, None, None, :]).to(states.dtype) * -1e4  # finite in half precision too
+    hidden = padding_bias(attention_mask, states.dtype)
     *layers, last = encoder.encoder.layer
     for layer in layers:
         states = _layer(layer, states, states, hidden)

@@ -21,6 +21,15 @@ def describe(folder: Path, adapter: str, pieces: Pieces, description: Mapping[st
     save_versioned(folder / DESCRIPTION, "model", _VERSION, content)
 
 
+def describes_itself(checkpoint: Path, facts: Mapping[str, object]) -> bool:
+    """Whether unslant trained it. If so, the options that describe a foreign checkpoint are refused."""
+    if checkpoint.name != WEIGHTS or not checkpoint.with_name(DESCRIPTION).exists():
+        return False
+    if given := [name for name, value in facts.items() if value is not None]:
+        raise UnslantError(f"{checkpoint.parent} describes itself. Leave out: {', '.join(given)}.")
+    return True
+
+
 def read_description(folder: Path, adapter: str, needs: tuple[str, ...]) -> tuple[Pieces, dict[str, Any]]:
     """The tokenizer and the description, which has the entries in `needs` beside the common ones."""
     saved = load_versioned(folder / DESCRIPTION, "model", _VERSION)

@@ -11,6 +11,7 @@ from unslant import UnslantError
 
 Precision = Literal["fp32", "fp16", "bf16"]
 Names = str | Path | list[str] | dict[str, int]
+Files = str | Path | list[str | Path]
 
 
 class RunOptions(TypedDict, total=False):
@@ -61,10 +62,17 @@ def check_positive(option: str, value: float | None) -> None:
         raise UnslantError(f"The option {option} must be above 0, not {value}.")
 
 
+def read_table(source: Names | dict[str, str], option: str) -> tuple[Any, str]:
+    """The list or dict that an option gives, itself or in a file, and how a message refers to it."""
+    if not isinstance(source, str | Path):
+        return source, f"The option {option}"
+    where = f"{option}={source}"
+    return _parse(Path(source).expanduser(), where), where
+
+
 def read_names(source: Names, option: str) -> tuple[str, ...]:
     """Names in index order, from a list, a name-to-index table, or a file with one of these or with lines."""
-    where = f"{option}={source}" if isinstance(source, str | Path) else f"The option {option}"
-    found = _parse(Path(source).expanduser(), where) if isinstance(source, str | Path) else source
+    found, where = read_table(source, option)
     if isinstance(found, dict):
         by_index = {str(index).removesuffix(".0"): name for name, index in found.items()}
         if by_index.keys() != set(map(str, range(len(found)))):

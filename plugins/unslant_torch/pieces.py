@@ -1,4 +1,4 @@
-"""From single words to vocabulary ids, with nothing but the `tokenizers` library."""
+"""From words and text to vocabulary ids, with nothing but the `tokenizers` library."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -29,6 +29,8 @@ class Pieces:
         self._tokenizer.encode_special_tokens = True
         self.specials = specials
         self.start, self.end, self.mask = map(self.id, (specials.start, specials.end, specials.mask))
+        added_mask = self._tokenizer.get_added_tokens_decoder().get(self.mask)
+        self._mask_takes_space = bool(added_mask and added_mask.lstrip)
         self.of = lru_cache(maxsize=2**17)(self._encode)
 
     def _encode(self, word: str) -> tuple[int, ...]:
@@ -37,8 +39,22 @@ class Pieces:
         text = word.encode(errors="replace").decode()  # JSON can hold half of a surrogate pair
         return tuple(self._tokenizer.encode(text, add_special_tokens=False).ids)
 
+    def of_text(self, text: str) -> list[int]:
+        """Running text, in which each `MASK` is read as the tokenizer reads its own mask."""
+        *masked, last = text.split(MASK)
+        ids: list[int] = []
+        for before in masked:
+            ids += (*self._encode(before.rstrip() if self._mask_takes_space else before), self.mask)
+        return [*ids, *self._encode(last)]
+
     def __len__(self) -> int:
         return int(self._tokenizer.get_vocab_size())
+
+    def rows_needed(self, markers: Iterable[str]) -> int:
+        """The embeddings that text and `markers` can call for. Other special tokens never reach a model."""
+        special = {id for id, token in self._tokenizer.get_added_tokens_decoder().items() if token.special}
+        reachable: set[int] = set(self._tokenizer.get_vocab().values()) - special
+        return 1 + max(self.start, self.end, self.mask, *map(self.id, markers), *reachable)
 
     def __contains__(self, token: str) -> bool:
         return self._tokenizer.token_to_id(token) is not None

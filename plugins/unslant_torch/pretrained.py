@@ -1,17 +1,21 @@
 """Encoders and tokenizers from a folder or the model hub. All use of transformers' loaders is here."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import torch
+from huggingface_hub import hf_hub_download
+from huggingface_hub.errors import EntryNotFoundError
 from huggingface_hub.utils import logging as hub_logging
 from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedConfig
 from transformers.initialization import no_init_weights
 from transformers.utils import logging
 
 from unslant import UnslantError
+from unslant_torch import weights
 from unslant_torch.options import check_positive
 from unslant_torch.pieces import Pieces, Specials
 
@@ -73,15 +77,49 @@ def load_config(location: str, families: tuple[str, ...] = ("bert", "roberta")) 
         return {key: value for key, value in _built(found).to_dict().items() if not key.startswith("_")}
 
 
-def load_pieces(location: str, config: Config) -> Pieces:
+def locate(location: str) -> tuple[str, Path]:
+    """Where a model's configuration and tokenizer are, and its weights on disk, fetched if it is a hub name."""
+    path = Path(_expand(location)).absolute()
+    if path.exists() or not re.fullmatch(r"\w[\w.-]*/[\w.-]+", location):
+        checkpoint = weights.find_weights(path)
+        return str(checkpoint.parent), checkpoint
+    with _loading("weights", location):
+        for name in weights.FILE_NAMES:
+            with suppress(EntryNotFoundError):
+                checkpoint = Path(hf_hub_download(location, name))
+                for shard in weights.shards(checkpoint):
+                    hf_hub_download(location, shard)
+                return location, checkpoint
+        raise FileNotFoundError(
+            "there is no such folder, and the hub is out of reach or has no weights for it."
+        )
+
+
+def load_tokenizer(location: str, config: Config) -> Any:
     with _loading("tokenizer", location):
         tokenizer: Any = AutoTokenizer.from_pretrained(
             _expand(location), config=_built(config), trust_remote_code=False
         )
         if len(tokenizer) <= len(tokenizer.all_special_tokens):  # what transformers makes out of no files
             raise FileNotFoundError("it has no tokenizer.json or vocabulary file.")
+        return tokenizer
+
+
+def pieces_of(tokenizer: Any) -> Pieces:
+    with _loading("tokenizer", tokenizer.name_or_path):
         specials = Specials(tokenizer.cls_token, tokenizer.sep_token, tokenizer.mask_token)
         return Pieces(tokenizer.backend_tokenizer.to_str(), specials)
+
+
+def load_pieces(location: str, config: Config) -> Pieces:
+    return pieces_of(load_tokenizer(location, config))
+
+
+def check_vocabulary(pieces: Pieces, config: Config, fix: str, markers: Iterable[str] = ()) -> None:
+    if (needed := pieces.rows_needed(markers)) > config["vocab_size"]:
+        raise UnslantError(
+            f"The tokenizer has {needed} tokens, but the model only {config['vocab_size']}. {fix}"
+        )
 
 
 def load_encoder(location: str, config: Config, vocabulary: int, *, pooler: bool = False) -> Encoder:
@@ -114,12 +152,12 @@ def empty_encoder(config: Config, *, pooler: bool = False) -> Encoder:
         )
 
 
-def input_length(config: Config, asked: int | None) -> int:
-    """The most pieces in an input: all that the encoder has positions for, unless fewer are asked for."""
+def input_length(config: Config, asked: int | None, usual: int | None = None) -> int:
+    """The most pieces in an input: as asked, or else the `usual` number if the encoder has the positions."""
     check_positive("max_length", asked)
     # RoBERTa and its heirs number their positions from just after the padding id.
     unused = 0 if config["model_type"] == "bert" else config["pad_token_id"] + 1
     most: int = config["max_position_embeddings"] - unused
     if asked is not None and asked > most:
         raise UnslantError(f"max_length={asked} is more than the encoder's {most} positions. Lower it.")
-    return asked or most
+    return asked or min(usual or most, most)

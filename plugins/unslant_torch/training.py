@@ -29,6 +29,7 @@ class Recipe:
 
     `build(label_count)` returns the network and, within it, the pretrained encoder; the rest is the head.
     `description` is what the adapter needs, beside labels and tokenizer, to load the folder again.
+    `write_more(folder, saved)` may add files for other libraries, given the whole description.
     """
 
     adapter: str
@@ -36,6 +37,7 @@ class Recipe:
     featurise: Featuriser
     build: Callable[[int], tuple[nn.Module, Any]]
     description: Mapping[str, Any]
+    write_more: Callable[[Path, Mapping[str, Any]], None] | None = None
 
 
 @dataclass
@@ -180,4 +182,6 @@ def fine_tune(
             "encoder": {k: v for k, v in run.encoder.config.to_dict().items() if not k.startswith("_")},
         }
         folder.describe(staged, recipe.adapter, recipe.pieces, description)
+        if recipe.write_more:
+            recipe.write_more(staged, description)
     resume.remove()

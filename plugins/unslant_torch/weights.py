@@ -1,5 +1,6 @@
 """Checkpoints, read without running their code and matched to a network weight for weight."""
 
+import json
 import re
 import warnings
 from collections.abc import Collection, Mapping
@@ -13,7 +14,9 @@ from unslant import UnslantError
 
 State = dict[str, Tensor]
 
-_FILE_NAMES = ("model.safetensors", "pytorch_model.bin")
+_WHOLE = ("model.safetensors", "pytorch_model.bin")
+_INDEX = ".index.json"
+FILE_NAMES = tuple(name + ending for name in _WHOLE for ending in ("", _INDEX))
 _WRAPPERS = ("state_dict", "model_state_dict", "model", "module")
 # Left by DataParallel and by torch.compile.
 _PREFIX = re.compile(r"^((module|_orig_mod)\.)+")
@@ -22,16 +25,31 @@ _BUFFERS = ("embeddings.position_ids", "embeddings.token_type_ids")
 
 def find_weights(location: Path) -> Path:
     """The checkpoint at `location`, which is the file itself or its folder."""
-    for path in (location, *(location / name for name in _FILE_NAMES)):
+    for path in (location, *(location / name for name in FILE_NAMES)):
         if path.is_file():
             return path
     if location.is_dir():
-        raise UnslantError(f"{location} holds no {' or '.join(_FILE_NAMES)}. Name the checkpoint file.")
+        raise UnslantError(f"{location} holds no {' or '.join(_WHOLE)}. Name the checkpoint file.")
     raise UnslantError(f"There is no checkpoint at {location}.")
 
 
+def shards(path: Path) -> list[str]:
+    """The files, beside it, that the index of a sharded checkpoint lists. Any other file lists none."""
+    if not path.name.endswith(_INDEX):
+        return []
+    try:
+        names = sorted(set(json.loads(path.read_bytes())["weight_map"].values()))
+        if not names or any(Path(name).name != name or name.endswith(_INDEX) for name in names):
+            raise ValueError
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        raise UnslantError(f"{path} does not list weight files in its own folder. Fetch it again.") from error
+    return names
+
+
 def read_weights(path: Path) -> State:
-    """A bare or wrapped state dict, under today's names for its weights."""
+    """A bare, wrapped or sharded state dict, under today's names for its weights."""
+    if names := shards(path):
+        return {key: weight for name in names for key, weight in read_weights(path.parent / name).items()}
     state = _unwrap(_read(path))
     if state is None:
         raise UnslantError(

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from unslant.errors import UnslantError, UnslantWarning
+from unslant.formats.corpus import File
 from unslant.formats.protocol import LIKELY, Sink
 from unslant.formats.source import Source
 from unslant.records import Document, Pair, Prediction
@@ -31,7 +32,10 @@ def _opened(name: str, text: str) -> Iterator[Source]:
     with TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore", category=UnslantWarning):
         path = Path(folder, name)
         path.write_bytes(gzip.compress(text.encode()) if name.endswith(".gz") else text.encode())
-        with closing(Source(path, negative=None, skip_invalid=False, encoding="utf-8", ends=None)) as source:
+        source = Source(
+            File(path), guessed=False, negative=None, skip_invalid=False, encoding="utf-8", ends=None
+        )
+        with closing(source):
             yield source
 
 

@@ -1,0 +1,87 @@
+"""What CoRE does to a zero-shot entailment model on CoNLL04. Run it again to resume.
+
+Needs the plugin in examples/unslant-zero-shot to be installed.
+"""
+
+import argparse
+import hashlib
+import json
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import unslant
+
+MODEL = "zero-shot:facebook/bart-large-mnli"
+RELATIONS = Path(__file__).parents[1] / "unslant-zero-shot/conll04.json"
+MITIGATORS = ["core", "core:space=probabilities"]
+
+
+class Remembered:
+    """The model, with each answer kept in a file under a hash of its input."""
+
+    task = "relations"
+    batch_size = 8
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.asked = RELATIONS.read_text("utf-8")
+        self.labels = ["no_relation", *json.loads(self.asked)]
+        self.answers = json.loads(path.read_text("utf-8")) if path.exists() else {}
+
+    @cached_property
+    def model(self) -> Any:
+        return unslant.load(MODEL, relations=RELATIONS, dtype="bfloat16")
+
+    def __call__(self, pairs: Sequence[unslant.Pair]) -> list[list[float]]:
+        inputs = [(MODEL, self.asked, pair.text, pair.subject, pair.object) for pair in pairs]
+        keys = [hashlib.sha256(repr(each).encode()).hexdigest() for each in inputs]
+        if new := {key: pair for key, pair in zip(keys, pairs, strict=True) if key not in self.answers}:
+            self.answers.update(zip(new, self.model(list(new.values())).tolist(), strict=True))
+            unfinished = self.path.with_suffix(".part")
+            unfinished.write_text(json.dumps(self.answers), "utf-8")
+            unfinished.replace(self.path)
+        return [self.answers[key] for key in keys]
+
+
+def sample(path: Path, size: int) -> list[unslant.Pair]:
+    """A uniform sample of the pairs whose entity types fit a relation, related or not.
+
+    Every other pair is unrelated and is predicted so, which leaves F1 as it is.
+    """
+    types = [tuple(relation["types"]) for relation in json.loads(RELATIONS.read_text("utf-8")).values()]
+    pairs = unslant.read(path)
+    fitting = [pair for pair in pairs if (pair.subject.type, pair.object.type) in types]
+    if related(fitting) != related(pairs):
+        raise SystemExit(f"{path} has a relation between other entity types than {RELATIONS} lists.")
+    Random(0).shuffle(fitting)
+    chosen = fitting[:size]
+    print(f"{path.name}: {len(chosen)} of {len(fitting)} fitting pairs, {related(chosen)} of them related")
+    return chosen
+
+
+def related(pairs: Sequence[unslant.Pair]) -> int:
+    return sum(pair.label != "no_relation" for pair in pairs)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("conll04", type=Path, help="the folder with conll04_dev.json and conll04_test.json")
+    parser.add_argument("work", type=Path)
+    parser.add_argument("--dev", type=int, default=300, help="pairs to fit on")
+    parser.add_argument("--test", type=int, default=400, help="pairs to report on")
+    arguments = parser.parse_args()
+    arguments.work.mkdir(parents=True, exist_ok=True)
+    dev = sample(arguments.conll04 / "conll04_dev.json", arguments.dev)
+    test = sample(arguments.conll04 / "conll04_test.json", arguments.test)
+    model = Remembered(arguments.work / "answers.json")
+    for number, mitigator in enumerate(MITIGATORS):
+        report = unslant.audit(unslant.debias(model, dev, mitigator), test, stress=False)
+        report.save(arguments.work / f"report-{number}.json")
+        print(f"\n# {mitigator}\n{report}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,106 @@
+"""What the shared training loop needs to know of LUKE, and how RoBERTa's weights become LUKE's."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import nn
+
+from unslant_luke.features import EntityInput, Marking
+from unslant_luke.network import ENTITIES, Network, entity_rows
+from unslant_luke.vocabulary import read_vocabulary
+from unslant_torch import weights
+from unslant_torch.pieces import Pieces
+from unslant_torch.pretrained import (
+    Config,
+    Encoder,
+    empty_encoder,
+    input_length,
+    load_config,
+    load_encoder,
+    load_pieces,
+)
+from unslant_torch.training import Recipe
+
+
+def recipe(base: str, max_length: int | None) -> Recipe:
+    config = load_config(base, ("luke", "roberta"))
+    if config["model_type"] == "luke":
+        pieces, marking, masks = read_vocabulary(base, config)
+        start = partial(_from_luke, base, config, masks)
+    else:
+        pieces, marking = load_pieces(base, config), Marking()
+        pieces.add([marking.subject, marking.object])
+        start = partial(_from_roberta, base, config, pieces, marking)
+    featurise = EntityInput(pieces, marking, input_length(config, max_length))
+
+    def build(label_count: int) -> tuple[Network, Encoder]:
+        luke = start()
+        return Network(luke, label_count), luke
+
+    description = {"marking": asdict(marking), "max_length": featurise.max_length}
+    return Recipe("luke", pieces, featurise, build, description, partial(_for_transformers, featurise))
+
+
+# Both keep the pooler, which nothing reads, only because transformers' class expects to find one.
+def _from_luke(base: str, config: Config, masks: tuple[int, int]) -> Encoder:
+    luke = load_encoder(base, config, 0, pooler=True)
+    kept = entity_rows(luke.entity_embeddings.entity_embeddings.weight.detach(), masks)
+    luke.entity_embeddings.entity_embeddings = nn.Embedding(*kept.shape, padding_idx=0, _weight=kept)
+    luke.config.entity_vocab_size = len(ENTITIES)
+    return luke
+
+
+def _from_roberta(base: str, config: Config, pieces: Pieces, marking: Marking) -> Encoder:
+    """Each entity starts out as one more word: a mask that stands where its mention does."""
+    roberta = load_encoder(base, config, len(pieces), pooler=True)
+    state = roberta.state_dict()
+    words = state["embeddings.word_embeddings.weight"]
+    for marker, likeness in ((marking.subject, "@"), (marking.object, "#")):
+        words[pieces.id(marker)] = words[pieces.id(likeness)]
+    for name, weight in list(state.items()):
+        if name.startswith(("embeddings.LayerNorm.", "embeddings.token_type_embeddings.")):
+            state[f"entity_{name}"] = weight
+        elif ".self.query." in name:
+            state |= {name.replace(".query.", f".{kind}_query."): weight for kind in ("w2e", "e2w", "e2e")}
+    state["entity_embeddings.entity_embeddings.weight"] = words[[pieces.mask] * len(ENTITIES)]
+    # An entity's positions count from 0, and a word's from just after the padding id.
+    positions = torch.roll(state["embeddings.position_embeddings.weight"], -config["pad_token_id"] - 1, 0)
+    state["entity_embeddings.position_embeddings.weight"] = positions
+    as_luke = {"model_type": "luke", "vocab_size": len(words), "entity_vocab_size": len(ENTITIES)}
+    luke = empty_encoder({**config, **as_luke, "entity_emb_size": config["hidden_size"]}, pooler=True)
+    weights.fill(luke, state)
+    return luke
+
+
+def _for_transformers(featurise: EntityInput, folder: Path, saved: Mapping[str, Any]) -> None:
+    """The files with which transformers' own classes open the folder. unslant does not read them."""
+    labels, specials, marking = saved["labels"], featurise.pieces.specials, featurise.marking
+    splitter = json.loads(featurise.pieces.to_json())["pre_tokenizer"] or {}
+    files = {
+        "config.json": {
+            **saved["encoder"],
+            "architectures": ["LukeForEntityPairClassification"],
+            "id2label": dict(enumerate(labels)),
+            "label2id": {label: column for column, label in enumerate(labels)},
+        },
+        "tokenizer_config.json": {
+            "tokenizer_class": "LukeTokenizer" if splitter.get("type") == "ByteLevel" else "MLukeTokenizer",
+            "task": "entity_pair_classification",
+            "add_prefix_space": splitter.get("add_prefix_space", False),
+            "model_max_length": featurise.max_length,
+            "max_mention_length": marking.max_mention_length,
+            "cls_token": specials.start,
+            "sep_token": specials.end,
+            "mask_token": specials.mask,
+            "entity_1_token": marking.subject,
+            "entity_2_token": marking.object,
+        },
+        "entity_vocab.json": {entity: row for row, entity in enumerate(ENTITIES)},
+    }
+    for name, content in files.items():
+        (folder / name).write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")

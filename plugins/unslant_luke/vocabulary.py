@@ -1,0 +1,28 @@
+"""What is needed of a LUKE model's own tokenizer."""
+
+import json
+
+from unslant import UnslantError
+from unslant_luke.features import Marking
+from unslant_torch.pieces import Pieces
+from unslant_torch.pretrained import Config, check_vocabulary, load_tokenizer, pieces_of
+
+_FIX = "Put the files of the LukeTokenizer that it was trained with beside the model."
+
+
+def read_vocabulary(location: str, config: Config) -> tuple[Pieces, Marking, tuple[int, int]]:
+    """The word pieces, the markers, and the rows of the subject's and the object's entity."""
+    tokenizer = load_tokenizer(location, config)
+    if not hasattr(tokenizer, "entity_mask2_token_id"):
+        raise UnslantError(f"{location} holds a {type(tokenizer).__name__}, which knows no entities. {_FIX}")
+    markers = (
+        str(getattr(tokenizer, f"entity_{n}_token", token)) for n, token in ((1, "<ent>"), (2, "<ent2>"))
+    )
+    marking = Marking(next(markers), next(markers), tokenizer.max_mention_length)
+    pieces = pieces_of(tokenizer)
+    rules = json.loads(pieces.to_json())
+    if rules["model"]["type"] == "Unigram":  # MLukeTokenizer names id 0 here, and corrects it after encoding
+        rules["model"]["unk_id"] = tokenizer.unk_token_id
+        pieces = Pieces(json.dumps(rules), pieces.specials)
+    check_vocabulary(pieces, config, _FIX, (marking.subject, marking.object))
+    return pieces, marking, (tokenizer.entity_mask_token_id, tokenizer.entity_mask2_token_id)

@@ -1,0 +1,37 @@
+"""From a pair to the ids that OpenNRE would give it. Needs no torch."""
+
+from dataclasses import dataclass
+
+from unslant import Pair
+from unslant_torch.features import Features, features
+from unslant_torch.marking import Bounds, enclose, mark, text_pieces
+from unslant_torch.pieces import Pieces
+
+
+@dataclass(frozen=True)
+class StretchInput:
+    pieces: Pieces
+    mask_entity: bool
+    max_length: int
+
+    def __call__(self, pair: Pair) -> Features:
+        ids, mentions = text_pieces(pair, self.pieces)
+        numbers = ((4, 4), (5, 5)) if self.mask_entity else ((0, 1), (2, 3))
+        markers = [(self._unused(opening), self._unused(closing)) for opening, closing in numbers]
+        ids, mentions = mark(ids, mentions, markers)
+        if self.mask_entity:
+            ids, mentions = _only_openings(ids, mentions)
+        ids, mentions = enclose(ids, mentions, self.pieces, self.max_length, pair.id)
+        return features(ids, positions=[start for start, _ in mentions])
+
+    def _unused(self, number: int) -> int:
+        token = f"[unused{number}]"
+        # The cased vocabularies have no [unused0], and OpenNRE then trains with [UNK] in its place.
+        return self.pieces.id(token if token in self.pieces else "[UNK]")
+
+
+def _only_openings(ids: list[int], mentions: list[Bounds]) -> tuple[list[int], list[Bounds]]:
+    openings = [start for start, _ in mentions]
+    dropped = {place for bounds in mentions for place in range(*bounds)} - set(openings)
+    kept = [place for place in range(len(ids)) if place not in dropped]
+    return [ids[place] for place in kept], [(place, place + 1) for place in map(kept.index, openings)]

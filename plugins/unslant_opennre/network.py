@@ -1,0 +1,30 @@
+"""The network, with its weights named as OpenNRE names them."""
+
+from torch import Tensor, nn
+
+from unslant_torch.encoder import pooled, states_at
+from unslant_torch.pretrained import Encoder
+
+
+class Network(nn.Module):
+    """A BERT with a pooler makes OpenNRE's CLS encoder, and one without makes its entity encoder."""
+
+    def __init__(self, bert: Encoder, label_count: int) -> None:
+        super().__init__()
+        width = bert.config.hidden_size
+        self.sentence_encoder = nn.ModuleDict({"bert": bert})
+        if bert.pooler is None:
+            width *= 2
+            self.sentence_encoder["linear"] = nn.Linear(width, width)
+        self.fc = nn.Linear(width, label_count)
+
+    def forward(self, input_ids: Tensor, attention_mask: Tensor, positions: Tensor) -> Tensor:
+        """`positions` holds the place of the subject's opening marker, then the object's."""
+        bert = self.sentence_encoder["bert"]
+        if "linear" in self.sentence_encoder:
+            states = states_at(bert, input_ids, attention_mask, positions)
+            summary = self.sentence_encoder["linear"](states.flatten(1))
+        else:
+            summary = pooled(bert, input_ids, attention_mask)
+        logits: Tensor = self.fc(summary)
+        return logits

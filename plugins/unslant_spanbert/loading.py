@@ -1,0 +1,140 @@
+"""Loads a folder that unslant trained, or one of the original's together with the facts that it omits."""
+
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import get_args
+
+from unslant import UnslantError
+from unslant_spanbert import tables
+from unslant_spanbert.features import USUAL_LENGTH, ModeInput, has_capitals, with_case
+from unslant_spanbert.network import Network
+from unslant_spanbert.tables import Mode, TypeTokens
+from unslant_torch import folder, weights
+from unslant_torch.facts import incomplete, listed_files, pairs_in
+from unslant_torch.model import RelationModel
+from unslant_torch.options import Files, Names, RunOptions, read_names
+from unslant_torch.pieces import Pieces
+from unslant_torch.pretrained import (
+    Config,
+    check_vocabulary,
+    empty_encoder,
+    input_length,
+    load_config,
+    load_pieces,
+    locate,
+)
+
+_REBUILT = "or training_files=TRAIN,DEV,TEST to rebuild it"
+
+
+@dataclass(frozen=True)
+class Facts:
+    """What only the user can know of one of the original's checkpoints."""
+
+    features: Mode | None
+    labels: Names | None
+    type_tokens: TypeTokens | None
+    training_files: Files | None
+    negative_label: str | None
+    tokenizer: str | Path | None
+    lowercase: bool | None
+
+
+def load(
+    location: str, facts: Facts, max_length: int | None, device: str, options: RunOptions
+) -> RelationModel:
+    source, checkpoint = locate(location)
+    if folder.describes_itself(checkpoint, vars(facts)):
+        needs = "features", "type_tokens", "max_length"
+        pieces, saved = folder.read_description(checkpoint.parent, "spanbert", needs)
+        config, mode, type_tokens = saved["encoder"], saved["features"], saved["type_tokens"]
+        labels = read_names(saved["labels"], "labels")
+        max_length = saved["max_length"] if max_length is None else max_length
+    else:
+        mode, labels, type_tokens = _unsaved(checkpoint, facts)
+        saved, config = {}, load_config(source, ("bert",))
+        pieces = _pieces(source, config, facts, [*tables.MARKERS.values(), *type_tokens.values()])
+    rebuilt = facts.labels is None and facts.training_files is not None
+    return RelationModel(
+        ModeInput(pieces, mode, type_tokens, input_length(config, max_length, USUAL_LENGTH)),
+        partial(_build, checkpoint, config, labels, rebuilt),
+        labels,
+        device=device,
+        negative=saved.get("negative", facts.negative_label),
+        sees_names=mode != "ner",
+        mask_entities=saved.get("mask_entities", False),
+        **options,
+    )
+
+
+def _unsaved(checkpoint: Path, facts: Facts) -> tuple[Mode, tuple[str, ...], dict[str, str]]:
+    files = listed_files(facts.training_files)
+    meanings = {"features": f"one of {', '.join(get_args(Mode))}; see feature_mode in its train.log"}
+    if not files:
+        meanings["labels"] = f"a file that lists its labels in output order, {_REBUILT}"
+        if facts.features != "text":
+            meanings["type_tokens"] = (
+                f"a file that lists SUBJ=TYPE and OBJ=TYPE from [unused5] on, {_REBUILT}"
+            )
+    if facts.features is None or any(vars(facts)[name] is None for name in meanings):
+        raise incomplete(checkpoint, vars(facts), meanings)
+    _check_order(files)
+
+    train = list(pairs_in(*files[:1]))
+    if facts.labels is None:
+        labels = tables.labels_of(train, facts.negative_label or "no_relation")
+    else:
+        labels = read_names(facts.labels, "labels")
+    if facts.features == "text":
+        return facts.features, labels, {}
+    if facts.type_tokens is not None:
+        return facts.features, labels, tables.read_type_tokens(facts.type_tokens)
+    # The original reads dev before train.
+    return (
+        facts.features,
+        labels,
+        tables.type_tokens_of([*pairs_in(*files[1:2]), *train, *pairs_in(*files[2:])]),
+    )
+
+
+def _check_order(files: list[Path]) -> None:
+    """Files in the wrong order give tables that load and are wrong, so believe their names."""
+    splits = "train", "dev", "test"
+    named = [[split for split in splits if split in file.name.lower()] for file in files]
+    if len(files) > len(splits) or any(
+        found and split not in found for split, found in zip(splits, named, strict=False)
+    ):
+        raise UnslantError(
+            "training_files must be TRAIN,DEV,TEST in this order; TEST may be left out, and DEV too if "
+            f"training ran without --do_eval. These look otherwise: {', '.join(file.name for file in files)}."
+        )
+
+
+def _pieces(source: str, config: Config, facts: Facts, reserved: list[str]) -> Pieces:
+    fix = "Name the folder or hub model whose vocab.txt it was trained with as the option tokenizer."
+    try:
+        pieces = load_pieces(str(facts.tokenizer or source), config)
+    except UnslantError as error:
+        raise UnslantError(f"{str(error).splitlines()[0]} {fix}") from error
+    check_vocabulary(pieces, config, fix, reserved)
+    if facts.lowercase is None and not has_capitals(pieces):
+        raise UnslantError(
+            "The vocabulary has no capitals. Give lowercase=true if training ran with --do_lower_case, and "
+            "lowercase=false if not."
+        )
+    return with_case(pieces, bool(facts.lowercase))
+
+
+def _build(checkpoint: Path, config: Config, labels: tuple[str, ...], rebuilt: bool) -> Network:
+    state = weights.read_weights(checkpoint)
+    outputs = weights.rows(state, "classifier.weight", "spanbert")
+    if rebuilt and outputs != len(labels):
+        raise UnslantError(
+            f"The checkpoint has {outputs} outputs, but the training file gives {len(labels)} labels, with "
+            f"{labels[0]!r} first. Check the file, and give negative_label if training ran with another."
+        )
+    weights.check_label_count(labels, outputs)
+    network = Network(empty_encoder(config, pooler=True), len(labels))
+    weights.fill(network, state)
+    return network

@@ -1,0 +1,101 @@
+"""What holds for LUKE, SpanBERT and OpenNRE alike."""
+
+import json
+import pickle
+import subprocess
+import sys
+from itertools import combinations_with_replacement, product
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import tiny
+import unslant
+import upstream
+from tiny import pair
+from unslant import UnslantError
+from unslant.registry import registry
+
+CORPUS = tiny.corpus()
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+KINDS = [
+    "luke",
+    "spanbert:ner",
+    "spanbert:ner_text",
+    "spanbert:text",
+    "spanbert:text_ner",
+    "opennre",
+    "opennre:masked",
+]
+
+
+@pytest.fixture(scope="module", params=KINDS)
+def model(request, tmp_path_factory, encoders):
+    adapter, _, variant = request.param.partition(":")
+    folder = tmp_path_factory.mktemp(adapter)
+    if adapter == "luke":
+        return unslant.load(f"luke:{upstream.save_luke(folder)}")
+    if adapter == "spanbert":
+        upstream.save_spanbert(folder)
+        options = {"features": variant, "type_tokens": upstream.TYPE_TOKENS}
+        return unslant.load(f"spanbert:{folder}", labels=upstream.LABELS, **options)
+    upstream.save_opennre(folder / "model.pth.tar", encoders["bert"], by_entities=True)
+    options = {"encoder": encoders["bert"], "mask_entity": bool(variant)}
+    return unslant.load(f"opennre:{folder / 'model.pth.tar'}", labels=upstream.LABELS, **options)
+
+
+def test_any_two_spans_under_any_masker(model):
+    spans = list(combinations_with_replacement(range(4), 2))
+    pairs = [pair("Ann saw Acme", subject, object) for subject, object in product(spans, spans)]
+    pairs += [
+        pair("Ann" + " saw" * 500 + " Acme", *mentions)
+        for mentions in product([(0, 1), (501, 502)], repeat=2)
+    ]
+    maskers = [unslant.registry.build("masker", component.name) for component in registry().of_kind("masker")]
+    assert len(maskers) >= 6
+    pairs += [masker(record) for masker in maskers for record in pairs]
+    logits = model(pairs)
+    assert logits.shape == (len(pairs), 3) and np.isfinite(logits).all()
+    np.testing.assert_allclose([model([record])[0] for record in pairs[::37]], logits[::37], atol=1e-4)
+
+
+def test_it_says_truly_whether_it_sees_names(model):
+    first, renamed = model([pair("Ann saw Acme", (0, 1), (2, 3)), pair("Bob Lee saw Oslo", (0, 2), (3, 4))])
+    assert np.allclose(first, renamed, atol=1e-5) != model.sees_names
+
+
+def test_mentions_that_cannot_fit_are_refused(model):
+    long = [pair("Ann " * 99 + "Acme", (0, 99), (99, 100))]
+    if model.sees_names:
+        with pytest.raises(UnslantError, match="too long"):
+            model(long)
+    else:
+        np.testing.assert_array_equal(model(long), model([pair("Ann Acme", (0, 1), (1, 2))]))
+
+
+def test_it_pickles_without_its_weights(model):
+    saved = pickle.dumps(model)
+    assert b"torch._utils" not in saved
+    np.testing.assert_array_equal(pickle.loads(saved)(CORPUS), model(CORPUS))
+
+
+@pytest.mark.filterwarnings("ignore::unslant.UnslantWarning")
+def test_it_goes_through_audit_fit_and_predict(model):
+    assert ("cannot see" in str(unslant.audit(model, CORPUS))) != model.sees_names
+    assert len(unslant.debias(model, CORPUS, "core").predict(CORPUS)) == len(CORPUS)
+
+
+@pytest.mark.parametrize("adapter", ["luke", "spanbert"])
+def test_a_folder_of_version_1_still_loads(adapter):
+    model = unslant.load(f"{adapter}:{FIXTURES / f'{adapter}-v1'}")
+    expected = json.loads((FIXTURES / f"{adapter}-v1-logits.json").read_text())
+    np.testing.assert_allclose(model(CORPUS[:12:4]), expected, atol=1e-4)
+    assert (model.labels, model.negative) == (("former", "member", "no_relation"), "no_relation")
+
+
+def test_featurisers_need_no_torch():
+    imports = ", ".join(f"unslant_{name}.features" for name in ("ire", "luke", "spanbert", "opennre"))
+    subprocess.run(
+        [sys.executable, "-c", f"import sys, {imports}; sys.exit('torch' in sys.modules)"], check=True
+    )
