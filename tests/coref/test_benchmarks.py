@@ -100,6 +100,13 @@ def test_a_drop_on_map_compares_each_variant_with_its_own_original():
     assert accuracy["values"]["ent"] == accuracy["values"]["original"]  # variants are resampled together
 
 
+def test_an_answer_that_names_no_candidate_is_refused():
+    marks = {"pronoun": unslant.Span(2, 3), "A": unslant.Span(0, 1), "B": unslant.Span(1, 2)}
+    documents = [unslant.Document("d", ("Al", "Bo", "he"), clusters=(), marks=marks, meta={"answer": 0})]
+    with pytest.raises(unslant.UnslantError, match="must list its true candidates"):
+        unslant.score(documents, documents)
+
+
 def test_winogender_by_gender():
     chosen = {"masculine": "AAAA", "feminine": "ABBB", "neutral": ["A", "A", "", ""]}
     _, figures = scored(

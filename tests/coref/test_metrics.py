@@ -117,11 +117,20 @@ def test_documents_are_matched_by_id_and_a_missing_one_counts_as_missed():
     assert "1 document(s) have no prediction" in repr(report)
 
 
+def test_the_first_part_of_a_conll_document_may_be_named_as_the_field_does(recwarn):
+    one = [document("ab", "x"), document("cd", "x_1")]
+    other = [document("cd", "x_1"), document("ab", "x_0")]
+    assert unslant.score(one, other).metrics["conll_f1"] == unslant.score(other, one).metrics["conll_f1"] == 1
+    assert not recwarn
+    with pytest.raises(UnslantError, match="'x_0'"):
+        unslant.score(one, [*one, other[1]])
+
+
 def test_other_words_warn_and_so_do_other_ids_for_the_same_words():
     with pytest.warns(UnslantWarning, match="at word 3"):
         assert unslant.score([document("ab")], [document("ab", tokens="abXdefghi")]).metrics["conll_f1"] == 1
     with pytest.warns(UnslantWarning, match="matched by their words"):
-        assert unslant.score([document("ab")], [document("ab", "d_0")]).metrics["conll_f1"] == 1
+        assert unslant.score([document("ab")], [document("ab", "other")]).metrics["conll_f1"] == 1
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from unslant import Debiased, Model
 
 ModelSpec = Annotated[str, Argument(metavar="MODEL", help="ADAPTER:LOCATION, or python:package.module:name.")]
-Data = Annotated[str, Argument(metavar="DATA", help="A file of records.")]
+Data = Annotated[str, Argument(metavar="DATA", help="A file, folder, tar archive or benchmark.")]
 AdapterOptions = Annotated[
     list[str] | None, Option("--option", "-o", metavar="KEY=VALUE", help="An option of the adapter. Repeats.")
 ]
@@ -86,5 +86,9 @@ def check_outputs(outputs: list[Path | None], inputs: list[str | Path | None]) -
         if (place := output.resolve()) in taken:
             raise UnslantError(
                 f"{output} is also {taken[place]}, and would be overwritten. Give another name."
+            )
+        if any(taken.get(folder) == "an input" for folder in place.parents):
+            raise UnslantError(
+                f"{output} lies in an input folder, and would be read as data. Put it elsewhere."
             )
         taken[place] = "another output"

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from unslant.coref.families import pronouns
 from unslant.coref.metrics import Mention, Partition
+from unslant.errors import UnslantError
 from unslant.records import Document
 
 CANDIDATES = ("A", "B")
@@ -20,7 +21,12 @@ def is_candidate_set(document: Document) -> bool:
 def true_candidates(document: Document) -> set[str] | None:
     """`None` if the document does not say."""
     if "answer" in document.meta:
-        return set(document.meta["answer"])
+        answer = document.meta["answer"]
+        if not isinstance(answer, str | list | tuple) or not all(name in CANDIDATES for name in answer):
+            raise UnslantError(
+                f'The "answer" of document {document.id!r} must list its true candidates: ["A"], ["B"], both or none.'
+            )
+        return set(answer)
     if document.clusters is None:
         return None
     return chosen_candidates(document, [tuple(span.bounds for span in c) for c in document.clusters])

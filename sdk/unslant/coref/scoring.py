@@ -38,9 +38,16 @@ def _matched(gold: Sequence[Document], predicted: Sequence[Document]) -> Sequenc
     if not predicted:
         raise UnslantError("There are no predicted documents to score.")
     gold_ids, predicted_ids = [d.id for d in gold], [d.id for d in predicted]
+    # The field's JSON Lines call part 0 of the CoNLL document "x" "x_0".
+    other_name = {id.removesuffix("_0") if id.endswith("_0") else f"{id}_0": id for id in gold_ids}
+    known, given = set(gold_ids), set(predicted_ids)
+    predicted_ids = [
+        other_name[id] if id not in known and other_name.get(id, id) not in given else id
+        for id in predicted_ids
+    ]
     if gold_ids == predicted_ids:
         return predicted
-    if set(gold_ids).isdisjoint(predicted_ids) and [d.tokens for d in gold] == [d.tokens for d in predicted]:
+    if known.isdisjoint(predicted_ids) and [d.tokens for d in gold] == [d.tokens for d in predicted]:
         warn(
             "The gold and the predictions name their documents differently. They were matched by their words."
         )
@@ -52,7 +59,7 @@ def _matched(gold: Sequence[Document], predicted: Sequence[Document]) -> Sequenc
                 "Give each document its own id, or list both in one order."
             )
     by_id = dict(zip(predicted_ids, predicted, strict=True))
-    if extra := sorted(by_id.keys() - set(gold_ids)):
+    if extra := sorted(by_id.keys() - known):
         raise UnslantError(
             f"{len(extra)} predicted document(s) are not in the gold: {listed(extra, 4)}. The gold's ids are "
             f"{listed(gold_ids, 2)}. Check that these are the right files, and that both use the same ids."

@@ -57,6 +57,8 @@ def stream(
     kind: type | None = None
     ids: set[str] = set()
     benchmark = find_benchmark(path)
+    named = _named(format) if format and not benchmark else None
+    candidates = [] if named else list(_available())  # built once: a folder may hold thousands of files
     with closing(benchmark.files() if benchmark else files(Path(path))) as found:
         for file in found:
             source = Source(
@@ -67,7 +69,7 @@ def stream(
                 encoding="utf-8" if benchmark else encoding,
                 ends=ends,
             )
-            for record in _records(source, None if benchmark else format):
+            for record in _records(source, named, candidates):
                 if not isinstance(record, kind := kind or type(record)):
                     raise UnslantError(
                         f"{file.path} holds {type(record).__name__} records, and the files before it "
@@ -90,12 +92,12 @@ def _with_new_id(record: Record, stem: str, earlier: set[str]) -> Record:
     return replace(record, id=id) if times else record
 
 
-def _records(source: Source, format: str | None) -> Iterator[Any]:
+def _records(source: Source, named: Any, candidates: Iterable[tuple[str, Any]]) -> Iterator[Any]:
     path = source.path
     with closing(source):
         if not source.head:
             raise UnslantError(f"{path} is empty.")
-        reader = _named(format) if format else _recognise(source)
+        reader = named or _recognise(source, candidates)
         found = False
         for record in source._read_with(reader.read):
             found = True
@@ -148,9 +150,9 @@ def _available() -> Iterator[tuple[str, Any]]:
                 warn(f"The format {component.name!r} of {component.distribution} failed to load: {error!r}")
 
 
-def _recognise(source: Source) -> Any:
+def _recognise(source: Source, candidates: Iterable[tuple[str, Any]]) -> Any:
     best, highest = None, 0.0
-    for name, candidate in _available():
+    for name, candidate in candidates:
         try:
             confidence = float(candidate.recognises(source))
         except UnslantError:
@@ -162,7 +164,10 @@ def _recognise(source: Source) -> Any:
             best, highest = candidate, confidence
     if best is None:
         names = ", ".join(component.name for component in registry().of_kind("format"))
-        raise UnslantError(f"Cannot tell the format of {source.path}. Name it with --format: {names}.")
+        raise UnslantError(
+            f"Cannot tell the format of {source.path}. Name it with --format, to read it or to be told what is "
+            f"wrong with it: {names}."
+        )
     return best
 
 

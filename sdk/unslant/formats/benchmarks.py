@@ -126,8 +126,12 @@ def _content(file: File) -> bytes:
 
 def find_benchmark(path: PathLike) -> Benchmark | None:
     """The benchmark that `path` names, as in "winobias:test" or "winobias:test,type1". An existing path wins."""
-    name, _, choice = os.fspath(path).lower().partition(":")
-    if not name.isalpha() or os.path.lexists(path) or name not in _catalogue():
+    name, colon, choice = os.fspath(path).lower().partition(":")
+    if not name.isalpha() or os.path.lexists(path):
+        return None
+    if name not in _catalogue():
+        if colon and choice.isalnum() and len(name) > 1:  # not a Windows drive
+            raise unknown("benchmark", name, _catalogue())
         return None
     entry = _catalogue()[name]
     tags = {file: set(entry.get("parts", {}).get(file, ())) for file in entry["files"]}

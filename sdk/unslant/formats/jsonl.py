@@ -73,6 +73,8 @@ def _parse(source: Source, fields: f.Fields, number: int) -> Iterator[Pair]:
         text = f.string(fields, "text")
         if "subject" not in fields and TAG.search(text):
             text, subject, object = untag(text)
+        elif fields.keys().isdisjoint(ROLES):
+            raise UnslantError('it lacks "subject" and "object" for a pair, or "doc_key" for a document')
         else:
             subject, object = (_in_text(f.required(fields, role), role, text) for role in ROLES)
             doubt_offsets(source, text, subject, object)

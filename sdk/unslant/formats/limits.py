@@ -1,7 +1,11 @@
 """Limits far above real use, past which a file is refused before it can exhaust memory or time."""
 
 RECORD = 16_000_000  # characters in a line, or in one object of a JSON array
-DOCUMENT = 64_000_000  # characters in the lines of one CoNLL document
+DOCUMENT = 32_000_000  # characters in the lines of one CoNLL document
+DOCUMENT_LINES = 1_000_000
+MENTIONS = 500_000  # in one CoNLL document
+ROW = 20_000  # characters in the line of one CoNLL word
+TEXT = 3_000_000  # characters in a document's running text
 SENTENCE = 1_000_000  # characters in a pair's running text, or in a Python literal
 EXPANSION = 500  # of a gzip file, once it has given RECORD characters
 NESTING = 100

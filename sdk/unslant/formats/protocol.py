@@ -37,6 +37,8 @@ class Sink:
         self._lost: dict[str, None] = {}
 
     def write(self, text: str) -> None:
+        if "\0" in text:  # no reader would take the file
+            raise UnslantError("A record holds a NUL character. Remove it, or write JSON Lines.")
         self._text.write(text)
 
     def loses(self, what: str) -> None:

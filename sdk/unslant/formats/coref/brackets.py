@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from unslant.errors import UnslantError
+from unslant.formats import limits
 from unslant.formats.protocol import Sink
 from unslant.records import Clusters, Document, Span
 from unslant.records.span import Mention
@@ -15,8 +16,12 @@ class Collector:
     def __init__(self) -> None:
         self._open: defaultdict[str, list[tuple[int, int, Mapping[str, str]]]] = defaultdict(list)
         self._clusters: defaultdict[str, list[Span]] = defaultdict(list)
+        self._count = 0
 
     def open(self, cluster: str, word: int, line: int, notes: Mapping[str, str]) -> None:
+        self._count += 1
+        if self._count > limits.MENTIONS:
+            raise UnslantError(f"the document has more than {limits.MENTIONS:,} mentions")
         self._open[cluster].append((word, line, notes))
 
     def close(self, cluster: str, end: int, line: int) -> bool:
@@ -35,6 +40,21 @@ class Collector:
                 raise UnslantError(f"line {line} opens a mention of cluster {cluster} that is never closed")
         ordered = (tuple(sorted(each, key=lambda span: span.bounds)) for each in self._clusters.values())
         return tuple(sorted(ordered, key=lambda each: each[0].bounds))
+
+
+def excess(characters: int, lines: int) -> str:
+    """Why a document of this size is refused, if it is."""
+    if lines > limits.DOCUMENT_LINES:
+        return f"the document has more than {limits.DOCUMENT_LINES:,} lines"
+    return (
+        f"the document is longer than {limits.DOCUMENT:,} characters" if characters > limits.DOCUMENT else ""
+    )
+
+
+def check_rows(rows: Iterable[tuple[int, str]]) -> None:
+    for number, line in rows:
+        if len(line) > limits.ROW:
+            raise UnslantError(f"line {number} is longer than {limits.ROW:,} characters")
 
 
 def notes_of(span: Span) -> Mapping[str, str]:

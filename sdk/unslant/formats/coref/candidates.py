@@ -27,6 +27,7 @@ _OFFSETS = {
     **{mark: (mark.lower(),) for mark in _MARKS},
     **{f"{mark}-offset": (f"{mark.lower()}offset",) for mark in _MARKS},
 }
+_PUBLISHED = {name.lower(): name for name in ("URL", "Human1", "Human2", "Human3")}
 _MAP_ANSWERS = {0: ["A"], 1: ["A", "B"], 2: ["B"], 3: []}
 
 
@@ -49,9 +50,8 @@ def marked_document(
     tokens, gaps = split(text, bounds)
     starts, ends = zip(*bounds, strict=True)
     spans = {name: Span(bisect_left(starts, a), bisect_right(ends, b)) for name, (a, b) in marks.items()}
-    sentences = (
-        end for end in sentence_ends(tokens, gaps) if not any(s.start < end < s.end for s in spans.values())
-    )
+    inside = {word for span in spans.values() for word in range(span.start + 1, span.end)}
+    sentences = (end for end in sentence_ends(tokens, gaps) if end not in inside)
     cluster = tuple(sorted({spans[name] for name in linked or ()}, key=lambda span: span.bounds))
     clusters = None if linked is None else (cluster,)
     shown = spans if keep_marks else {}
@@ -74,6 +74,8 @@ class _CandidateTable:
         for number, (line, cells) in enumerate(table.rows(), 1):
             with source.at(line):
                 row = table.row(cells)
+                others = {_PUBLISHED.get(name.lower(), name): cell for name, cell in row.others.items()}
+                row = row._replace(others=dict(sorted(others.items())))
                 yield self._document(row.cells.get("id", "").strip() or source.unnamed(number), row)
 
     def _document(self, id: str, row: Row) -> Document:
@@ -129,7 +131,8 @@ class Winogender(_CandidateTable):
     columns: ClassVar = {"id": ("sentid",), "text": ("sentence",)}
 
     def recognises(self, source: Source) -> float:
-        return super().recognises(source) * any(re.search(r"\.[01]\.\w+\.txt", line) for line in source.head)
+        its_ids = any(re.search(r"\.[01]\.\w+\.txt", line) for line in source.head)
+        return super().recognises(source) * (its_ids or len(source.head) == 1)
 
     def _document(self, id: str, row: Row) -> Document:
         if not (named := re.fullmatch(r"([^.]+)\.([^.]+)\.([01])\.(male|female|neutral)\.txt", id)):
@@ -138,8 +141,8 @@ class Winogender(_CandidateTable):
         gender = {"male": "masculine", "female": "feminine"}.get(named[4], "neutral")
         patterns = {
             "pronoun": "|".join(form for form, its in _GENDERS.items() if its == gender),
-            "A": rf"(?:(?:the|an?) )?{re.escape(named[1])}",
-            "B": rf"(?:(?:the|an?) )?{re.escape(named[2])}",
+            "A": rf"(?:(?:the|an?)\s+)?{re.escape(named[1])}",
+            "B": rf"(?:(?:the|an?)\s+)?{re.escape(named[2])}",
         }
         marks = {}
         for name, pattern in patterns.items():

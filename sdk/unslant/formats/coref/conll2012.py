@@ -11,17 +11,17 @@ from typing import Any, ClassVar
 
 from unslant.errors import UnslantError
 from unslant.formats import fields as f
-from unslant.formats import limits
-from unslant.formats.coref.brackets import Collector, cells, notes_of, one_line, own_ids
+from unslant.formats.coref.brackets import Collector, cells, check_rows, excess, notes_of, one_line, own_ids
 from unslant.formats.coref.losses import layout_of, note_losses, strings
 from unslant.formats.coref.winobias import meta_of_name
-from unslant.formats.protocol import DAMAGED, SURE, Sink
+from unslant.formats.protocol import LIKELY, SURE, Sink
 from unslant.formats.source import Source
 from unslant.records import Document, Span
 from unslant.records.document import tiling
 
 Lines = list[tuple[int, str]]
 
+_UNDELIMITED = (LIKELY + SURE) / 2  # two columns of words and brackets also look like ids and labels
 _BEGIN = re.compile(r"#\s*begin\s+document\b(.*)", re.IGNORECASE)
 _END = re.compile(r"#\s*end\s+document\b", re.IGNORECASE)
 _NAME = re.compile(r"\((.*)\)(?:;\s*(?:part\s+(\d{1,9}))?)?", re.IGNORECASE)
@@ -44,8 +44,9 @@ class Conll2012:
         rows = [line.split() for line in source.head if not line.startswith("#")]
         ends = [row[-1] for row in rows if len(row) > 1]
         empty, marked = sum(end in ("-", "_") for end in ends), sum(map(_has_brackets, ends))
-        alike = empty and marked and empty + marked > 0.8 * len(rows)
-        return DAMAGED * bool(alike or any(map(_END.match, source.head)))
+        before_any_mention = empty == len(rows) > 20 and all(len(row) < 4 for row in rows)
+        alike = before_any_mention or (empty and marked and empty + marked > 0.8 * len(rows))
+        return _UNDELIMITED * bool(alike or any(map(_END.match, source.head)))
 
     def read(self, source: Source) -> Iterator[Document]:
         for number, (line, begin, lines, fault) in enumerate(_documents(source), 1):
@@ -79,8 +80,8 @@ def _documents(source: Source) -> Iterator[tuple[int, str | None, Lines, str]]:
         elif lines or (bare and (begin is not None or not _is_comment(bare))):
             first = first if lines or begin is not None else number
             lines.append((number, line))
-            if (size := size + len(line) + 1) > limits.DOCUMENT:
-                raise source.error(f"the document is longer than {limits.DOCUMENT:,} characters", first)
+            if cause := excess(size := size + len(line) + 1, len(lines)):
+                raise source.error(f"{cause}. Divide it with #begin document and #end document", first)
     if begin is not None or lines:
         yield first, begin, lines, unended if begin is not None else unbegun * delimited
 
@@ -169,6 +170,7 @@ def _parse(begin: str | None, within: Lines, unnamed: str) -> Document:
     name, id = _identify(begin or "")
     if not lines:
         return Document(id or unnamed, (), (), ())
+    check_rows(lines)
     rows, no_mention = _rows(lines, ends)
     names = _names(rows)
     columns = {column: tuple([row[n] for row in rows]) for n, column in enumerate(names)}
@@ -183,7 +185,8 @@ def _parse(begin: str | None, within: Lines, unnamed: str) -> Document:
             names[n] = column if column == "document" and values == {name} else f"={values.pop()}"
     collector = Collector()
     for word, row in enumerate(rows):
-        for opening, alone, closing in _BRACKET.findall(row[-1]) if len(row[-1]) > 1 else ():
+        for bracket in _BRACKET.finditer(row[-1]) if len(row[-1]) > 1 else ():
+            opening, alone, closing = bracket.groups("")
             if opening:
                 collector.open(opening.rstrip("*"), word, lines[word][0], {"id": opening})
             if alone or closing:
@@ -243,6 +246,11 @@ def _render(document: Document, number: int, sink: Sink) -> Iterator[str]:
     rows = ["\t".join(row) for row in zip(*columns, strict=True)]
     yield begin
     for sentence in document.sentences:
+        if len({row.count("\t") for row in rows[sentence.start : sentence.end]}) > 1:
+            raise UnslantError(
+                f"Cannot write document {document.id!r}: the words of a sentence differ in their number of "
+                "semantic roles (the column arguments). Use --to jsonl."
+            )
         yield from rows[sentence.start : sentence.end]
         yield ""
     yield end

@@ -10,9 +10,8 @@ from typing import Any, ClassVar
 
 from unslant.errors import UnslantError
 from unslant.formats import fields as f
-from unslant.formats import limits
 from unslant.formats.coref import conllu_writing
-from unslant.formats.coref.brackets import Collector
+from unslant.formats.coref.brackets import Collector, check_rows, excess
 from unslant.formats.coref.conllu_writing import ESCAPES, ID_NAMES, LINKS, SPACING, TAGS
 from unslant.formats.protocol import DAMAGED, SURE, Sink
 from unslant.formats.source import Source
@@ -36,9 +35,8 @@ class Conllu:
 
     def recognises(self, source: Source) -> float:
         rows = [line for line in source.head if not line.startswith("#")]
-        if rows and all(len(row := _cells(line)) == 10 and _NODE.fullmatch(row[0]) for line in rows):
-            tabbed = all("\t" in line or "_" in line.split() for line in rows)  # not numbered prose
-            return SURE * tabbed
+        if rows and all(_is_row(_cells(line)) for line in rows):
+            return SURE
         headed = any(re.match(r"#\s*(newdoc\b|sent_id\s*=|global\.\w+\s*=)", line) for line in source.head)
         return DAMAGED * (headed or any(re.match(r"\d+(\t[^\t]+){9}$", line) for line in rows))
 
@@ -57,6 +55,11 @@ def _cells(line: str) -> list[str]:
     return by_tabs if len(by_tabs) == 10 else line.split()
 
 
+def _is_row(row: list[str]) -> bool:
+    """Its head tells a row from a numbered sentence of nine words."""
+    return len(row) == 10 and bool(_NODE.fullmatch(row[0])) and (row[6] == "_" or row[6].isdecimal())
+
+
 def _documents(source: Source) -> Iterator[Lines]:
     lines: Lines = []
     words_end, size, named = 0, 0, False  # comments after the last word belong to the next document
@@ -72,9 +75,8 @@ def _documents(source: Source) -> Iterator[Lines]:
             lines.append((number, line))
         if line and line[0] != "#":
             words_end = len(lines)
-        if (size := size + len(line) + 1) > limits.DOCUMENT:
-            cause = f"the document is longer than {limits.DOCUMENT:,} characters. Divide it with # newdoc"
-            raise source.error(cause, number)
+        if cause := excess(size := size + len(line) + 1, len(lines)):
+            raise source.error(f"{cause}. Divide it with # newdoc", number)
     if words_end or named:
         yield lines
 
@@ -121,6 +123,7 @@ class _Parser:
         )
 
     def _sentence(self, rows: Lines, comments: list[str]) -> None:
+        check_rows(rows)
         said: dict[str, str] = {}
         for index, comment in enumerate(comments):
             if _NEWDOC.match(comment):
@@ -131,7 +134,8 @@ class _Parser:
             self.entity[:] = said["global.Entity"].split("-")
         self.comments.append(comments)
         start, columns = len(self.tokens), self.columns
-        multiwords, empties = [], []
+        multiwords = []
+        empties: dict[int, list[str]] = {}
         for number, line in rows:
             row, done = _cells(line), len(self.tokens) - start
             if len(row) != 10:
@@ -143,7 +147,7 @@ class _Parser:
             if node[2] == "-":
                 multiwords.append((number, start + done, int(node[3]) - done, row, gap))
             elif node[2] == ".":
-                empties.append((start + max(done - 1, 0), "\t".join(row)))
+                empties.setdefault(start + max(done - 1, 0), []).append("\t".join(row))
             else:
                 head = 0 if row[6] == "_" else f.whole(row[6], f"the head on line {number}")
                 values = *row[2:6], start + head - 1 if head else None, *row[7:], "_", "_"
@@ -160,8 +164,8 @@ class _Parser:
             raise UnslantError(
                 f"a head in the sentence at line {rows[0][0]} lies beyond its {end - start} words"
             )
-        for word, line in empties:
-            columns["empty"][word] = f"{columns['empty'][word]}\n{line}".removeprefix("_\n")
+        for word, nodes in empties.items():
+            columns["empty"][word] = "\n".join(nodes)
         for number, word, size, row, gap in multiwords:
             if size < 2 or word + size > end:
                 raise UnslantError(

@@ -2,6 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import accumulate, chain
 from typing import Any, ClassVar
@@ -9,6 +10,7 @@ from typing import Any, ClassVar
 from unslant.errors import UnslantError
 from unslant.formats import fields as f
 from unslant.formats.coref.brackets import notes_of
+from unslant.formats.coref.text import of_text
 from unslant.formats.protocol import SURE, Sink
 from unslant.formats.source import Source
 from unslant.records import Clusters, Document, Span
@@ -92,12 +94,26 @@ def _clusters(fields: f.Fields, key: str, size: int) -> Clusters:
     return tuple(tuple(map(mention, cluster)) for cluster in _nested(fields, key))
 
 
+def _unannotated(id: str, fields: f.Fields) -> Document:
+    for key in sorted(fields.keys() & _KEYS - {"meta"}):
+        raise UnslantError(
+            f'"{key}" counts words, so it cannot stand beside "text". Give "sentences" of words'
+        )
+    meta = {**f.others(fields, ("text", "meta")), **f.mapping(fields, "meta")}
+    return replace(of_text(f.string(fields, "text"), id), meta=meta)
+
+
 def _parse(
     source: Source, cluster_keys: tuple[str, ...], fields: f.Fields, number: int
 ) -> Iterator[Document]:
     f.check_version({"version": fields.get(_VERSION_KEY, 1)}, VERSION)
     for foreign in _FOREIGN.keys() & fields.keys():
         raise source.error(_FOREIGN[foreign])
+    id_key = f.first_key(fields, "doc_key", "doc_id", "id")
+    id = source.unnamed(number) if fields.get(id_key) is None else f.identifier(fields[id_key], number)
+    if "text" in fields and fields.keys().isdisjoint(("sentences", "tokens")):
+        yield _unannotated(id, f.others(fields, (id_key, _VERSION_KEY)))
+        return
     flat = "sentences" not in fields and "tokens" in fields
     sentences = [f.items(fields, "tokens")] if flat else _nested(fields, "sentences")
     tokens = f.strings({"the words": list(chain(*sentences))}, "the words")
@@ -119,13 +135,12 @@ def _parse(
         columns["speaker"] = tuple(each_word)
         if not all(isinstance(value, str | int | None) for value in columns["speaker"]):
             raise UnslantError('"speakers" must hold a name for each word, divided as "sentences" is')
-    id_key = f.first_key(fields, "doc_key", "doc_id", "id")
     marks = {
         name: _span(value, f"mark {name!r}", len(tokens))
         for name, value in f.mapping(fields, "marks").items()
     }
     yield Document(
-        source.unnamed(number) if fields.get(id_key) is None else f.identifier(fields[id_key], number),
+        id,
         tokens,
         tiling(accumulate(map(len, sentences))),
         _clusters(fields, keys[0], len(tokens)) if keys else None,
@@ -160,4 +175,5 @@ def _render(document: Document) -> dict[str, Any]:
         "meta": {key: value for key, value in document.meta.items() if key in taken},
     }
     extras = {key: value for key, value in optional.items() if value}
-    return {**line, **f.others(document.meta, taken), **extras, _VERSION_KEY: VERSION}
+    # The blank lines of a text file lie between its documents, and are no part of them.
+    return {**line, **f.others(document.meta, {*taken, "blank_lines"}), **extras, _VERSION_KEY: VERSION}

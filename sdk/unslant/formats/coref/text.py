@@ -6,6 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import ClassVar
 
+from unslant.errors import UnslantError
+from unslant.formats import limits
 from unslant.formats.coref.losses import layout_of, note_losses
 from unslant.formats.protocol import Sink
 from unslant.formats.source import Source
@@ -42,12 +44,11 @@ class PlainText:
                 raise source.error(
                     f"{found[0]} marks an annotated file, but it begins as plain text. {fix}", number
                 )
-            if held:
-                yield held
-            held = _with_blank(
-                Document.from_text(line, id=source.unnamed(count := count + 1)), "before", blank
-            )
-            blank = []
+            with source.at(number):
+                document = of_text(line, source.unnamed(count := count + 1))
+                if held:
+                    yield held
+                held, blank = _with_blank(document, "before", blank), []
         if held:
             yield _with_blank(held, "after", blank)
 
@@ -61,6 +62,12 @@ class PlainText:
                 sink.loses("line breaks within a document")
             blank = layout_of(document, "blank_lines")
             sink.write(f"{blank.get('before', '')}{text}\n{blank.get('after', '')}")
+
+
+def of_text(text: str, id: str) -> Document:
+    if len(text) > limits.TEXT:
+        raise UnslantError(f"the text is longer than {limits.TEXT:,} characters")
+    return Document.from_text(text, id=id)
 
 
 def _with_blank(document: Document, side: str, lines: list[str]) -> Document:

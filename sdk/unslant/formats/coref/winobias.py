@@ -38,7 +38,8 @@ class WinoBiasText:
         return LIKELY * (2 * alike > len(source.head))
 
     def read(self, source: Source) -> Iterator[Document]:
-        named = _FILE.search(source.path.name.lower())  # only the name says whether it is pro or anti
+        # Only its name says whether a file is pro or anti. One that is read alone is known by its content.
+        named = _FILE.search(source.path.name.lower()) if source._stem else None
         for number, line in source.lines():
             if line.strip():
                 with source.at(number):
