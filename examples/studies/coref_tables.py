@@ -1,0 +1,66 @@
+"""Compares resolvers on the same resamples, and prints the figures as Markdown."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any
+
+import unslant
+from unslant import Debiased, Document, Evidence
+
+Figures = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class _AnswersOf:
+    """A mitigator that gives another resolver's answers, so that an audit pairs the two."""
+
+    resolver: Debiased
+
+    def terms(self) -> dict[str, Any]:
+        return {}
+
+    def fit(self, evidence: Evidence[Document], gold: Any) -> None:
+        pass
+
+    def apply(self, evidence: Evidence[Document]) -> list[Any]:
+        return [document.clusters for document in self.resolver.predict(evidence.records)]
+
+
+def compare(
+    systems: Mapping[str, Debiased], control: str, documents: Sequence[Document], **options: Any
+) -> Figures:
+    """Each system's figures and, under "change", how they differ from those of `control`."""
+    found = {}
+    for name, system in systems.items():
+        paired = Debiased(systems[control].model, _AnswersOf(system))
+        report = unslant.audit(paired, documents, stress=False, **options).to_dict()
+        change = None if name == control else report["differences"]["total"]
+        found[name] = report["systems"]["debiased"] | {"change": change}
+    return found
+
+
+def cell(figures: Figures, path: str, interval: bool = True) -> str:
+    """The figure at a path such as "change/scores/lea/f1", in points."""
+    figure = reduce(lambda tree, key: tree and tree.get(key), path.split("/"), figures)
+    if not figure or figure["value"] is None:
+        return ""
+    sign = "+" if path.startswith("change") else ""
+    value = f"{100 * figure['value']:{sign}.1f}"
+    if not interval or figure["low"] is None:
+        return value
+    return f"{value} ({100 * figure['low']:{sign}.1f} to {100 * figure['high']:{sign}.1f})"
+
+
+def table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = ["| " + " | ".join(row) + " |" for row in (header, ["---"] * len(header), *rows)]
+    return "\n".join([f"### {title}", "", *lines, ""])
+
+
+def by_system(title: str, found: Figures, columns: Mapping[str, str], plain: Sequence[str] = ()) -> str:
+    """A row per system. The columns in `plain` have no interval."""
+    rows = (
+        [name, *(cell(figures, path, column not in plain) for column, path in columns.items())]
+        for name, figures in found.items()
+    )
+    return table(title, ["System", *columns], rows)
