@@ -142,7 +142,9 @@ class _Writer:
     def _rows(self, sentence: Span) -> tuple[list[str], str]:
         """The lines of a sentence, and its text."""
         columns, start = self.document.columns, sentence.start
-        rows, text, covered = [], [], start  # words before `covered` belong to a multiword token
+        rows: list[str] = []
+        text: list[str] = []
+        covered = start  # words before it belong to a multiword token
         heads = self.heads[start : sentence.end]
         one_root = len(heads) > 1 and sum(head is None for head in heads) == 1
         for word in range(start, sentence.end):

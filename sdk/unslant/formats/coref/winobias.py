@@ -49,7 +49,8 @@ class WinoBiasText:
                     text = "".join(pieces)
                     if len(pieces) == 1 or re.search(r"[][]", text):
                         raise UnslantError("its [brackets] are missing or do not pair up")
-                    mentions, done = {}, 0
+                    mentions: dict[str, tuple[int, int]] = {}
+                    done = 0
                     for index, piece in enumerate(pieces):
                         if index % 2:
                             mentions[f"mention {len(mentions) + 1}"] = done, done + len(piece)
