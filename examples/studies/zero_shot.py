@@ -1,4 +1,4 @@
-"""What CoRE does to a zero-shot entailment model on CoNLL04. Run it again to resume.
+"""What debiasing does to a zero-shot entailment model on CoNLL04. Run it again to resume.
 
 Needs the plugin in examples/unslant-zero-shot to be installed.
 """
@@ -72,12 +72,15 @@ def main() -> None:
     parser.add_argument("work", type=Path)
     parser.add_argument("--dev", type=int, default=300, help="pairs to fit on")
     parser.add_argument("--test", type=int, default=400, help="pairs to report on")
+    parser.add_argument(
+        "--mitigators", nargs="+", default=MITIGATORS, help="CoRE's two spaces share all passes"
+    )
     arguments = parser.parse_args()
     arguments.work.mkdir(parents=True, exist_ok=True)
     dev = sample(arguments.conll04 / "conll04_dev.json", arguments.dev)
     test = sample(arguments.conll04 / "conll04_test.json", arguments.test)
     model = Remembered(arguments.work / "answers.json")
-    for number, mitigator in enumerate(MITIGATORS):
+    for number, mitigator in enumerate(arguments.mitigators):
         report = unslant.audit(unslant.debias(model, dev, mitigator), test, stress=False)
         report.save(arguments.work / f"report-{number}.json")
         print(f"\n# {mitigator}\n{report}")

@@ -109,6 +109,7 @@ def fill(network: nn.Module, state: State, unused: tuple[str, ...] = ()) -> None
     """Set every weight of `network`. Only weights whose names begin with one of `unused` may be left over."""
     state = {name: weight for name, weight in state.items() if not name.startswith(unused)}
     wanted = network.state_dict()
+    _check_vocabulary_size(wanted, state)
     faults = {
         "missing": sorted(wanted.keys() - state.keys()),
         "unexpected": sorted(state.keys() - wanted.keys()),
@@ -124,6 +125,17 @@ def fill(network: nn.Module, state: State, unused: tuple[str, ...] = ()) -> None
             "Check that the adapter and the encoder are those it was trained with."
         )
     network.load_state_dict(state)  # which also widens half precision
+
+
+def _check_vocabulary_size(wanted: State, state: State) -> None:
+    for name in filter(lambda name: name.endswith("word_embeddings.weight"), wanted.keys() & state.keys()):
+        found, expected = state[name].shape, wanted[name].shape
+        if found != expected and found[1:] == expected[1:]:
+            raise UnslantError(
+                f"The checkpoint has {found[0]} word embeddings, and the configuration {expected[0]}. Check that "
+                "the encoder is the one it was trained from. If training resized the vocabulary, set vocab_size "
+                f"to {found[0]} in the encoder's config.json, and put the tokenizer of that training beside it."
+            )
 
 
 def save_weights(network: nn.Module, path: Path) -> None:

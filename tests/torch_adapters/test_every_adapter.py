@@ -16,6 +16,7 @@ import upstream
 from tiny import pair
 from unslant import UnslantError
 from unslant.registry import registry
+from unslant.testing import checks
 
 CORPUS = tiny.corpus()
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -43,6 +44,12 @@ def model(request, tmp_path_factory, encoders):
     upstream.save_opennre(folder / "model.pth.tar", encoders["bert"], by_entities=True)
     options = {"encoder": encoders["bert"], "mask_entity": bool(variant)}
     return unslant.load(f"opennre:{folder / 'model.pth.tar'}", labels=upstream.LABELS, **options)
+
+
+def test_it_conforms(model):
+    typed = [pair("Bob Lee left Oslo today", (0, 2), (3, 4), types=("PERSON", "CITY")), *CORPUS[::5]]
+    for check in checks("model"):
+        check(model, records=typed)
 
 
 def test_any_two_spans_under_any_masker(model):
@@ -82,7 +89,7 @@ def test_it_pickles_without_its_weights(model):
 
 @pytest.mark.filterwarnings("ignore::unslant.UnslantWarning")
 def test_it_goes_through_audit_fit_and_predict(model):
-    assert ("cannot see" in str(unslant.audit(model, CORPUS))) != model.sees_names
+    assert ("type bias" in " ".join(str(unslant.audit(model, CORPUS)).split())) != model.sees_names
     assert len(unslant.debias(model, CORPUS, "core").predict(CORPUS)) == len(CORPUS)
 
 

@@ -33,10 +33,11 @@ def makes_counterfactuals(case: Case) -> None:
 
 
 def gives_a_term_for_each_record(case: Case) -> None:
-    """`estimate` returns a term: for a pair, a finite number for each label."""
-    terms = _terms(case, _fitted(case), case.records)
-    for record, term in zip(case.records, terms, strict=True):
-        demand(term is not None, f"For {shown(record)} it returned None.")
+    """`estimate` returns a term: for a pair, a finite number for each label. An uncopied document needs none."""
+    estimator = _fitted(case)
+    for record, term in zip(case.records, _terms(case, estimator, case.records), strict=True):
+        passed_over = not (case.has_pairs or estimator.counterfactuals(record.without_gold()))
+        demand(term is not None or passed_over, f"For {shown(record)} it returned None.")
         if case.has_pairs:
             labels = len(getattr(samples.toy_model(case.records), "labels", ()))
             fits = np.shape(term) == (labels,) and np.isfinite(term).all()

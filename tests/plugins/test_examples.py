@@ -1,0 +1,78 @@
+"""The examples run, and the tutorial's plugin installs with pip and is found by its entry point."""
+
+import importlib
+import json
+import os
+import re
+import runpy
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import unslant
+from unslant.demo import corpus
+from unslant.testing import checks
+
+ROOT = Path(__file__).parents[2]
+EXAMPLE = ROOT / "examples/unslant-zero-shot"
+
+
+def tutorial_files():
+    page = (ROOT / "docs/plugins.md").read_text("utf-8")
+    return dict(re.findall(r"^Save as `(.+)`:\n\n(?:<!--.*-->\n)?```\w+\n((?:.*\n)*?)```", page, re.M))
+
+
+def python(*arguments, **how):
+    done = subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, text=True, **how)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def test_the_tutorial_is_the_example():
+    files = {path.name: path.read_text("utf-8") for path in EXAMPLE.iterdir() if path.is_file()}
+    assert tutorial_files() == files
+    assert len(files["unslant_zero_shot.py"].splitlines()) < 80
+
+
+def test_the_tutorial_makes_a_plugin_that_installs_and_passes_its_tests(tmp_path):
+    pytest.importorskip("transformers")
+    source, site, elsewhere = (tmp_path / name for name in ("source", "site", "elsewhere"))
+    source.mkdir()
+    for name, text in tutorial_files().items():
+        (source / name).write_text(text, "utf-8")
+    python("-m", "pip", "install", "--no-deps", "--target", site, source)
+
+    elsewhere.mkdir()  # away from the source, so that only the installed copy can be found
+    shutil.copy(source / "test_zero_shot.py", elsewhere)
+    how = {"cwd": elsewhere, "env": os.environ | {"PYTHONPATH": str(site)}}
+    listing = json.loads(python("-m", "unslant", "plugins", "--json", **how))
+    [found] = [component for component in listing["components"] if component["name"] == "zero-shot"]
+    assert found["distribution"] == "unslant-zero-shot" and found["options"]["relations"]["required"]
+    assert f"{len(checks('model')) + 1} passed" in python("-m", "pytest", "-q", **how)
+
+
+@pytest.fixture(params=["sklearn", "torch"])
+def wrapping(request, monkeypatch):
+    pytest.importorskip(request.param)
+    monkeypatch.syspath_prepend(ROOT / "examples")
+    return f"wrap_{request.param}"
+
+
+def test_a_wrapping_example_runs(wrapping, capsys):
+    runpy.run_module(wrapping, run_name="__main__")
+    assert "Debiased" in capsys.readouterr().out
+
+
+def test_a_wrapped_model_conforms_and_has_learnt(wrapping):
+    model, dev = unslant.load(f"python:{wrapping}:model"), corpus("dev")
+    assert model is importlib.import_module(wrapping).model
+    for check in checks("model"):
+        check(model, records=dev[:12])
+    right = [
+        found.label == pair.label
+        for found, pair in zip(unslant.Debiased(model).predict(dev), dev, strict=True)
+    ]
+    assert sum(right) / len(right) > 2 / len(model.labels)
