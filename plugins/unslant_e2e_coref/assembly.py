@@ -87,7 +87,7 @@ class _UnderArchiveNames(nn.Module):
 
 
 def encoder_files(location: str) -> dict[str, bytes]:
-    """The configuration and tokenizer in a folder or on the hub, byte for byte: old libraries can read those."""
+    """The configuration and tokenizer in a folder or on the hub. Saved anew, old libraries could not read them."""
     load_pieces(location, load_config(location))  # checks them, and fetches them if need be
     folder = Path(location).expanduser()
     paths = {
@@ -95,7 +95,20 @@ def encoder_files(location: str) -> dict[str, bytes]:
         for name in ENCODER_FILES
     }
     found = {name: Path(path) for name, path in paths.items() if isinstance(path, str | Path)}
-    return {f"encoder/{name}": path.read_bytes() for name, path in found.items() if path.is_file()}
+    files = {f"encoder/{name}": path.read_bytes() for name, path in found.items() if path.is_file()}
+    if tokenizer := files.get("encoder/tokenizer.json"):
+        files["encoder/tokenizer.json"] = _with_merges_as_text(tokenizer)
+    return files
+
+
+def _with_merges_as_text(tokenizer: bytes) -> bytes:
+    """Today's tokenizers saves each merge as a pair. AllenNLP's reads only "a b", which both take."""
+    saved = json.loads(tokenizer)
+    merges = saved["model"].get("merges")
+    if not merges or any(isinstance(merge, str) or " " in "".join(merge) for merge in merges):
+        return tokenizer
+    saved["model"]["merges"] = [" ".join(merge) for merge in merges]
+    return json.dumps(saved).encode()
 
 
 def portable_name(location: str) -> str:
