@@ -142,6 +142,8 @@ def agree(text: Text, subject: int, end: int, plural: bool) -> None:
         word = text.words[at]
         new = _plural_of(text, at, subject, end) if plural else SINGULAR.get(word) or add_s(word)
         columns = {"feats": with_features(text.column("feats", at), Number="Plur" if plural else "Sing")}
+        if stem := text.column("lemma", at):
+            columns["lemma"] = stem
         if word not in ("was", "were"):
             columns["xpos"] = "VBP" if plural else "VBZ"
         if new[0] == " " and text.touches(at) and text.source[at] != text.source[at - 1]:

@@ -1,5 +1,6 @@
 """The words that the rules look for: the built-in lexicon, and a user's file laid over it."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -54,6 +55,7 @@ class Lexicon:
     nouns: dict[str, Term] = field(default_factory=dict)
     singulars: dict[str, str] = field(default_factory=dict)
     titles: dict[str, Term] = field(default_factory=dict)
+    short_titles: set[str] = field(default_factory=lambda: {"mr", "mrs", "ms", "mx"})  # may take a full stop
     keep: dict[str, list[tuple[int, list[str]]]] = field(default_factory=dict)  # word -> its place in phrases
     people: set[str] = field(default_factory=set)
     names: set[str] = field(default_factory=lambda: set(NAMES["given"]))
@@ -104,7 +106,9 @@ class Lexicon:
         singulars = [word and word.partition("/")[0].strip() for word in words]
         plurals = [word and (word.partition("/")[2].strip() or plural_noun(word)) for word in words]
         self.singulars |= {p: s for p, s in zip(plurals, singulars, strict=True) if p and s}
-        if kind != "titles":
+        if kind == "titles":
+            self.short_titles.update(word.lower() for word in re.findall(r"(\w+)\*?\.", row))
+        else:
             self.people.update(word.lower().split()[-1] for word in singulars if word)
         for forms in (singulars,) if kind == "titles" else (singulars, plurals):
             for side, family in enumerate(("he", "she")):

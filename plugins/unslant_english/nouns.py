@@ -31,7 +31,6 @@ _COMPOUND = re.compile(
     r"((?:(?:ex|step|half|great|grand|co|then|foster)-)*)(\w+)(-in-law|-to-be|-of-(?:one|two|three|four|five|six))?"
 )
 _ALSO_VERBS = frozenset({"man", "father", "mother", "husband", "lord", "steward", "widow", "queen"})
-_SHORT_TITLES = ("mr", "mrs", "ms", "mx")
 _VOCATIVES = {"sir": "ma'am", "ma'am": "sir", "madam": "sir"}
 _BEFORE_PREDICATE = frozenset(
     {"is", "was", "are", "were", "be", "been", "'s", "am", "as", "born", "assigned"}
@@ -56,7 +55,7 @@ def _is_name_part(text: Text, at: int) -> bool:
     """As in "Mr. King", "Father Brown" and "Isle of Man"."""
     words = text.words
     if text.shown[at].isupper() and words[at - 1 - (words[at - 1] == ".")].rstrip(".") in (
-        *_SHORT_TITLES,
+        *text.lexicon.short_titles,
         "dr",
     ):
         return True
@@ -104,7 +103,7 @@ def find_nouns(text: Text) -> Iterator[Found]:
 
 
 def _title_end(text: Text, at: int) -> int:
-    return at + 2 if text.words[at] in _SHORT_TITLES and text.words[at + 1] == "." else at + 1
+    return at + 2 if text.words[at] in text.lexicon.short_titles and text.words[at + 1] == "." else at + 1
 
 
 def find_titles(text: Text) -> Iterator[Found]:
@@ -128,7 +127,7 @@ def find_titles(text: Text) -> Iterator[Found]:
 
 def _write_title(text: Text, at: int, new: str) -> None:
     end = _title_end(text, at)
-    short = new.lower() in _SHORT_TITLES
+    short = new.lower() in text.lexicon.short_titles
     if end > at + 1 and not short:
         text.merge(at, end)
     new += "." if short and text.words[at].endswith(".") else ""

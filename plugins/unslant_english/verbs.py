@@ -60,7 +60,11 @@ def is_object(word: str) -> bool:
 
 def is_singular_verb(text: Text, at: int) -> bool:
     word = text.words[at]
-    if word in PLURAL or word == "'s" or (word == "s" and text.touches(at)):
+    if (
+        word in PLURAL
+        or word == "'s"
+        or (word == "s" and (text.touches(at) or text.words[at - 1] in ("'", "`")))
+    ):
         return True
     tag = text.tag(at)
     return tag == "VBZ" if tag else ends_in_s(word) or word in ("skis", "taxis")
