@@ -44,6 +44,7 @@ MODELS_CHECKED_IN = {
 UNCHECKED_MODELS = {"allennlp"}
 # A second reading of files that coref-jsonl recognises, so it is only ever chosen by name.
 EXEMPT = {("coref-gold", "recognises_its_samples")}
+WITH_OPTIONS = {"blend": "blend:of=entity+label"}
 OURS = [component for component in registry().components if component.distribution == "unslant"]
 
 
@@ -61,7 +62,7 @@ OURS = [component for component in registry().components if component.distributi
 def test_a_component_conforms(component, check):
     has_sample = component.kind == "format" and component.name in SAMPLES
     check(
-        component.name,
+        WITH_OPTIONS.get(component.name, component.name),
         task="coref" if component.factory.__module__.startswith(FOR_DOCUMENTS) else None,
         files=[FIXTURES / "formats" / SAMPLES[component.name]] if has_sample else (),
     )

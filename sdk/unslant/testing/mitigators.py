@@ -101,7 +101,8 @@ def admits_to_holding_names(case: Case) -> None:
 def describes_itself(case: Case) -> None:
     """`summary()` is text and `findings()` is a dict of JSON, where it has them."""
     mitigator = _fitted(case).mitigator
-    summary, findings = getattr(mitigator, "summary", str)(), getattr(mitigator, "findings", dict)()
+    summary: object = getattr(mitigator, "summary", str)()
+    findings: object = getattr(mitigator, "findings", dict)()
     demand(isinstance(summary, str), f"summary() returned a {type(summary).__name__}.")
     demand(isinstance(findings, dict), f"findings() returned a {type(findings).__name__}.")
     through_json("findings()", findings)

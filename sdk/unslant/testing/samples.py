@@ -71,7 +71,7 @@ def emptied(record: Any) -> dict[str, Any]:
         return {"a document of one word": Document(record.id, record.tokens[:1])}
     return {
         "the mentions without context": maskers.delete_context(record),
-        "an empty subject": record.edit([Edit(*record.subject.bounds, ())]),
+        "an empty subject": record.edit([Edit(record.subject.start, record.subject.end, ())]),
         "no words and two empty mentions": maskers.delete_all(record),
     }
 
