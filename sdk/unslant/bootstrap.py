@@ -25,7 +25,9 @@ class Bootstrap:
     """
 
     def __init__(self, groups: Iterable[Hashable], seed: int = 0) -> None:
-        numbers: dict[Hashable, int] = {}
+        """An array of group numbers gives resamples that do not depend on the order of the items."""
+        known = np.unique(groups).tolist() if isinstance(groups, np.ndarray) else []
+        numbers: dict[Hashable, int] = {group: number for number, group in enumerate(known)}
         self.groups = np.array([numbers.setdefault(group, len(numbers)) for group in groups], dtype=np.int64)
         count = len(numbers)
         random = np.random.default_rng(seed)

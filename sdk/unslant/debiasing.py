@@ -13,6 +13,7 @@ from unslant.running import Runner
 from unslant.tasks import as_records, task_of
 
 FORMAT_VERSION = 1
+_AUTO_FOR_COREF = "familiar-pronouns"
 
 
 @dataclass(frozen=True, repr=False)
@@ -79,7 +80,7 @@ class Debiased:
 def debias(
     model: Model[Any],
     dev: Iterable[Any],
-    mitigator: str | Mitigator[Any] = "core",
+    mitigator: str | Mitigator[Any] = "auto",
     *,
     type_constraint: bool | Iterable[Any] = False,
 ) -> Debiased:
@@ -90,6 +91,8 @@ def debias(
     """
     runner = Runner(model)
     dev = runner.task.annotated(as_records(dev, runner.task.record_type))
+    if mitigator == "auto" and model.task == "coref":
+        mitigator = _AUTO_FOR_COREF
     chosen: Mitigator[Any] = build("mitigator", mitigator) if isinstance(mitigator, str) else mitigator
     if getattr(chosen, "task", model.task) != model.task:
         raise UnslantError(f"The mitigator {mitigator!r} is not for a model of the task {model.task!r}.")

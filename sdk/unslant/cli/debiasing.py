@@ -17,7 +17,7 @@ def fit(
     model: arg.ModelSpec,
     dev: Annotated[str, Argument(metavar="DEV", help="Labelled records that the model was not trained on.")],
     out: Annotated[Path, Option(metavar="FILE", help="Where to save the debiaser.")],
-    mitigator: Annotated[str, Option(metavar="NAME[:KEY=VALUE,...]", help="See `unslant plugins`.")] = "core",
+    mitigator: Annotated[str, Option(metavar="NAME[:KEY=VALUE,...]", help="See `unslant plugins`.")] = "auto",
     type_constraint: Annotated[
         str | None,
         Option(

@@ -6,7 +6,7 @@ from unslant.interfaces import Masker
 from unslant.models import from_python
 from unslant.plugin import Register, hookimpl
 from unslant.records import Pair
-from unslant.relations import maskers
+from unslant.relations import maskers, mitigators
 from unslant.relations.core import CoRE
 from unslant.relations.estimators import entity_bias, label_bias
 from unslant.relations.substitutes import Substitutes
@@ -45,7 +45,13 @@ def register_estimators(register: Register) -> None:
 
 @hookimpl
 def register_mitigators(register: Register) -> None:
+    register("auto", mitigators.auto)
     register("core", CoRE)
+    register("names", mitigators.names)
+    register("prior", mitigators.prior)
+    register("cfie", mitigators.cfie)
+    register("per-label", mitigators.per_label)
+    register("blend", mitigators.blend)
 
 
 @hookimpl

@@ -11,7 +11,7 @@ from unslant.interfaces import BiasEstimator, Evidence
 from unslant.records import Pair
 from unslant.relations.estimators import Removal, entity_bias, label_bias, named_term
 from unslant.relations.metrics import Metric, Objective
-from unslant.relations.scores import Floats, Ints, softmax
+from unslant.relations.scores import Floats, Ints, lifted_log, softmax
 from unslant.relations.search import WEIGHTS, beam_search, best_points, grid_search
 
 _TERMS = ("entity", "label")
@@ -73,11 +73,7 @@ class CoRE:
             raise UnslantError("CoRE has not been fitted: use unslant.debias.")
         real, entity, label = self._in_space(evidence)
         mixed = real - entity_weight * entity - label_weight * label
-        if self._space == "logits":
-            return mixed
-        # A mix of probabilities can go below zero. Lifting the row keeps its order and gives it a logarithm.
-        lifted: Floats = np.log(mixed - np.minimum(mixed.min(axis=1, keepdims=True), 0) + 1e-300)
-        return lifted
+        return mixed if self._space == "logits" else lifted_log(mixed)
 
     def _in_space(self, evidence: Evidence[Pair]) -> list[Floats]:
         unused = np.zeros_like(evidence.outputs)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from unslant.relations.metrics import TITLES
 from unslant.relations.verdict import verdict
 from unslant.report.blocks import (
     Block,
@@ -19,7 +20,7 @@ from unslant.report.blocks import (
     signed,
 )
 
-_METRICS = {"micro_f1": "micro-F1", "macro_f1": "macro-F1", "semeval_f1": "SemEval F1"}
+_METRICS = {name: title for name, title in TITLES.items() if name != "accuracy"}
 _SYSTEMS = {
     "original": "Model",
     "constraint_only": "Type constraint only",
@@ -32,6 +33,7 @@ _CONTRASTS = {
     "mitigator": "  mitigator alone",
     "mitigator_after_constraint": "  mitigator on top of constraint",
 }
+_SIDES = {"original": "Original text", "swapped": "Swapped names"}
 _SHOWN = 6
 
 
@@ -109,14 +111,15 @@ def _debiaser(debiaser: Mapping[str, Any]) -> Iterator[Block]:
     yield Paragraph(debiaser["summary"])
     findings = debiaser["findings"]
     if candidates := findings.get("candidates"):
+        sides = [side for side in _SIDES if side in findings["gain"]]
         yield Table(
-            ["Out-of-fold change on dev", "Original text", "Swapped names"],
-            [[name, signed(c["original"]), signed(c["swapped"])] for name, c in candidates.items()],
+            ["Out-of-fold change on dev", *(_SIDES[side] for side in sides)],
+            [[name, *(signed(gain[side]) for side in sides)] for name, gain in candidates.items()],
         )
     surface = findings.get("surface")
     if surface and len(surface["entity_weights"]) > 1 and len(surface["label_weights"]) > 1:
         yield Surface(
-            f"CoRE's search: {_METRICS.get(surface['metric'], surface['metric'])} on dev (tuned, so optimistic)",
+            f"CoRE's search: {TITLES.get(surface['metric'], 'the gain')} on dev (tuned, so optimistic)",
             surface["label_weights"],
             surface["entity_weights"],
             surface["dev_scores"],

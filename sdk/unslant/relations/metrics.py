@@ -15,6 +15,7 @@ from unslant.relations.labels import DIRECTION
 from unslant.relations.scores import Floats, Ints
 
 Metric = Literal["macro_f1", "micro_f1", "semeval_f1", "accuracy"]
+TITLES = {"micro_f1": "micro-F1", "macro_f1": "macro-F1", "semeval_f1": "SemEval F1", "accuracy": "accuracy"}
 
 
 def _ratio(top: Any, bottom: Any) -> Floats:
@@ -90,7 +91,7 @@ class Scorer:
         if name == "macro_f1":
             return counts.merged(self._positive).mean_f1(gold_labels_only=gold_labels_only)
         if name == "micro_f1":
-            return counts.merged(self._positive.sum(axis=1, keepdims=True)).f1[..., 0]
+            return counts.merged(self._positive.sum(axis=1, keepdims=True)).mean_f1(gold_labels_only=False)
         if name == "accuracy":
             return _ratio(counts.right.sum(axis=-1), counts.gold.sum(axis=-1))
         if not self.directed:

@@ -27,6 +27,12 @@ def softmax(logits: Floats) -> Floats:
     return np.exp(log_softmax(logits))
 
 
+def lifted_log(mixed: Floats) -> Floats:
+    """A mix of probabilities can go below zero. Lifting the row keeps its order and gives it a logarithm."""
+    lifted: Floats = np.log(mixed - np.minimum(mixed.min(axis=1, keepdims=True), 0) + 1e-300)
+    return lifted
+
+
 def _as_array(answer: Any, pairs: Sequence[Pair], labels: Sequence[str]) -> Floats:
     expected = (len(pairs), len(labels))
     needed = (
