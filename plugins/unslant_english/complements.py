@@ -162,6 +162,8 @@ def starts_predicate(text: Text, after: int) -> bool:
     if ends_in_s(word) and drop_s(word) in VERBS["verb"] and words[after - 2] in PREPOSITIONS:
         return word not in VERBS["plural_noun"] and word not in ("remains", "wants", "summons", "finds")
     if word in WORDS["adjective"] or word == "little":
+        if following in ("home", "back"):  # "her humble home", but "sent her straight home"
+            return lemma(words[after - 2]) in VERBS["moving"] and word in ("straight", "safe", "quick")
         return not modifies_noun(text, after) and word not in _ADJECTIVAL_NOUNS
     if word.endswith("ing") and word not in WORDS["ing_noun"]:
         return following in (DETERMINERS | PRONOUNS) - {"that", "which", "i", "he", "she", "we", "they"}
