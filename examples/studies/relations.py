@@ -48,7 +48,7 @@ RUNS = {
         mitigators=MITIGATORS | {"Names of the same shape": "names:similar=true"},
     ),
     "kbp37-ire": Run("kbp37", options={"epochs": 2}),
-    "kbp37-spanbert": Run("kbp37", f"spanbert:{SMALL}", {"epochs": 2, "features": "text"}),
+    "kbp37-spanbert": Run("kbp37", f"spanbert:{SMALL}", {"epochs": 1, "features": "text"}),
     **{f"semeval-ire-{seed}": Run("semeval", options={"seed": seed}) for seed in range(3)},
     "semeval-luke": Run("semeval", "luke:distilbert/distilroberta-base", {"epochs": 1, "batch_size": 16}),
     "conll04-linear": Run("conll04", "linear"),

@@ -4,46 +4,18 @@ Needs the plugin in examples/unslant-zero-shot to be installed.
 """
 
 import argparse
-import hashlib
 import json
 from collections.abc import Sequence
-from functools import cached_property
 from pathlib import Path
 from random import Random
-from typing import Any
+
+from remembered import Remembered
 
 import unslant
 
 MODEL = "zero-shot:facebook/bart-large-mnli"
 RELATIONS = Path(__file__).parents[1] / "unslant-zero-shot/conll04.json"
 MITIGATORS = ["core", "core:space=probabilities"]
-
-
-class Remembered:
-    """The model, with each answer kept in a file under a hash of its input."""
-
-    task = "relations"
-    batch_size = 8
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.asked = RELATIONS.read_text("utf-8")
-        self.labels = ["no_relation", *json.loads(self.asked)]
-        self.answers = json.loads(path.read_text("utf-8")) if path.exists() else {}
-
-    @cached_property
-    def model(self) -> Any:
-        return unslant.load(MODEL, relations=RELATIONS, dtype="bfloat16")
-
-    def __call__(self, pairs: Sequence[unslant.Pair]) -> list[list[float]]:
-        inputs = [(MODEL, self.asked, pair.text, pair.subject, pair.object) for pair in pairs]
-        keys = [hashlib.sha256(repr(each).encode()).hexdigest() for each in inputs]
-        if new := {key: pair for key, pair in zip(keys, pairs, strict=True) if key not in self.answers}:
-            self.answers.update(zip(new, self.model(list(new.values())).tolist(), strict=True))
-            unfinished = self.path.with_suffix(".part")
-            unfinished.write_text(json.dumps(self.answers), "utf-8")
-            unfinished.replace(self.path)
-        return [self.answers[key] for key in keys]
 
 
 def sample(path: Path, size: int) -> list[unslant.Pair]:
@@ -79,7 +51,7 @@ def main() -> None:
     arguments.work.mkdir(parents=True, exist_ok=True)
     dev = sample(arguments.conll04 / "conll04_dev.json", arguments.dev)
     test = sample(arguments.conll04 / "conll04_test.json", arguments.test)
-    model = Remembered(arguments.work / "answers.json")
+    model = Remembered(unslant.load(MODEL, relations=RELATIONS, dtype="bfloat16"), arguments.work / "scores")
     for number, mitigator in enumerate(arguments.mitigators):
         report = unslant.audit(unslant.debias(model, dev, mitigator), test, stress=False)
         report.save(arguments.work / f"report-{number}.json")

@@ -1,6 +1,6 @@
 """Fitting a mitigator to a model, predicting with it, and saving it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,7 +31,7 @@ class Debiased:
         records = as_records(records, runner.task.record_type)
         if not records:
             return []
-        outputs = self._mitigated(runner.evidence(records, self._terms()))
+        outputs = self._mitigated(self._evidence(runner, records))
         if self._constraint:
             outputs = self._constraint.apply(records, outputs)
         return runner.task.predictions(records, outputs)
@@ -72,6 +72,14 @@ class Debiased:
 
     def _terms(self) -> Mapping[str, Any]:
         return {} if self.mitigator is None else self.mitigator.terms()
+
+    def _evidence(self, runner: Runner, records: Sequence[Any]) -> Evidence[Any]:
+        gather = getattr(self.mitigator, "gather", None)
+        return (
+            gather([r.without_gold() for r in records], runner.evidence)
+            if gather
+            else runner.evidence(records, self._terms())
+        )
 
     def _mitigated(self, evidence: Evidence[Any]) -> Any:
         return evidence.outputs if self.mitigator is None else self.mitigator.apply(evidence)

@@ -80,6 +80,7 @@ class Mitigator(Protocol[R]):
 
     - `task`, if it serves only one;
     - `expand(dev)`, which returns the annotated records to fit on in the place of dev, such as altered copies;
+    - `gather(records, run)`, which makes `apply`'s evidence from calls of `run(records, estimators)`, to skip passes;
     - `summary()`, a sentence or two on what `fit` found, and `findings()`, the same as JSON for the report.
     """
 

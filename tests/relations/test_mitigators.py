@@ -1,8 +1,10 @@
 import json
+from dataclasses import replace
 from random import Random
 
 import numpy as np
 import pytest
+from scipy.special import log_softmax, softmax
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.metrics import f1_score
 from sklearn.naive_bayes import MultinomialNB
@@ -15,6 +17,7 @@ from unslant.demo import corpus
 from unslant.relations.blends import Blend
 from unslant.relations.selection import Trial, best, nested_gains
 from unslant.relations.tuning import FOLDS, Dev, Goal
+from unslant.running import Runner
 
 TYPES = ("PERSON", "THING")
 
@@ -91,7 +94,7 @@ def test_the_budget_of_passes_is_kept(biased, passes):
 
 
 def test_the_order_of_dev_does_not_matter(biased):
-    _, model, dev, test = biased
+    _, model, dev, _ = biased
     shuffled = Random(0).sample(dev, len(dev))
     assert unslant.debias(model, shuffled).summary == unslant.debias(model, dev).summary
 
@@ -105,9 +108,41 @@ def test_name_averaging_worked_by_hand(tmp_path):
     saved["state"]["state"]["weights"] = {"names": 0.5}
     saved["estimators"] = {"names": {"names": {"PERSON": [["Bo"]]}}}
     path.write_text(json.dumps(saved))
-    # Half of (4, 0, 1) and half of (0, 0, 5).
+    # The substitute says (0, 0, 5), whose two low log-probabilities are lifted to -3.
+    real, substitute = log_softmax([4, 0, 1]), np.array([-3, -3, log_softmax([0, 0, 5])[2]])
     [predicted] = unslant.restore(model, path).predict([asked])
-    assert (predicted.label, predicted.score) == ("owns", pytest.approx(np.e**3 / (np.e**2 + 1 + np.e**3)))
+    assert (predicted.label, predicted.score) == ("knows", pytest.approx(softmax((real + substitute) / 2)[0]))
+
+
+@pytest.mark.parametrize("parts", ["names", "sure-names", "names+sure-names+entity", "names+prior"])
+def test_skipping_substitutes_saves_passes_and_changes_no_label(parts):
+    function, model, dev, test = world(2, pull=0.7)
+    fair = unslant.debias(model, dev, f"blend:of={parts}")
+    state = fair.mitigator.get_state()
+    state["state"]["weights"] = dict.fromkeys(parts.split("+"), 0.3)
+    fair.mitigator.set_state(state)
+    function.batches.clear()
+    labels, passes = [p.label for p in fair.predict(test)], len(function.seen)
+    function.batches.clear()
+    in_full = fair.mitigator.apply(Runner(model).evidence(test, fair.mitigator.terms()))
+    assert labels == [LABELS[column] for column in in_full.argmax(axis=1)]
+    assert passes < len(function.seen)
+
+
+def test_auto_gives_up_little_on_the_original_text_unless_told_to():
+    # Here names tell the truth about the label, so ignoring them costs.
+    function, model, dev, test = world(3, pull=1.0, size=1500)
+    random = np.random.default_rng(0)
+    dev, test = (
+        [
+            replace(p, label=LABELS[(row + random.gumbel(size=3)).argmax()])
+            for p, row in zip(half, function(half), strict=True)
+        ]
+        for half in (dev, test)
+    )
+    wary, robust = (change(unslant.debias(model, dev, name), test) for name in ("auto", "auto:balance=1"))
+    assert robust[0]["high"] < wary[0]["low"]
+    assert robust[1]["low"] > 0
 
 
 def test_a_saved_debiaser_says_whether_it_holds_names(biased, tmp_path):

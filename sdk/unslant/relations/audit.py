@@ -48,7 +48,7 @@ def audit_relations(
     copies = swapped_copies(pairs, debiased._terms().values(), seed=seed, lists=names) if stress else pairs
     swapped = np.array([copy.tokens != pair.tokens for pair, copy in zip(pairs, copies, strict=True)])
     runner = Runner(debiased.model)
-    evidence = runner.evidence(pairs, debiased._terms())
+    evidence = debiased._evidence(runner, pairs)
     systems = _systems(debiased, evidence)
     entity_only = np.array(runner.run([delete_context(pair) for pair in pairs]))
     challenge = (entity_only.argmax(axis=1) != evaluation.gold) & evaluation.labelled
@@ -69,7 +69,7 @@ def audit_relations(
     }
     shown = [*examples.changes(pairs, labels, chosen), *examples.pulls(pairs, labels, entity_only)]
     if swapped.any():
-        on_copies = runner.evidence(copies, debiased._terms())
+        on_copies = debiased._evidence(runner, copies)
         for name, predicted in _systems(debiased, on_copies).items():
             figures[name] |= _under_stress(evaluation, figures[name]["whole"], predicted)
             figures[name]["bias"]["flips"] = evaluation.bootstrap.share(predicted != systems[name], swapped)

@@ -6,12 +6,14 @@ from itertools import product
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel, FiniteFloat
 
 from unslant.interfaces import Evidence
 from unslant.records import Pair
 from unslant.relations.scores import Floats, lifted_log, log_softmax, softmax
 from unslant.relations.search import WEIGHTS, winners_along
+from unslant.relations.substitutes import FLOOR
 from unslant.relations.tuning import FOLDS, Dev, State
 
 
@@ -34,7 +36,7 @@ def _itself(real: Floats, term: Floats) -> Floats:
 
 def _doubt(real: Floats, averaged: Floats) -> Floats:
     """Toward the average, as far as the context alone is sure of its answer."""
-    direction: Floats = softmax(averaged).max(axis=1, keepdims=True) ** 2 * (real - averaged)
+    direction: Floats = np.exp(averaged.max(axis=1, keepdims=True)) ** 2 * (real - averaged)
     return direction
 
 
@@ -82,6 +84,18 @@ class Blend:
                 scores = scores - weight * self.direction(name, real, evidence, state["log_prior"])
         return lifted_log(scores) if self._probabilities else scores
 
+    def settled(self, evidence: Evidence[Pair], state: State) -> NDArray[np.bool_]:
+        """The rows whose label is the same whatever their substitutes would say."""
+        others = dict(state["weights"])
+        always, if_sure = others.pop("names", 0), others.pop("sure-names", 0)
+        rest, real = self.scores(evidence, state | {"weights": others}), log_softmax(evidence.outputs)
+        # Scores are linear in the substitutes' weight, so its two extremes are all that need trying.
+        extremes = [(rest - weight * real, weight * -FLOOR) for weight in (always, always + if_sure)]
+        first, second = (scores.argmax(axis=1) for scores, _ in extremes)
+        wide = [np.ptp(np.sort(scores)[:, -2:], axis=1) > reach for scores, reach in extremes]
+        settled: NDArray[np.bool_] = (first == second) & wide[0] & wide[1]
+        return settled
+
     def in_space(self, logits: Floats) -> Floats:
         return softmax(logits) if self._probabilities else log_softmax(logits)
 
@@ -89,10 +103,10 @@ class Blend:
         self, name: str, real: Floats, evidence: Evidence[Pair], log_prior: Sequence[float]
     ) -> Floats:
         part = self.parts[name]
-        term = (
-            self.in_space(evidence.terms[part.term]) if part.term else np.broadcast_to(log_prior, real.shape)
-        )
-        return part.direction(real, term)
+        if part.term is None:
+            return np.broadcast_to(log_prior, real.shape)
+        term = evidence.terms[part.term]
+        return part.direction(real, term if part.term == "names" else self.in_space(term))
 
     def tuner(self, dev: Dev) -> "_Grid":
         return _Grid(self, dev)

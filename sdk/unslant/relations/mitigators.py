@@ -19,7 +19,7 @@ from unslant.relations.tuned import Tuned
 from unslant.relations.tuning import Goal
 
 Share = Annotated[float, Field(ge=0, le=1)]
-Caution = Annotated[float, Field(ge=1, allow_inf_nan=False)]
+Points = Annotated[float, Field(ge=0, le=100)]
 Mask = Literal["mentions", "between"]
 
 _MOST_PARTS = 3  # the grid grows by a factor of 11 to 41 with each
@@ -37,7 +37,7 @@ def _estimators(
 
 
 def auto(
-    balance: Share = 0.5, metric: Metric = "macro_f1", passes: PositiveInt = 5, caution: Caution = 2
+    balance: Share = 0.5, metric: Metric = "macro_f1", passes: PositiveInt = 5, max_cost: Points = 0.3
 ) -> Tuned:
     """Choose a mitigator by cross-validation on dev, or leave the model unchanged if none clearly helps."""
     count = max(passes - 2, 1)
@@ -58,7 +58,7 @@ def auto(
         PerLabel("entity", "names"),
     ]
     affordable = [each for each in candidates if 1 + sum(cost[term] for term in each.terms()) <= passes]
-    return Tuned(affordable, _estimators(count), Goal(metric, balance, caution), wary=True)
+    return Tuned(affordable, _estimators(count), Goal(metric, balance, max_cost / 100), wary=True)
 
 
 def names(

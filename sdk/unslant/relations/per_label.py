@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel, FiniteFloat
 
 from unslant.interfaces import Evidence
@@ -49,6 +50,9 @@ class PerLabel:
         scales = np.array([state["scales"][name] for name in ("real", *self._terms)])
         scores: Floats = (self._inputs(evidence) * scales[:, None]).sum(axis=0) + state["offsets"]
         return scores
+
+    def settled(self, evidence: Evidence[Pair], state: State) -> NDArray[np.bool_]:
+        return np.zeros(len(evidence.outputs), dtype=bool)
 
     def tuner(self, dev: Dev) -> "_Likelihood":
         return _Likelihood(("real", *self._terms), self._inputs(dev.evidence), dev)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from unslant.bootstrap import estimate
 from unslant.interfaces import Evidence
@@ -32,6 +33,9 @@ class Candidate(Protocol):
     def tuner(self, dev: Dev) -> Tuner: ...
 
     def scores(self, evidence: Evidence[Pair], state: State) -> Floats: ...
+
+    def settled(self, evidence: Evidence[Pair], state: State) -> NDArray[np.bool_]:
+        """The rows that need no substitutes, judged from evidence without them."""
 
     def checked(self, state: Mapping[str, Any]) -> State:
         """A state that was read from a file."""

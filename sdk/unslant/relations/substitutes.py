@@ -11,6 +11,13 @@ from unslant.relations.scores import Floats, log_softmax
 from unslant.relations.swapping import Name, NamePool, draw, occurrences, pick, renaming
 
 _MOST_NAMES = 64  # of each kind; a saved debiaser holds them
+# No log-probability counts as lower than this (5%). One odd substitute then cannot veto a label, and a pair
+# whose margin is wide enough needs none.
+FLOOR = -3.0
+
+
+def floored(logits: Floats) -> Floats:
+    return np.maximum(log_softmax(logits), FLOOR)
 
 
 class Substitutes:
@@ -53,7 +60,7 @@ class Substitutes:
         return alike if len(alike) >= self._count else names
 
     def estimate(self, pair: Pair, counterfactuals: Sequence[Pair], outputs: Sequence[Any]) -> Floats:
-        mean: Floats = log_softmax(np.array(outputs)).mean(axis=0)
+        mean: Floats = floored(np.array(outputs)).mean(axis=0)
         return mean
 
     def get_state(self) -> dict[str, Any]:

@@ -1,8 +1,10 @@
 """The mitigator that tunes candidates on dev, for original and swapped names together, and keeps the best."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from pydantic import BaseModel
 
 from unslant.bootstrap import Estimate
@@ -14,6 +16,7 @@ from unslant.relations.evaluation import estimates
 from unslant.relations.metrics import TITLES
 from unslant.relations.scores import Floats, Ints
 from unslant.relations.selection import Candidate, Trial, best, nested_gains
+from unslant.relations.substitutes import floored
 from unslant.relations.tuning import Dev, Goal, with_swapped_copies
 from unslant.report.blocks import signed
 
@@ -97,6 +100,19 @@ class Tuned:
             )
         why = " Dev has too few names to swap, so only its own text counted." if self._goal.balance else ""
         return f"{opening}.{why}"
+
+    def gather(self, pairs: Sequence[Pair], run: Callable[..., Evidence[Pair]]) -> Evidence[Pair]:
+        """Substitutes are run only where they could change the label. Elsewhere the real names stand in."""
+        fitted, terms = self._result(), dict(self.terms())
+        substitutes = terms.pop("names", None)
+        evidence = run(pairs, terms)
+        if substitutes is None:
+            return evidence
+        names = floored(evidence.outputs)
+        rows = np.flatnonzero(~self._candidates[str(fitted.chosen)].settled(evidence, fitted.state))
+        if len(rows):
+            names[rows] = run([pairs[row] for row in rows], {"names": substitutes}).terms["names"]
+        return replace(evidence, terms={**evidence.terms, "names": names})
 
     def apply(self, evidence: Evidence[Pair]) -> Floats:
         fitted = self._result()

@@ -21,6 +21,8 @@ FOLDS = 5
 _SOURCE = "unslant_swapped_from"
 # A small dev set is swapped twice, to average out the luck of the draw.
 _SMALL_DEV = 5000
+# Swapped text is made up, and the original is what users have: a loss on it past `max_cost` counts this many times.
+_CAUTION = 5
 
 
 def with_swapped_copies(dev: Sequence[Pair], estimators: Collection[Any]) -> list[Pair]:
@@ -35,11 +37,11 @@ def with_swapped_copies(dev: Sequence[Pair], estimators: Collection[Any]) -> lis
 
 @dataclass(frozen=True)
 class Goal:
-    """`balance` is the weight of swapped names. A loss on the original text counts `caution` times."""
+    """`balance` is the weight of swapped names. `max_cost` is the loss on the original text that is taken lightly."""
 
     metric: Metric
     balance: float
-    caution: float = 1
+    max_cost: float = 1
 
 
 class Dev:
@@ -80,7 +82,7 @@ class Dev:
             self._metric(tally, folds, side) - self._metric(self._untouched_tally, folds, side)
             for side in (0, 1)
         )
-        cautious = np.where(original < 0, self.goal.caution, 1) * original
+        cautious = original + (_CAUTION - 1) * np.minimum(original + self.goal.max_cost, 0)
         merit: Floats = (1 - self.balance) * cautious + self.balance * swapped
         return merit
 

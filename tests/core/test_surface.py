@@ -1,0 +1,76 @@
+"""Pins what programs may rely on. `python tests/core/test_surface.py` prints the lines of surface.txt."""
+
+import inspect
+from importlib import import_module
+from pathlib import Path
+
+import typer
+
+import unslant
+from unslant.cli.app import app
+from unslant.registry import registry
+
+ROOT = Path(__file__).parents[2]
+MODULES = ["unslant", "unslant.plugin", "unslant.testing"]
+
+
+def arguments(name, function):
+    """A line for each argument, so that adding one changes no other line."""
+    yield name
+    for place, parameter in enumerate(inspect.signature(function).parameters.values()):
+        if parameter.name[0] != "_":
+            where = "" if parameter.kind >= parameter.KEYWORD_ONLY else f" at {place}"
+            default = parameter.default
+            shown = f"={default!r}" if isinstance(default, str | int | float | tuple | None) else ""
+            yield f"{name}({parameter.name}{shown}){where}"
+
+
+def python_names():
+    for module in map(import_module, MODULES):
+        for name in module.__all__:
+            found, full = getattr(module, name), f"{module.__name__}.{name}"
+            yield from arguments(full, found) if inspect.isfunction(found) else [full]
+            for member in vars(found) if inspect.isclass(found) else ():
+                value = getattr(found, member, None)
+                if member[0] != "_" or (member == "__init__" and not getattr(found, "_is_protocol", False)):
+                    title = f"{full}.{member}"
+                    yield from arguments(title, value) if callable(value) else [title]
+
+
+def flags():
+    for name, command in typer.main.get_command(app).commands.items():
+        yield f"unslant {name}"
+        for parameter in command.params:
+            yield from (
+                f"unslant {name} {f}" for f in (*parameter.opts, *parameter.secondary_opts) if f[0] == "-"
+            )
+
+
+def components():
+    for component in registry().components:
+        if component.distribution == "unslant":
+            title = f"{component.kind} {component.name}"
+            yield from (f"{component.kind} {name}" for name in (component.name, *component.aliases))
+            yield from (f"{title} {option}=" for option in component.options)
+            yield from (f"{title} train {option}=" for option in component.train_options)
+
+
+def surface():
+    return sorted({*python_names(), *flags(), *components()})
+
+
+def test_the_public_surface_is_the_pinned_one():
+    pinned = set((ROOT / "tests/fixtures/surface.txt").read_text("utf-8").splitlines())
+    now = set(surface())
+    assert pinned - now == set(), "this breaks programs that use these"
+    assert now - pinned == set(), "add these to surface.txt, if they are to be kept for good"
+
+
+def test_the_reference_names_every_export_command_and_flag():
+    page = (ROOT / "docs/reference.md").read_text("utf-8")
+    words = {line.split()[-1] if line.count(" ") == 2 else line for line in flags()} | set(unslant.__all__)
+    assert [word for word in sorted(words) if f"`{word}" not in page] == []
+
+
+if __name__ == "__main__":
+    print(*surface(), sep="\n")
