@@ -77,6 +77,7 @@ def _folder_files(source: Path) -> Iterator[tuple[str, int, IO[bytes]]]:
 
 
 def _tar_files(source: Path) -> Iterator[tuple[str, int, IO[bytes]]]:
+    top = None  # People repack a model with `tar czf model.tar.gz FOLDER`.
     with tarfile.open(source) as tar:
         for count, member in enumerate(tar):
             path = PurePosixPath(member.name.replace("\\", "/"))
@@ -86,9 +87,14 @@ def _tar_files(source: Path) -> Iterator[tuple[str, int, IO[bytes]]]:
                 raise UnslantError(
                     f"{source} is too large for a model: over {_MOST_MEMBERS:,} files or 32 GB."
                 )
+            if top is None and member.isdir() and path.name not in _SUBFOLDERS:
+                top = path
+            if top and path.is_relative_to(top):
+                path = path.relative_to(top)
             wanted = str(path.parent) in _SUBFOLDERS or str(path) in ("config.json", "weights.th")
             if wanted and (stream := tar.extractfile(member)):
                 yield str(path), member.size, stream
+        tar.fileobj.read(1 << 20)  # past the padding, to where gzip tests its checksum
 
 
 def _for_prediction(source: Path, config: Any) -> dict[str, Any]:
@@ -106,6 +112,11 @@ def _for_prediction(source: Path, config: Any) -> dict[str, Any]:
         )
     reader["type"] = "coref"
     reader.pop("max_sentences", None)  # AllenNLP would drop the rest of a document in silence
+    for section in _sections(model):  # not the reader's, whose indexers have the same types
+        if section.get("type") in _EMBEDDERS:
+            section["load_weights"] = False  # the archive has them
+            for key in ("override_weights_file", "override_weights_strip_prefix", "reinit_modules"):
+                section.pop(key, None)
     return {"dataset_reader": reader, "model": model, "vocabulary": config.get("vocabulary") or {}}
 
 
@@ -125,10 +136,6 @@ def _confine(section: dict[str, Any], source: Path, folder: Path, locate: Locate
         raise UnslantError(
             f"{source} sets trust_remote_code, and unslant runs no code that comes with a model."
         )
-    if section.get("type") in _EMBEDDERS:
-        section["load_weights"] = False  # the archive has them
-        for key in ("override_weights_file", "override_weights_strip_prefix", "reinit_modules"):
-            section.pop(key, None)
     if "model_name" in section:
         keywords = section.get("tokenizer_kwargs")
         revision = keywords.get("revision") if isinstance(keywords, dict) else None

@@ -39,7 +39,7 @@ def build(folder: Path, python: str) -> None:
     print(f"Installing AllenNLP (about 2.5 GB) in {folder}", file=sys.stderr, flush=True)
     _run("Making the environment", base, "-I", "-m", "venv", folder)
     _run("pip", python_in(folder), "-I", "-m", "pip", "install", "-q", "--no-compile", "-r", _REQUIREMENTS)
-    _run("Importing AllenNLP", python_in(folder), "-I", "-c", "import allennlp_models.coref")
+    _run("Importing AllenNLP", python_in(folder), "-I", "-Wignore", "-c", "import allennlp_models.coref")
     marker.write_bytes(wanted)
 
 

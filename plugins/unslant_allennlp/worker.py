@@ -89,6 +89,9 @@ class Session:
                 hub.hf_hub_download(name, file, revision=revision)
             except hub.utils.EntryNotFoundError:
                 continue
+            except import_module("requests").HTTPError as error:
+                if error.response.status_code != 404:  # all that a mirror says of a missing file
+                    raise
         return str(Path(config).parent)
 
     def load(self, folder: str, gpu: int) -> None:
@@ -96,10 +99,9 @@ class Session:
             raise Refused(f"its torch finds no CUDA device {gpu}. Use the device cpu.")
         archive = import_module("allennlp.models.archival").load_archive(folder, cuda_device=gpu)
         self.model, self.reader = archive.model.eval(), archive.dataset_reader
-        tokenizers = [
-            getattr(indexer, "_tokenizer", None) for indexer in self.reader._token_indexers.values()
-        ]
-        masks = [getattr(tokenizer, "mask_token", None) for tokenizer in tokenizers]
+        indexers = self.reader._token_indexers.values()
+        self.tokenizers = [indexer._tokenizer for indexer in indexers if hasattr(indexer, "_tokenizer")]
+        masks = [tokenizer.mask_token for tokenizer in self.tokenizers]
         self.mask = next(filter(None, masks), self.model.vocab._oov_token)
 
     def predict(self, sentences: list[list[str | None]]) -> list[list[tuple[int, int]]]:
@@ -107,14 +109,16 @@ class Session:
         words = [[self.mask if word is None else word for word in sentence] for sentence in sentences]
         instance = self.reader.text_to_instance(words)
         kept = min(math.floor(self.model._spans_per_word * len(instance["text"])), len(instance["spans"]))
-        if kept < 2:  # nothing to link, and AllenNLP would crash
+        joined = [word for sentence in words for word in sentence]
+        no_pieces = any(not any(map(tokenizer.tokenize, joined)) for tokenizer in self.tokenizers)
+        if kept < 2 or no_pieces:  # nothing to link, and AllenNLP would crash
             return []
         clusters: list[list[tuple[int, int]]] = self.model.forward_on_instance(instance)["clusters"]
         tokenizer = self.reader._wordpiece_modeling_tokenizer
         if tokenizer is None:
             return clusters
         # Such a model answers in word pieces.
-        normalised = [self.coref.util._normalize_word(word) for sentence in words for word in sentence]
+        normalised = [self.coref.util._normalize_word(word) for word in joined]
         _, pieces = tokenizer.intra_word_tokenize(normalised)
         word_at = {piece: word for word, ends in enumerate(pieces) for piece in ends}
         return [[(word_at[first], word_at[last]) for first, last in cluster] for cluster in clusters]
