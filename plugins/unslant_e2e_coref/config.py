@@ -234,8 +234,7 @@ def _describe(fault: Any) -> str:
             step in _TAGS
             and (
                 steps[at - 1] == "context_layer"
-                or (steps[at - 2].startswith("token_")
-                and steps[at - 2].endswith("ers"))
+                or (steps[at - 2].startswith("token_") and steps[at - 2].endswith("ers"))
             )
         )
     )

@@ -47,7 +47,7 @@ class TransformerEmbedder(nn.Module):
         full = len(ids) - len(ids) % self._window
         batches = slices(full, self._window * max(1, _PIECES_AT_ONCE // self._window))
         for some in batches + [slice(full, len(ids))] * (full < len(ids)):
-            states = self._encode(torch.stack(ids[some].split(self._window)))
+            states = self._encode(torch.stack(torch.split(ids[some], self._window)))
             vectors.index_add_(0, owners[some], states.float() * shares[some, None])
         return vectors
 

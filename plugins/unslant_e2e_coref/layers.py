@@ -34,7 +34,7 @@ class Scorer(nn.Module):
     def first_layer(self) -> tuple[tuple[Tensor, ...], Tensor]:
         """A weight for each block, and the bias."""
         weight, bias = self.layers[0].parameters()
-        return weight.split(self._blocks, dim=1), bias
+        return torch.split(weight, self._blocks, dim=1), bias
 
     def finish(self, hidden: Tensor) -> Tensor:
         for depth, (activation, dropout) in enumerate(zip(self._activations, self.dropouts, strict=True)):

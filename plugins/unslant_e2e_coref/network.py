@@ -108,7 +108,7 @@ class Network(nn.Module):
         if not len(spans):
             return self._nothing()
         vectors = self.represent(words, spans)
-        mentions = torch.cat([self.mention(part) for part in vectors.split(_KEPT_AT_ONCE)])
+        mentions = torch.cat([self.mention(part) for part in torch.split(vectors, _KEPT_AT_ONCE)])
         antecedents, base = self._shortlist(vectors, mentions)
         links = self._link(vectors, antecedents, base)
         for _ in range(self.settings.inference_order - 1):
@@ -119,7 +119,7 @@ class Network(nn.Module):
     def represent(self, words: Words, spans: Tensor) -> Tensor:
         """A vector for each span."""
         parts = []
-        for some in spans.split(_KEPT_AT_ONCE):
+        for some in torch.split(spans, _KEPT_AT_ONCE):
             near, first, last = words.around(some)
             ends = embedding(first, near.context), embedding(last, near.context)
             pooled = pool(near.vectors, near.attention, first, last)

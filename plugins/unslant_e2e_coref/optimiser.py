@@ -3,7 +3,7 @@
 from typing import Any
 
 from torch import nn
-from torch.optim import AdamW, SparseAdam
+from torch.optim import AdamW, Optimizer, SparseAdam
 
 from unslant_e2e_coref.embedders import TransformerEmbedder, WordEmbedder
 from unslant_e2e_coref.network import Network
@@ -39,7 +39,7 @@ class Optimiser:
         for weight, rate in rates.items():
             if weight.requires_grad:
                 groups.setdefault((weight in sparse, rate), []).append(weight)
-        self._parts = [
+        self._parts: list[tuple[float, Optimizer]] = [
             (rate, SparseAdam(weights, eps=1e-6) if is_sparse else AdamW(weights, eps=1e-6, fused=True))
             for (is_sparse, rate), weights in groups.items()
         ]
