@@ -119,7 +119,7 @@ def _debiaser(debiaser: Mapping[str, Any]) -> Iterator[Block]:
     surface = findings.get("surface")
     if surface and len(surface["entity_weights"]) > 1 and len(surface["label_weights"]) > 1:
         yield Surface(
-            f"CoRE's search: {TITLES.get(surface['metric'], 'the gain')} on dev (tuned, so optimistic)",
+            f"CoRE's search: {TITLES.get(surface['metric'], 'merit')} on dev (tuned, so optimistic)",
             surface["label_weights"],
             surface["entity_weights"],
             surface["dev_scores"],

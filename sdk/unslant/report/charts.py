@@ -50,6 +50,6 @@ def shades(surface: Surface) -> tuple[list[tuple[float, float, float]], float, f
     ]
     ordered = sorted(value for _, _, value in cells)
     # Far corners wreck the model. Leaving them out of the range keeps the contrast where the choice is made.
-    palest, deepest = ordered[len(ordered) * 2 // 5], ordered[-1]
+    palest, deepest = max(ordered[len(ordered) * 2 // 5], ordered[-1] - 0.1), ordered[-1]
     depth = [(x, y, round(max(value - palest, 0) / (deepest - palest or 1), 2)) for x, y, value in cells]
     return depth, palest, deepest
