@@ -1,6 +1,7 @@
 """The model that users hold."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -21,8 +22,17 @@ class Resolver:
     task: Literal["coref"] = "coref"
     batch_size = 1  # each document is resolved alone, so more would only stall the progress bar
 
-    def __init__(self, network: Network, device: torch.device, precision: str) -> None:
-        self._network, self._device, self._precision = network.to(device).eval(), device, precision
+    def __init__(self, build: Callable[[], Network], device: torch.device, precision: str) -> None:
+        self._build, self._device, self._precision = build, device, precision
+        _ = self._network  # now, so that a faulty archive fails at loading
+
+    @cached_property
+    def _network(self) -> Network:
+        return self._build().to(self._device).eval()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy reads the archive again on first use."""
+        return {name: value for name, value in vars(self).items() if name != "_network"}
 
     def __call__(self, documents: Sequence[Document]) -> list[tuple[tuple[Span, ...], ...]]:
         return [
@@ -31,9 +41,10 @@ class Resolver:
         ]
 
     def _scores(self, document: Document) -> Scores:
+        network = self._network
         try:
             with torch.inference_mode(), autocast(self._device, self._precision):
-                scores: Scores = self._network(document)
+                scores: Scores = network(document)
         except torch.OutOfMemoryError:
             raise UnslantError(
                 f"The GPU has no memory for a document of {len(document.tokens)} words. Use the device cpu."
@@ -46,7 +57,10 @@ class Resolver:
 def load(
     location: Path, encoder: str | Path | None, pruning: Mapping[str, Any], device: str, precision: str
 ) -> Resolver:
-    found = find_device(device)
+    return Resolver(partial(_read, location, encoder, pruning), find_device(device), precision)
+
+
+def _read(location: Path, encoder: str | Path | None, pruning: Mapping[str, Any]) -> Network:
     archive = prepare(read_archive(location), encoder, pruning)
     with torch.random.fork_rng([]):  # layers draw first weights, which must not move the caller's generator
-        return Resolver(assemble(archive), found, precision)
+        return assemble(archive)

@@ -105,7 +105,7 @@ class _Run:
 
     def _check(self) -> None:
         done = self.done
-        answers = Resolver(self.network, self.device, self.schedule.precision)(self.dev)
+        answers = Resolver(lambda: self.network, self.device, self.schedule.precision)(self.dev)
         predicted = [
             replace(document, clusters=found) for document, found in zip(self.dev, answers, strict=True)
         ]

@@ -54,7 +54,7 @@ OURS = [component for component in registry().components if component.distributi
     [
         pytest.param(component, check, id=f"{component.kind}-{component.name}-{check.__name__}")
         for component in OURS
-        if component.kind != "model"
+        if component.kind not in ("model", "executor")
         for check in checks(component.kind)
         if (component.name, check.__name__) not in EXEMPT
     ],

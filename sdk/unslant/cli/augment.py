@@ -11,6 +11,7 @@ from typer import Option
 
 import unslant
 from unslant.cli import arguments as arg
+from unslant.cli.chunks import Executor, in_chunks, open_executor
 from unslant.errors import UnslantError
 
 RULE_HELP = "NAME or NAME:key=value,key=value. Repeats. `unslant plugins` lists the rules."
@@ -36,6 +37,7 @@ def augment(
     policy: Policy = "together",
     copies: Copies = 1,
     seed: arg.Seed = 0,
+    executor: Executor = None,
     to: arg.To = None,
     negative: arg.Negative = None,
     format: arg.Format = None,
@@ -44,11 +46,14 @@ def augment(
     ends: arg.Ends = None,
 ) -> None:
     """Rewrite records by rules, keeping their annotations right."""
-    from unslant.coref.augment import Augmenter, Tally, fit_in_passes, stream
+    from unslant.coref.augment import Augmenter, Tally, fit_in_passes, gathered, rewrite_chunk, stream
 
     if out is None and not preview:
         raise UnslantError("Give --out FILE to write the result, or --preview to look at it.")
+    if preview and executor:
+        raise UnslantError("--preview runs in one process. Leave out --executor.")
     arg.check_outputs([out], [data])
+    execute = open_executor(executor)
     augmenter = Augmenter(
         rule, seed=seed, policy=cast(Any, policy), copies=copies, keep_original=keep_original
     )
@@ -62,7 +67,10 @@ def augment(
     # What is said must not mix with records that are written to standard output.
     said = sys.stderr if out is not None and _is_standard_output(out) else sys.stdout
     tally = Tally()
-    outputs = stream(augmenter, records, tally, _previewer(said) if preview else None)
+    if executor:
+        outputs = gathered(execute(partial(rewrite_chunk, augmenter), in_chunks(records)), tally)
+    else:
+        outputs = stream(augmenter, records, tally, _previewer(said) if preview else None)
     if out is None:
         deque(outputs, maxlen=0)
     else:

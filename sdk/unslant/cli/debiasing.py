@@ -1,7 +1,6 @@
 """`unslant fit` and `unslant predict`."""
 
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,8 +8,7 @@ from typer import Argument, Option
 
 import unslant
 from unslant.cli import arguments as arg
-
-_RECORDS_AT_ONCE = 4096
+from unslant.cli.chunks import Executor, in_chunks, open_executor
 
 
 def fit(
@@ -51,6 +49,7 @@ def predict(
     data: arg.Data,
     out: Annotated[Path, Option(metavar="FILE", help="Where to write the predictions.")],
     debiaser: arg.Debiaser = None,
+    executor: Executor = None,
     to: arg.To = None,
     option: arg.AdapterOptions = None,
     device: arg.Device = "cpu",
@@ -62,6 +61,7 @@ def predict(
 ) -> None:
     """Write a prediction for each record, in the order of the input."""
     arg.check_outputs([out], [data, debiaser])
+    execute = open_executor(executor)
     loaded, negative = arg.open_model(model, option, device, negative)
     debiased = arg.with_debiaser(loaded, debiaser)
     records = arg.Reader(format, negative, skip_invalid, encoding, ends).stream(data)
@@ -69,9 +69,9 @@ def predict(
 
     def predictions() -> Iterator[Any]:
         nonlocal count
-        while chunk := list(islice(records, _RECORDS_AT_ONCE)):
-            yield from debiased.predict(chunk)
-            count += len(chunk)
+        for predicted in execute(debiased.predict, in_chunks(records)):
+            yield from predicted
+            count += len(predicted)
 
     unslant.write(predictions(), out, format=to)
     print(f"Wrote {count:,} prediction(s) to {out}.")

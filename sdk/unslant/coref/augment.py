@@ -202,6 +202,26 @@ def stream(
         yield from outputs
 
 
+def rewrite_chunk(augmenter: Augmenter, records: Iterable[Any]) -> tuple[list[Any], Tally]:
+    """One process's share of `stream`."""
+    tally = Tally()
+    return list(stream(augmenter, records, tally)), tally
+
+
+def gathered(shares: Iterable[tuple[list[Any], Tally]], tally: Tally) -> Iterator[Any]:
+    """The outputs of each `rewrite_chunk`. Their counts are summed in `tally`."""
+    for outputs, part in shares:
+        tally.inputs += part.inputs
+        tally.outputs += part.outputs
+        for total, counts in (
+            (tally.changed, part.changed),
+            (tally.edits, part.edits),
+            (tally.refused, part.refused),
+        ):
+            total.update({rule: total.get(rule, 0) + count for rule, count in counts.items()})
+        yield from outputs
+
+
 def augment(
     records: Iterable[Any],
     rules: Rule | Iterable[Rule],

@@ -1,4 +1,4 @@
-"""One registered thing: a model adapter, masker, estimator, mitigator, rule or format."""
+"""One registered thing: a model adapter, masker, estimator, mitigator, rule, format or executor."""
 
 import inspect
 import re
@@ -14,7 +14,7 @@ from typing import Any, Literal
 from unslant.errors import UnslantError
 from unslant.registry.options import Option, convert, options_of
 
-Kind = Literal["model", "masker", "estimator", "mitigator", "rule", "format"]
+Kind = Literal["model", "masker", "estimator", "mitigator", "rule", "format", "executor"]
 
 _METHODS: dict[Kind, tuple[str, ...]] = {
     "model": ("__call__",),
@@ -23,6 +23,7 @@ _METHODS: dict[Kind, tuple[str, ...]] = {
     "mitigator": ("terms", "fit", "apply"),
     "rule": ("__call__",),
     "format": ("recognises", "read"),
+    "executor": ("__call__",),
 }
 
 

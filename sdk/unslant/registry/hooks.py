@@ -61,3 +61,8 @@ def register_rules(register: Register) -> None:
 @hookspec
 def register_formats(register: Register) -> None:
     """`factory()` returns a `Format`."""
+
+
+@hookspec
+def register_executors(register: Register) -> None:
+    """`factory(**options)` returns a function like `map(function, chunks)`: it keeps order, and reads as it goes."""
