@@ -2,13 +2,13 @@
 
 config, archive         what a model.tar.gz holds
 embedders, layers, network, loss
-resolver                predicts
+resolver, exporting     predict, and export
 options, starting, chunks, optimiser, training
 """
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal, Unpack
+from typing import Any, Literal, Unpack
 
 from unslant import Document, Model
 from unslant.plugin import Register, hookimpl
@@ -48,6 +48,19 @@ def _train(
     train_folder(str(base), encoder, train, dev, Path(out), device, options)
 
 
+def _reopen(folder: Path, run: Any) -> Model[Document]:
+    from unslant_e2e_coref.resolver import reopen
+
+    return reopen(folder, run)
+
+
 @hookimpl
 def register_models(register: Register) -> None:
-    register("e2e", _load, train=_train, requires=["torch", "transformers", "safetensors"], extra="torch")
+    register(
+        "e2e",
+        _load,
+        train=_train,
+        reopen=_reopen,
+        requires=["torch", "transformers", "safetensors"],
+        extra="torch",
+    )

@@ -8,7 +8,8 @@ from typing import Any, Literal
 import torch
 
 from unslant import Document, Span, UnslantError
-from unslant_e2e_coref.archive import read_archive
+from unslant_e2e_coref import exporting
+from unslant_e2e_coref.archive import Archive, read_archive
 from unslant_e2e_coref.assembly import assemble, prepare
 from unslant_e2e_coref.network import Network, Scores
 from unslant_torch.runner import find_device
@@ -54,13 +55,31 @@ class Resolver:
         return scores
 
 
+class _Loaded(Resolver):
+    def __init__(self, read: Callable[[], Archive], device: torch.device, precision: str) -> None:
+        super().__init__(partial(_assembled, read), device, precision)
+        self._read = read
+
+    def export(self, folder: Path) -> torch.nn.Module:
+        return exporting.save(self._network, self._read(), folder)
+
+
 def load(
     location: Path, encoder: str | Path | None, pruning: Mapping[str, Any], device: str, precision: str
 ) -> Resolver:
-    return Resolver(partial(_read, location, encoder, pruning), find_device(device), precision)
+    return _Loaded(partial(_read, location, encoder, pruning), find_device(device), precision)
 
 
-def _read(location: Path, encoder: str | Path | None, pruning: Mapping[str, Any]) -> Network:
-    archive = prepare(read_archive(location), encoder, pruning)
+def _read(location: Path, encoder: str | Path | None, pruning: Mapping[str, Any]) -> Archive:
+    return prepare(read_archive(location), encoder, pruning)
+
+
+def _assembled(read: Callable[[], Archive]) -> Network:
+    archive = read()
     with torch.random.fork_rng([]):  # layers draw first weights, which must not move the caller's generator
         return assemble(archive)
+
+
+def reopen(folder: Path, run: Any) -> Resolver:
+    with torch.random.fork_rng([]):
+        return Resolver(partial(exporting.reopen, folder, run), find_device(run.device), "fp32")

@@ -34,6 +34,14 @@ class MarkedInput:
             ids += cells[word]
         return features([*ids, self.pieces.end], positions=[offsets[mention[0]] for mention in mentions])
 
+    @property
+    def entity_types(self) -> list[str]:
+        """A subject's type and an object's that it accepts."""
+        added = self.pieces.added()
+        return [
+            next((t[len(s) : -1] for t in added if t.startswith(s)), "PERSON") for s in ("[SUBJ-", "[OBJ-")
+        ]
+
     def _marker_ids(self, pair: Pair) -> list[tuple[tuple[int, ...], tuple[int, ...]]]:
         """What goes before and after the subject, and the object."""
         found = []

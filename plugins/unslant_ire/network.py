@@ -3,6 +3,7 @@
 from torch import Tensor, nn
 
 from unslant_torch.encoder import states_at
+from unslant_torch.outline import Outline
 from unslant_torch.pretrained import Encoder
 
 
@@ -20,3 +21,7 @@ class Network(nn.Module):
         states = states_at(self.encoder, input_ids, attention_mask, positions)
         logits: Tensor = self.classifier(states.flatten(1))
         return logits
+
+    @property
+    def outline(self) -> Outline:
+        return Outline(self.encoder, "positions", list(self.classifier))

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 from unslant import UnslantError
 from unslant_torch.encoder import padding_bias
+from unslant_torch.outline import Outline
 from unslant_torch.pretrained import Encoder
 
 # Of LUKE's half a million entities this task reads two, so the table is cut down to these.
@@ -23,6 +24,23 @@ def entity_rows(table: Tensor, masks: Sequence[int]) -> Tensor:
     return table[[0, 1, *masks]]
 
 
+def _only_entities(layer: Encoder, words: Tensor, entities: Tensor, hidden: Tensor) -> Tensor:
+    """A layer's output for the entities, without the work for the words' own output, and without dropout."""
+    attention, states = layer.attention.self, torch.cat([words, entities], dim=1)
+    split = attention.transpose_for_scores
+    keys, values = split(attention.key(states)), split(attention.value(states))
+    if attention.use_entity_aware_attention:
+        parts = zip((attention.e2w_query, attention.e2e_query), keys.tensor_split([-2], dim=2), strict=True)
+        scores = torch.cat([split(query(entities)) @ some.transpose(2, 3) for query, some in parts], dim=3)
+    else:
+        scores = split(attention.query(entities)) @ keys.transpose(2, 3)
+    mixed = torch.softmax(scores * attention.attention_head_size**-0.5 + hidden, dim=-1) @ values
+    output: Tensor = layer.feed_forward_chunk(
+        layer.attention.output(mixed.transpose(1, 2).flatten(2), entities)
+    )
+    return output
+
+
 class Network(nn.Module):
     def __init__(self, luke: Encoder, label_count: int) -> None:
         super().__init__()
@@ -37,7 +55,17 @@ class Network(nn.Module):
         words = self.luke.embeddings(input_ids=input_ids, token_type_ids=torch.zeros_like(input_ids))
         entities = self.luke.entity_embeddings(entity_ids, entity_position_ids)
         hidden = padding_bias(torch.cat([attention_mask, present], dim=1), words.dtype)
-        for layer in self.luke.encoder.layer:
+        *layers, last = self.luke.encoder.layer
+        for layer in layers:
             words, entities = layer(words, entities, hidden)[:2]
+        entities = (
+            last(words, entities, hidden)[1]
+            if self.training
+            else _only_entities(last, words, entities, hidden)
+        )
         logits: Tensor = self.classifier(self.dropout(entities.flatten(1)))
         return logits
+
+    @property
+    def outline(self) -> Outline:
+        return Outline(self.luke, "entities", [self.classifier])

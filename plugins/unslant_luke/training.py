@@ -50,7 +50,9 @@ def recipe(base: str, max_length: int | None) -> Recipe:
 def _from_luke(base: str, config: Config, masks: tuple[int, int]) -> Encoder:
     luke = load_encoder(base, config, 0, pooler=True)
     kept = entity_rows(luke.entity_embeddings.entity_embeddings.weight.detach(), masks)
-    luke.entity_embeddings.entity_embeddings = nn.Embedding(*kept.shape, padding_idx=0, _weight=kept)
+    luke.entity_embeddings.entity_embeddings = nn.Embedding(
+        len(kept), kept.shape[1], padding_idx=0, _weight=kept
+    )
     luke.config.entity_vocab_size = len(ENTITIES)
     return luke
 

@@ -1,7 +1,7 @@
 """The BERT sentence classifiers of OpenNRE (Han et al.)."""
 
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 
 from unslant import Model, Pair
 from unslant.plugin import Register, hookimpl
@@ -28,6 +28,15 @@ def _load(
     )
 
 
+def _reopen(folder: Path, run: Any) -> Any:
+    from unslant_opennre.features import StretchInput
+    from unslant_torch.exporting import reopen
+
+    return reopen(StretchInput, folder, run)
+
+
 @hookimpl
 def register_models(register: Register) -> None:
-    register("opennre", _load, requires=["torch", "transformers", "safetensors"], extra="torch")
+    register(
+        "opennre", _load, reopen=_reopen, requires=["torch", "transformers", "safetensors"], extra="torch"
+    )

@@ -3,6 +3,7 @@
 from torch import Tensor, nn
 
 from unslant_torch.encoder import pooled, states_at
+from unslant_torch.outline import Outline
 from unslant_torch.pretrained import Encoder
 
 
@@ -28,3 +29,10 @@ class Network(nn.Module):
             summary = pooled(bert, input_ids, attention_mask)
         logits: Tensor = self.fc(summary)
         return logits
+
+    @property
+    def outline(self) -> Outline:
+        bert: Encoder = self.sentence_encoder["bert"]
+        if "linear" in self.sentence_encoder:
+            return Outline(bert, "positions", [self.sentence_encoder["linear"], self.fc])
+        return Outline(bert, "first", [*bert.pooler.children(), self.fc])

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 
 from unslant import Model, Pair
 from unslant.plugin import Register, hookimpl
@@ -55,8 +55,20 @@ def _train(
     fine_tune(prepared, train, dev, out, device=device, negative=negative, settings=settings)
 
 
+def _reopen(folder: Path, run: Any) -> Any:
+    from unslant_spanbert.features import ModeInput
+    from unslant_torch.exporting import reopen
+
+    return reopen(ModeInput, folder, run)
+
+
 @hookimpl
 def register_models(register: Register) -> None:
     register(
-        "spanbert", _load, train=_train, requires=["torch", "transformers", "safetensors"], extra="torch"
+        "spanbert",
+        _load,
+        train=_train,
+        reopen=_reopen,
+        requires=["torch", "transformers", "safetensors"],
+        extra="torch",
     )

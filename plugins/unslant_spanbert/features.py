@@ -63,6 +63,14 @@ class ModeInput:
         )
         return features([self.pieces.start, *(piece for word in kept for piece in cells[word]), end, *tail])
 
+    @property
+    def entity_types(self) -> list[str]:
+        """A subject's type and an object's that it accepts."""
+        return [
+            next((t[len(s) :] for t in self.type_tokens if t.startswith(s)), "PERSON")
+            for s in ("SUBJ=", "OBJ=")
+        ]
+
     def _types(self, pair: Pair) -> list[int]:
         roles = typed_roles(pair)
         for role in roles:

@@ -3,6 +3,7 @@
 from torch import Tensor, nn
 
 from unslant_torch.encoder import pooled
+from unslant_torch.outline import Outline
 from unslant_torch.pretrained import Encoder
 
 
@@ -16,3 +17,7 @@ class Network(nn.Module):
     def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
         logits: Tensor = self.classifier(self.dropout(pooled(self.bert, input_ids, attention_mask)))
         return logits
+
+    @property
+    def outline(self) -> Outline:
+        return Outline(self.bert, "first", [*self.bert.pooler.children(), self.classifier])

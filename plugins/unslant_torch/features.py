@@ -1,7 +1,9 @@
 """A network's inputs, as named int64 arrays, and their batches."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,6 +51,10 @@ def by_budget(rows: Sequence[Features], tokens: int) -> Iterator[list[int]]:
     order = sorted(range(len(rows)), key=lambda row: -length(rows[row]))
     start = 0
     while start < len(order):
-        count = max(1, tokens // length(rows[order[start]]))
-        yield order[start : start + count]
+        longest = length(rows[order[start]])
+        batch = order[start : start + max(1, tokens // max(longest, 1))]
+        # Past this much padding, one more batch costs less.
+        padding = list(accumulate(longest - length(rows[row]) for row in batch))
+        count = bisect_right(padding, max(tokens // 16, 32))
+        yield batch[:count]
         start += count

@@ -1,6 +1,7 @@
 """The options that every adapter takes."""
 
 import json
+import re
 from collections import Counter
 from dataclasses import dataclass
 from math import isfinite
@@ -17,6 +18,7 @@ Files = str | Path | list[str | Path]
 class RunOptions(TypedDict, total=False):
     precision: Precision
     batch_tokens: int
+    cache: str | Path
 
 
 class TrainOptions(TypedDict, total=False):
@@ -60,6 +62,18 @@ class TrainSettings:
 def check_positive(option: str, value: float | None) -> None:
     if value is not None and not (isfinite(value) and value > 0):
         raise UnslantError(f"The option {option} must be above 0, not {value}.")
+
+
+def parse_device(name: str) -> tuple[str, int]:
+    if not re.fullmatch(r"cpu|cuda(:(0|[1-9][0-9]?))?", name):
+        raise UnslantError(f"Unknown device {name!r}. Choose cpu, cuda or cuda:N.")
+    kind, _, index = name.partition(":")
+    return kind, int(index or 0)
+
+
+def absolute(path: str | Path) -> Path:
+    """A path that still holds in a process that was started elsewhere."""
+    return Path(path).expanduser().absolute()
 
 
 def read_table(source: Names | dict[str, str], option: str) -> tuple[Any, str]:

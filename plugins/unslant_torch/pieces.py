@@ -70,6 +70,9 @@ class Pieces:
         self._tokenizer.add_special_tokens([AddedToken(t, special=True, normalized=False) for t in tokens])
         self.of.cache_clear()
 
+    def added(self) -> list[str]:
+        return [token.content for token in self._tokenizer.get_added_tokens_decoder().values()]
+
     def to_json(self) -> str:
         return str(self._tokenizer.to_str())
 

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from unslant.auditing import audit, score
     from unslant.coref.augment import Augmenter, augment
     from unslant.debiasing import Debiased, debias, restore
+    from unslant.exporting import export
     from unslant.formats import read, write
     from unslant.formats.coref.merging import merge
     from unslant.models import load, wrap
@@ -26,6 +27,7 @@ _HOMES = {
     "Debiased": "debiasing",
     "debias": "debiasing",
     "restore": "debiasing",
+    "export": "exporting",
     "read": "formats",
     "write": "formats",
     "merge": "formats.coref.merging",
@@ -57,6 +59,7 @@ __all__ = [
     "audit",
     "augment",
     "debias",
+    "export",
     "load",
     "merge",
     "read",

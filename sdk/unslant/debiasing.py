@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from unslant.errors import UnslantError
 from unslant.files import PathLike, load_versioned, save_versioned
 from unslant.interfaces import Evidence, Mitigator, Model, Stateful
@@ -31,9 +33,13 @@ class Debiased:
         records = as_records(records, runner.task.record_type)
         if not records:
             return []
-        outputs = self._mitigated(self._evidence(runner, records))
-        if self._constraint:
-            outputs = self._constraint.apply(records, outputs)
+        outputs = self._outputs(runner, records)
+        if margin := getattr(self.model, "rerun_margin", 0):
+            # Debiasing makes close calls of its own, which a model in low precision cannot foresee.
+            outputs = np.array(outputs)
+            close = np.flatnonzero(np.ptp(np.sort(outputs)[:, -2:], axis=1) < margin)
+            if len(close):
+                outputs[close] = self._outputs(Runner(self.model, in_fp32=True), [records[n] for n in close])
         return runner.task.predictions(records, outputs)
 
     def save(self, path: PathLike) -> None:
@@ -72,6 +78,10 @@ class Debiased:
 
     def _terms(self) -> Mapping[str, Any]:
         return {} if self.mitigator is None else self.mitigator.terms()
+
+    def _outputs(self, runner: Runner, records: Sequence[Any]) -> Any:
+        outputs = self._mitigated(self._evidence(runner, records))
+        return self._constraint.apply(records, outputs) if self._constraint else outputs
 
     def _evidence(self, runner: Runner, records: Sequence[Any]) -> Evidence[Any]:
         gather = getattr(self.mitigator, "gather", None)

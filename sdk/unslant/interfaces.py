@@ -26,7 +26,9 @@ class Model(Protocol[R_contra]):
 
     - `negative`: its "no relation" label, where that is not `no_relation`, `Other` or `NA`;
     - `batch_size`: the most records to be handed in one call (32 without it);
-    - `sees_names = False`, if the words of a mention cannot reach it.
+    - `sees_names = False`, if the words of a mention cannot reach it;
+    - `rerun_margin` and `in_fp32(records)`, if it runs in low precision: closer decisions are made again with that;
+    - `export(folder)`, if its adapter serves `unslant export` (docs/speed.md).
     """
 
     @property

@@ -1,5 +1,9 @@
 """What plugin authors use, beside the records and interfaces in `unslant` itself."""
 
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
 from unslant.errors import warn
 from unslant.files import load_versioned, save_versioned, writing_folder
 from unslant.formats.protocol import Format, Sink
@@ -15,7 +19,15 @@ __all__ = [
     "hookimpl",
     "load_versioned",
     "progress",
+    "reopen_export",
     "save_versioned",
     "warn",
     "writing_folder",
 ]
+
+
+def reopen_export(adapter: str, folder: Path, run: Callable[..., Any]) -> Callable[[Any], Any]:
+    """For a runtime of exports: call the `reopen` that the installed adapter of this name registered."""
+    from unslant import exporting  # it needs NumPy, and every command imports this module
+
+    return exporting.reopen_export(adapter, folder, run)

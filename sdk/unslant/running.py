@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, cast
 
 from unslant.interfaces import BiasEstimator, Evidence, Model
 from unslant.progress import progress
@@ -12,8 +12,9 @@ from unslant.tasks import task_of
 class Runner:
     """Remembers every output for as long as it lives: one `fit`, `predict` or `audit`."""
 
-    def __init__(self, model: Model[Any]) -> None:
+    def __init__(self, model: Model[Any], *, in_fp32: bool = False) -> None:
         self.model = model
+        self._call = cast(Any, model).in_fp32 if in_fp32 else model
         self.task = task_of(model)
         self._outputs: dict[Any, Any] = {}
 
@@ -26,7 +27,7 @@ class Runner:
             for first in range(0, len(waiting), size):
                 some = waiting[first : first + size]
                 batch = [new[key].unlabelled() for key in some]
-                self._outputs.update(zip(some, self.task.check_batch(batch, self.model(batch)), strict=True))
+                self._outputs.update(zip(some, self.task.check_batch(batch, self._call(batch)), strict=True))
                 advance(len(some))
         return [self._outputs[key] for key in keys]
 

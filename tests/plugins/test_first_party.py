@@ -39,6 +39,7 @@ MODELS_CHECKED_IN = {
     "spanbert": "torch_adapters/test_every_adapter.py",
     "opennre": "torch_adapters/test_every_adapter.py",
     "e2e": "e2e/test_predicting.py",
+    "onnx": "onnx_export/test_running.py",
 }
 # It runs only in AllenNLP's own environment, where its answers are compared with e2e's.
 UNCHECKED_MODELS = {"allennlp"}

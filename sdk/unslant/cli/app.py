@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import unslant
-from unslant.cli import augment, convert, debiasing, demo, measuring, plugins, train
+from unslant.cli import augment, convert, debiasing, demo, export, measuring, plugins, train
 
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -37,3 +37,4 @@ app.command()(augment.augment)
 app.command()(convert.convert)
 app.command()(convert.merge)
 app.command()(train.train)
+app.command()(export.export)

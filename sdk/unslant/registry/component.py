@@ -46,6 +46,8 @@ class Component:
     requires: tuple[str, ...] = ()
     extra: str | None = None
     train: Callable[..., None] | None = None
+    reopen: Callable[..., Callable[[Any], Any]] | None = None
+    exporter: Callable[..., str] | None = None
 
     @property
     def summary(self) -> str:
@@ -86,9 +88,12 @@ class Component:
             return f"requires takes the names of modules, not {list(self.requires)}"
         if self.train is not None and self.kind != "model":
             return "only a model takes train"
+        if self.reopen is not None and self.kind != "model":
+            return "only a model takes reopen"
         return (
             _signature_fault("its factory", self.factory, ["location"] if self.kind == "model" else [])
             or (self.train and _signature_fault("train", self.train, ["base", "train", "dev", "out"]))
+            or (self.reopen and _signature_fault("reopen", self.reopen, ["folder", "run"]))
             or self._not_a_factory()
         )
 

@@ -19,13 +19,15 @@ class Register(Protocol):
         requires: Sequence[str] = (),
         extra: str | None = None,
         train: Callable[..., None] | None = None,
+        reopen: Callable[..., Callable[[Any], Any]] | None = None,
+        exporter: Callable[..., str] | None = None,
     ) -> None:
         """Offer a component under `name`.
 
         The factory's keyword arguments are the component's options: their annotations convert what was
         typed on the command line, and the first line of its docstring describes it. `requires` names the
-        modules it will import, and `extra` the extra of its distribution that installs them. `train` is for
-        models alone.
+        modules it will import, and `extra` the extra of its distribution that installs them. `train` and
+        `reopen` are for models alone. `exporter` is how the adapter `onnx` serves `unslant export`.
         """
 
 
@@ -35,6 +37,9 @@ def register_models(register: Register) -> None:
 
     `train(base, train, dev, out, *, device, **options)` writes a folder `out` that the factory loads. Either
     may leave out `device` if it runs only on the CPU. `train` is given `negative` if it names it.
+
+    A model that can be exported has `export(folder)`, which saves its preprocessing there and returns its torch
+    network. `reopen(folder, run)` returns its function from records to outputs, with `run` as the network.
     """
 
 

@@ -62,9 +62,20 @@ def collect(plugin: object, distribution: str) -> tuple[list[Component], list[st
         requires: Sequence[str] = (),
         extra: str | None = None,
         train: Callable[..., None] | None = None,
+        reopen: Callable[..., Callable[[Any], Any]] | None = None,
+        exporter: Callable[..., str] | None = None,
     ) -> None:
         component = Component(
-            kind, name, factory, distribution, _names(aliases), _names(requires), extra, train
+            kind,
+            name,
+            factory,
+            distribution,
+            _names(aliases),
+            _names(requires),
+            extra,
+            train,
+            reopen,
+            exporter,
         )
         if fault := component.fault():
             faults.append(f"the {kind} {name!r} is left out: {fault}")

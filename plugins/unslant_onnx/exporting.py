@@ -1,0 +1,100 @@
+"""What `unslant export` does. The folder appears only once it has passed its check."""
+
+from collections import Counter
+from collections.abc import Sequence
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from unslant import UnslantError
+from unslant.plugin import warn, writing_folder
+from unslant_onnx.folder import ADAPTER_FILES, DESCRIPTION, GRAPHS, Description, graph_files
+from unslant_onnx.probes import spread
+from unslant_onnx.runtime import check_installation
+
+if TYPE_CHECKING:
+    from unslant_onnx.checking import Source
+
+_ATTENTION = ("MultiHeadAttention", "Attention")
+_FUSED = (*_ATTENTION, "SkipLayerNormalization", "BiasGelu", "Gelu", "FastGelu")
+_MOST_COMPARED = {"relations": 2000, "coref": 20}
+
+
+def export(
+    adapter: str, model: Any, out: Path, records: Sequence[Any], precisions: Sequence[str], device: str
+) -> str:
+    if missing := [name for name in ("torch", "onnxscript") if not find_spec(name)]:
+        raise UnslantError(f'Exporting needs {" and ".join(missing)}. Run: pip install "unslant[torch,onnx]"')
+    check_installation(device)
+    from unslant_onnx.checking import Source, agreement, check_fp32
+
+    with writing_folder(out, DESCRIPTION) as folder:
+        for name in (ADAPTER_FILES, GRAPHS):
+            (folder / name).mkdir()
+        network = model.export(folder / ADAPTER_FILES).eval()
+        source = Source(adapter, model, network, folder, records)
+        description = Description(
+            adapter=adapter,
+            task=model.task,
+            labels=getattr(model, "labels", ()),
+            negative=getattr(model, "negative", None),
+            sees_names=getattr(model, "sees_names", True),
+            graphs=_write_graphs(network, source, folder, precisions),
+        )
+        description.save(folder)
+        description.graphs["fp32"] |= check_fp32(source, folder, device)
+        if precisions:
+            compared = spread(records, _MOST_COMPARED[model.task]) or source.inputs
+            for precision, found in agreement(folder, precisions, compared, device).items():
+                description.graphs[precision] |= found | {
+                    "measured_on": "your data" if records else "invented inputs"
+                }
+        description.save(folder)
+    return "\n".join(_told(precision, found) for precision, found in description.graphs.items())
+
+
+def _write_graphs(network: Any, source: "Source", folder: Path, precisions: Sequence[str]) -> dict[str, Any]:
+    import onnx_ir as ir
+
+    from unslant_onnx import fused, int8
+    from unslant_torch.outline import Outline
+
+    outline = getattr(network, "outline", None)
+
+    def written(floats: ir.DataType) -> ir.Model:
+        if isinstance(outline, Outline) and outline.encoder.config.hidden_act in fused.ACTIVATIONS:
+            return fused.write(outline, floats)
+        from unslant_onnx import traced
+
+        return traced.write(network, source.rows[:3], floats)
+
+    def saved(model: ir.Model, precision: str) -> Counter[str]:
+        graph, weights = graph_files(folder, precision)
+        ir.save(model, graph, external_data=weights.name)
+        weights.touch()  # the smallest networks need none
+        return Counter(node.op_type for node in model.graph)
+
+    operators = saved(exact := written(ir.DataType.FLOAT), "fp32")
+    if "int8" in precisions:
+        saved(int8.quantise(exact), "int8")
+    if "fp16" in precisions:
+        saved(written(ir.DataType.FLOAT16), "fp16")
+    if operators["Softmax"]:
+        warn(
+            f"{operators['Softmax']} softmax operators are not part of a fused attention. The export is checked all "
+            "the same, but may be no faster than the model."
+        )
+    fusions = {name: operators[name] for name in _FUSED if operators[name]}
+    return {"fp32": {"fused": fusions}} | {precision: {} for precision in precisions}
+
+
+def _told(precision: str, found: dict[str, Any]) -> str:
+    if precision == "fp32":
+        fusions = ", ".join(f"{count} {name}" for name, count in found["fused"].items()) or "nothing"
+        gap = found["largest_difference"]
+        return f"fp32: within {gap:.1e} of the model on {found['inputs']} inputs. Fused: {fusions}."
+    unit = "labels" if "labels" in found else "clusters"
+    same, count, inputs = found["same"], found[unit], found["measured_on"]
+    share = f" ({same / count:.2%})" if count else ""
+    hint = "" if inputs == "your data" else " Measure it on real records with --data FILE."
+    return f"{precision}: {same} of {count} {unit}{share} are as in fp32, on {inputs}.{hint}"

@@ -1,0 +1,143 @@
+"""An export, as an unslant model."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import file_digest
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from unslant import UnslantError
+from unslant.plugin import reopen_export
+from unslant_onnx.folder import ADAPTER_FILES, Description, graph_files, read_description
+from unslant_onnx.runtime import Session
+from unslant_torch.batching import PAIRS_IN_A_CALL, Batches, Run
+from unslant_torch.cache import Cache, Distinct
+from unslant_torch.features import Features
+from unslant_torch.options import parse_device
+
+_INT8_MARGIN = 0.2
+
+
+@dataclass(frozen=True)
+class Options:
+    device: str = "cpu"
+    precision: str = "fp32"
+    rerun_margin: float | None = None
+    batch_tokens: int | None = None
+    cache: Path | None = None
+
+
+@dataclass(frozen=True)
+class Network:
+    """The `run` that an adapter's `reopen` is given."""
+
+    run: Callable[[Iterable[Features]], NDArray[Any]]
+    device: str
+
+    def __call__(self, rows: Iterable[Mapping[str, ArrayLike]]) -> NDArray[Any]:
+        return self.run(map(_as_features, rows))
+
+
+def _as_features(row: Mapping[str, ArrayLike]) -> Features:
+    arrays = {name: np.asarray(values) for name, values in row.items()}
+    if "input_ids" not in arrays or any(
+        not a.ndim or (a.size and a.dtype.kind not in "iub") for a in arrays.values()
+    ):
+        raise UnslantError(
+            "Each row of an export must map names to arrays of integers, with input_ids among them."
+        )
+    return {name: array.astype(np.int64, copy=False) for name, array in arrays.items()}
+
+
+@dataclass(frozen=True)
+class _Rerun:
+    """Runs again in fp32 the rows whose two best logits lie within `margin`."""
+
+    rough: Run
+    exact: Run
+    margin: float
+
+    def __call__(self, rows: Iterable[Features]) -> list[NDArray[Any]]:
+        seen: list[Features] = []
+        outputs = self.rough(seen.append(row) or row for row in rows)  # type: ignore[func-returns-value]
+        close = [n for n, logits in enumerate(outputs) if not np.ptp(np.sort(logits)[-2:]) >= self.margin]
+        for number, logits in zip(close, self.exact(seen[n] for n in close), strict=True):
+            outputs[number] = logits
+        return outputs
+
+
+class Exported:
+    """A pickle holds no weights: it opens the folder again on first use."""
+
+    def __init__(self, folder: Path, options: Options) -> None:
+        saved = read_description(folder)
+        _check(folder, saved, options)
+        self.task, self.labels, self.negative = saved.task, saved.labels, saved.negative
+        self.sees_names = saved.sees_names
+        self.batch_size = PAIRS_IN_A_CALL[parse_device(options.device)[0]] if self.task == "relations" else 1
+        usual = _INT8_MARGIN if (options.precision, self.task) == ("int8", "relations") else 0.0
+        self.rerun_margin = usual if options.rerun_margin is None else options.rerun_margin
+        self._folder, self._adapter, self._options = folder, saved.adapter, options
+        _ = self._answers  # now, so that a faulty folder fails at loading
+
+    def __call__(self, records: Sequence[Any], /) -> Any:
+        if not len(records):
+            return np.empty((0, len(self.labels)), dtype=np.float32) if self.task == "relations" else []
+        return self._answers[self._options.precision](list(records))
+
+    def in_fp32(self, records: Sequence[Any], /) -> Any:
+        return self._answers["fp32"](list(records))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_answers"}
+
+    @cached_property
+    def _answers(self) -> dict[str, Callable[[Any], Any]]:
+        """A function from records to outputs for each precision in use."""
+        precision = self._options.precision
+        run = self._batches(precision)
+        if not self.rerun_margin:
+            return {precision: self._reopened(run, [precision], 0.0)}
+        exact = self._batches("fp32")
+        mixed = _Rerun(run, exact, self.rerun_margin)
+        return {
+            precision: self._reopened(mixed, [precision, "fp32"], self.rerun_margin),
+            "fp32": self._reopened(exact, ["fp32"], 0.0),
+        }
+
+    def _reopened(self, run: Run, precisions: list[str], margin: float) -> Callable[[Any], Any]:
+        cache, device = None, self._options.device
+        if self._options.cache:
+            weights = [_digest(file) for each in precisions for file in graph_files(self._folder, each)]
+            cache = Cache(self._options.cache, f"onnx {parse_device(device)[0]} {margin} {weights}")
+        return reopen_export(
+            self._adapter, self._folder / ADAPTER_FILES, Network(Distinct(run, cache), device)
+        )
+
+    def _batches(self, precision: str) -> Run:
+        session = Session(graph_files(self._folder, precision)[0], self._options.device)
+        return Batches(session, parse_device(self._options.device)[0], self._options.batch_tokens)
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as stream:
+        return file_digest(stream, "sha256").hexdigest()
+
+
+def _check(folder: Path, saved: Description, options: Options) -> None:
+    if options.precision not in saved.graphs:
+        raise UnslantError(
+            f"{folder} has no {options.precision} graph. Export again with --{options.precision}."
+        )
+    if options.precision == "int8" and parse_device(options.device)[0] != "cpu":
+        raise UnslantError("int8 runs only on the CPU. On a GPU, use precision=fp16.")
+    if saved.task == "coref" and (options.cache or options.rerun_margin):
+        raise UnslantError("The options cache and rerun_margin are for relation models. Leave them out.")
+    if options.rerun_margin and not (options.rerun_margin > 0 and options.precision != "fp32"):
+        raise UnslantError(
+            "rerun_margin is a gap between logits, 0 or more, and needs precision=int8 or fp16."
+        )

@@ -1,0 +1,40 @@
+"""`unslant export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import unslant
+from unslant.cli import arguments as arg
+from unslant.errors import UnslantError
+
+
+def export(
+    model: arg.ModelSpec,
+    out: Annotated[Path, Option(metavar="DIR", help="The folder to write the export to.")],
+    int8: Annotated[bool, Option("--int8", help="Add an 8-bit graph, for a CPU.")] = False,
+    fp16: Annotated[bool, Option("--fp16", help="Add a half-precision graph, for a GPU.")] = False,
+    data: Annotated[
+        str | None,
+        Option(metavar="FILE", help="Records to check on, and to measure those graphs' agreement."),
+    ] = None,
+    option: arg.AdapterOptions = None,
+    device: arg.Device = "cpu",
+    negative: arg.Negative = None,
+    format: arg.Format = None,
+    skip_invalid: arg.SkipInvalid = False,
+    encoding: arg.Encoding = "utf-8",
+    ends: arg.Ends = None,
+) -> None:
+    """Export a model to ONNX, and check the export against it."""
+    options = arg.adapter_options(option)
+    if flags := sorted(options.keys() & {"spec", "out", "data", "int8", "fp16"}):
+        raise UnslantError(f"{flags[0]} is not an option of the adapter. See: unslant export --help")
+    records = arg.Reader(format, negative, skip_invalid, encoding, ends).read(data) if data else ()
+    print(
+        unslant.export(
+            model, out, data=records, int8=int8, fp16=fp16, device=device, negative=negative, **options
+        )
+    )
+    print(f"Saved the export. Use it as onnx:{out}")

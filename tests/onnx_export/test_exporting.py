@@ -1,0 +1,121 @@
+import json
+import shutil
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import pytest
+
+import tiny
+import unslant
+from e2e.archives import members, pack, story
+from unslant import MASK, UnslantError
+from unslant_onnx import fused
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+KINDS = [
+    *("ire:roberta", "ire:entity_mask", "ire:gelu_new", "luke", "luke:plain", "spanbert:ner_text"),
+    *("opennre:entities", "opennre:first"),
+]
+
+
+def random_pairs(count=90):
+    random, pairs = Random(0), []
+    for _ in range(count):
+        words = random.choices([*tiny.WORDS, MASK, "zq"], k=random.randint(0, 50))
+        starts = random.randint(0, len(words)), random.randint(0, len(words))
+        mentions = [(start, min(start + random.randint(0, 2), len(words))) for start in starts]
+        pairs.append(tiny.pair(" ".join(words), *mentions))
+    return pairs
+
+
+def description(folder):
+    return json.loads((folder / "unslant-export.json").read_text("utf-8"))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_precision_follows_the_model(exports, kind):
+    (model, folder), pairs = exports(kind), random_pairs()
+    expected = model(pairs)
+    for precision, tolerance in (("fp32", 1e-4), ("fp16", 0.03), ("int8", 0.15)):
+        exported = unslant.load(f"onnx:{folder}", precision=precision, rerun_margin=0)
+        np.testing.assert_allclose(exported(pairs), expected, atol=tolerance, rtol=0)
+        assert precision == "fp32" or np.abs(exported(pairs) - expected).max() > 1e-5
+    assert (exported.labels, exported.negative, exported.sees_names) == (
+        model.labels,
+        model.negative,
+        model.sees_names,
+    )
+    activation = "FastGelu" if kind == "ire:gelu_new" else "BiasGelu"
+    fusions = {"MultiHeadAttention": 2, "SkipLayerNormalization": 4, activation: 2}
+    assert description(folder)["graphs"]["fp32"]["fused"] == fusions
+
+
+def test_a_resolver_finds_the_same_clusters(exports):
+    model, folder = exports("e2e")
+    documents = [story(seed, sentences).unlabelled() for seed, sentences in enumerate((1, 4, 30))]
+    expected = model(documents)
+    assert any(expected) and unslant.load(f"onnx:{folder}")(documents) == expected
+    assert description(folder)["graphs"]["int8"]["clusters"] > 0
+    with pytest.raises(UnslantError, match="for relation models"):
+        unslant.load(f"onnx:{folder}", cache=folder / "cache")
+
+
+def test_a_resolver_without_a_transformer_is_refused(tmp_path):
+    with pytest.raises(UnslantError, match="this model has 0"):
+        unslant.export(f"e2e:{pack(tmp_path / 'model.tar.gz', members())}", tmp_path / "out")
+
+
+def test_a_model_trained_without_names_stays_so(tmp_path):
+    source = shutil.copytree(FIXTURES / "ire-v1", tmp_path / "source")
+    saved = json.loads((source / "unslant-model.json").read_text())
+    (source / "unslant-model.json").write_text(json.dumps(saved | {"mask_entities": True}))
+    unslant.export(f"ire:{source}", tmp_path / "out")
+    exported = unslant.load(f"onnx:{tmp_path / 'out'}")
+    first, renamed = exported([tiny.pair(text, (0, 1), (2, 3)) for text in ("Ann saw Acme", "Bob saw Oslo")])
+    assert not exported.sees_names and (first == renamed).all()
+
+
+def test_the_command_measures_agreement_and_predicts_alike(cli, tmp_path):
+    source, data, out = f"ire:{FIXTURES / 'ire-v1'}", tmp_path / "data.jsonl", tmp_path / "out"
+    unslant.write(tiny.corpus(), data)
+    status, told, _ = cli("export", source, "--out", out, "--int8", "--data", data)
+    assert status == 0 and "36 of 36 labels (100.00%) are as in fp32, on your data" in told
+    for name, model in (("torch", source), ("onnx", f"onnx:{out}")):
+        assert cli("predict", model, data, "--out", tmp_path / f"{name}.jsonl")[0] == 0
+    first, second = (
+        [p.label for p in unslant.read(tmp_path / f"{name}.jsonl")] for name in ("torch", "onnx")
+    )
+    assert first == second and len(set(first)) > 1
+
+    assert cli("export", source, "--out", out)[0] == 0
+    assert sorted(path.name for path in (out / "graphs").iterdir()) == ["fp32.onnx", "fp32.weights"]
+    status, _, error = cli(
+        "predict", f"onnx:{out}", data, "--out", tmp_path / "p.jsonl", "-o", "precision=int8"
+    )
+    assert status == 2 and "Export again with --int8" in error
+    for arguments, cause in (
+        ((f"onnx:{out}", "--out", tmp_path / "again"), "has no export"),
+        ((source, "--out", tmp_path), "holds something else"),
+    ):
+        status, _, error = cli("export", *arguments)
+        assert status == 2 and cause in error
+
+
+def test_a_wrong_graph_is_caught_and_the_earlier_export_kept(exports, sources, monkeypatch):
+    _, folder = exports("luke")
+    before = (folder / "graphs" / "fp32.onnx").read_bytes()
+    monkeypatch.setitem(fused.ACTIVATIONS, "gelu", "Add")
+    with pytest.raises(UnslantError, match="differs from the model by"):
+        unslant.export(sources("luke")[0], folder)
+    assert (folder / "graphs" / "fp32.onnx").read_bytes() == before
+
+
+def test_a_real_checkpoint_gives_its_expected_logits(shared, tmp_path):
+    folder = shared / "models" / "ire-minilm-semeval"
+    options = {"encoder": "sentence-transformers/all-MiniLM-L6-v2", "markers": "entity_marker_punct"}
+    unslant.export(f"ire:{folder}", tmp_path, labels=folder / "labels.txt", **options)
+    pairs = unslant.read(shared / "data" / "relations" / "semeval2010_task8" / "TEST_FILE_FULL.TXT")
+    lines = (folder / "expected_logits.jsonl").read_text().splitlines()
+    expected = [json.loads(line)["logits"] for line in lines]
+    np.testing.assert_allclose(unslant.load(f"onnx:{tmp_path}")(pairs[:100]), expected, atol=1e-3, rtol=0)
