@@ -15,8 +15,15 @@ from unslant_onnx.runtime import check_installation
 if TYPE_CHECKING:
     from unslant_onnx.checking import Source
 
-_ATTENTION = ("MultiHeadAttention", "Attention")
-_FUSED = (*_ATTENTION, "SkipLayerNormalization", "BiasGelu", "Gelu", "FastGelu")
+_FUSED = (
+    "MultiHeadAttention",
+    "Attention",
+    "LayerNormalization",
+    "SkipLayerNormalization",
+    "BiasGelu",
+    "Gelu",
+    "FastGelu",
+)
 _MOST_COMPARED = {"relations": 2000, "coref": 20}
 
 

@@ -76,6 +76,9 @@ class _Attention:
 def _closed(op: Graph, block: Any, inner: Value, residual: Value) -> Value:
     """What ends either half of a layer: a projection, the residual and a normalisation."""
     projected, norm = op("MatMul", inner, block.dense.weight.T), block.LayerNorm
+    if op.floats == ir.DataType.FLOAT:  # on a CPU the fused operator takes four times as long as these three
+        summed = op("Add", op("Add", projected, block.dense.bias), residual)
+        return op("LayerNormalization", summed, norm.weight, norm.bias, epsilon=norm.eps)
     return op(
         "SkipLayerNormalization",
         projected,

@@ -16,6 +16,7 @@ from unslant_torch.options import parse_device
 
 _CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 _WITH_VNNI = {"AVX512_CLX", "AVX512_ICL", "AVX512_SPR"}
+_SLOW_ON_CPU = ["SkipLayerNormFusion"]
 _PACKAGES = ("onnxruntime", "onnxruntime-gpu")
 _REINSTALL = "Run: pip uninstall onnxruntime onnxruntime-gpu, and then pip install"
 _OUT_OF_MEMORY = re.compile(
@@ -59,7 +60,13 @@ class Session:
             onnxruntime.preload_dlls()  # finds the CUDA libraries that pip installed
             providers.insert(0, (_CUDA, {"device_id": index, "use_tf32": 0}))  # TF32 is not fp32
         try:
-            self._session = onnxruntime.InferenceSession(graph, _settings(), providers, enable_fallback=False)
+            self._session = onnxruntime.InferenceSession(
+                graph,
+                _settings(),
+                providers,
+                enable_fallback=False,
+                disabled_optimizers=[] if self._on_gpu else _SLOW_ON_CPU,
+            )
         except Exception as error:  # its exceptions share no base class
             fix = "Check the driver and CUDA_VISIBLE_DEVICES, and" if self._on_gpu else "Check"
             raise UnslantError(

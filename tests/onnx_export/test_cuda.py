@@ -28,7 +28,7 @@ def gpu(monkeypatch):
     class Session(onnxruntime.InferenceSession):
         run = None
 
-        def __init__(self, graph, settings, providers, *, enable_fallback):
+        def __init__(self, graph, settings, providers, *, enable_fallback, disabled_optimizers):
             state.asked, state.fallback = providers, enable_fallback
             if state.failure:
                 raise RuntimeError(state.failure)

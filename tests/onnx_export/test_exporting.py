@@ -47,7 +47,7 @@ def test_every_precision_follows_the_model(exports, kind):
         model.sees_names,
     )
     activation = "FastGelu" if kind == "ire:gelu_new" else "BiasGelu"
-    fusions = {"MultiHeadAttention": 2, "SkipLayerNormalization": 4, activation: 2}
+    fusions = {"MultiHeadAttention": 2, "LayerNormalization": 5 + kind.startswith("luke"), activation: 2}
     assert description(folder)["graphs"]["fp32"]["fused"] == fusions
 
 
