@@ -27,7 +27,7 @@ ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 ENTITY_WEIGHT, LABEL_WEIGHT = 0.5, 0.1  # above zero, so that no pass is skipped
 CORE = f"core:entity_weight={ENTITY_WEIGHT},label_weight={LABEL_WEIGHT}"
 RECIPE, PLAIN, NAMES = "CoRE, the authors' recipe", "One plain pass, batched likewise", "Name averaging"
-WARM_UP, DEV_FOR_NAMES = 4, 600
+WARM_UP, DEV_FOR_NAMES = 4, 400
 
 
 class Comparison:
