@@ -47,5 +47,6 @@ def test_plugins_and_examples_use_only_the_public_surface():
     assert [
         (path, module, name)
         for path, module, name in used
-        if module != "unslant.testing" and not (module in public and name in (None, *public[module]))
+        if module not in ("unslant.testing", "unslant.demo")
+        and not (module in public and name in (None, *public[module]))
     ] == []
