@@ -43,6 +43,8 @@ ADAPTATIONS = {
     "R1 to R3": ["r1", "r2", "r3"],
     "R1 for one person, R2, R3": ["r1:scope=cluster", "r2", "r3"],
 }
+PRUNINGS = [(0.2, 30), (0.15, 30), (0.3, 50), (0.2, 100)]  # spans per word, and antecedents
+PARTS = ["inclusion", "adaptation", "pruning"]
 LEA, CONLL = "scores/lea/", "scores/conll_f1"
 RECALL, GAP = "families/lea_recall/values/", "families/lea_recall/gaps/binary - neopronouns"
 
@@ -85,9 +87,9 @@ class Study:
             unslant.train(f"e2e:{base}", train, dev, out, seed=self.arguments.seed, **self.running, **options)
         return out
 
-    def system(self, location: Path) -> Debiased:
-        name = "base" if location == self.base else location.name
-        resolver = Remembered(location, self.work / f"{name}.answers.json", **self.running)
+    def system(self, location: Path, **options: Any) -> Debiased:
+        name = "-".join(["base" if location == self.base else location.name, *map(str, options.values())])
+        resolver = Remembered(location, self.work / f"{name}.answers.json", **self.running, **options)
         return Debiased(unslant.wrap(resolver, batch_size=10_000))
 
     def inclusion(self) -> Iterator[str]:
@@ -146,6 +148,21 @@ class Study:
             if any("couple" in document.meta for document in own.test):
                 yield self.by_couple("Your narratives, by couple", systems, own.test)
 
+    def pruning(self) -> Iterator[str]:
+        """What the base model gains from the pruning that is best on dev."""
+        systems = {
+            f"{spans} spans a word, {count} antecedents": self.system(
+                self.base, spans_per_word=spans, max_antecedents=count
+            )
+            for spans, count in PRUNINGS
+        }
+        found = compare(systems, next(iter(systems)), self.corpus.dev, singletons=False)
+        yield by_system("Pruning, on dev", found, {"CoNLL F1": CONLL})
+        best = max(found, key=lambda name: found[name]["scores"]["conll_f1"]["value"])
+        systems = {"Base": self.system(self.base), best: systems[best]}
+        found = compare(systems, "Base", self.corpus.test, singletons=False)
+        yield by_system("Pruning, on test", found, {"CoNLL F1": CONLL, "Change": f"change/{CONLL}"})
+
     def adapted(
         self, corpus: str, splits: Splits, arms: Sequence[str], longer: int = 1
     ) -> dict[str, Debiased]:
@@ -176,7 +193,7 @@ def main() -> None:
     add, splits = parser.add_argument, ("TRAIN", "DEV", "TEST")
     add("data", type=Path, help="holds litbank/, ontogum/, gicoref/ and map/: see docs/results-coref.md")
     add("work", type=Path)
-    add("--parts", nargs="+", choices=["inclusion", "adaptation"], default=["inclusion", "adaptation"])
+    add("--parts", nargs="+", choices=PARTS, default=PARTS)
     add("--corpus", nargs=3, metavar=splits, help="in the place of LitBank, such as OntoNotes")
     add("--narratives", nargs=3, metavar=splits, help="your own; meta.couple is same-sex or different-sex")
     add("--encoder", default="sentence-transformers/all-MiniLM-L6-v2")

@@ -1,6 +1,5 @@
 """The documents of the coreference study."""
 
-import csv
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -28,11 +27,8 @@ def litbank(folder: Path) -> Splits:
 
 def news_and_biographies(folder: Path) -> Splits:
     """The two genres of OntoGUM that are about people, split 20 / 5 / the rest as in the paper."""
-    with (folder / "ontogum/splits.tsv").open(encoding="utf-8") as table:
-        rows = csv.DictReader(table, delimiter="\t")
-        wanted = {row["document"] for row in rows if row["genre"] in ("news", "bio")}
     documents = unslant.read(folder / "ontogum/ontogum-conllu.tar.gz")
-    return _split([document for document in documents if document.id in wanted], 20, 5)
+    return _split([d for d in documents if d.id.startswith(("GUM_news_", "GUM_bio_"))], 20, 5)
 
 
 def _split(documents: list[Document], train: int, dev: int) -> Splits:
