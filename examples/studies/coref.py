@@ -202,7 +202,7 @@ def main() -> None:
     add("--adaptation-steps", type=int, default=120)
     add("--seed", type=int, default=0, help="of training and of the rules; the splits stay")
     add("--device", default="cpu")
-    add("--precision", choices=["fp32", "bf16"], default="bf16")
+    add("--precision", choices=["fp32", "bf16"], default="fp32")
     arguments = parser.parse_args()
 
     settings = {name: str(value) for name, value in vars(arguments).items() if name not in ("parts", "work")}

@@ -82,7 +82,7 @@ def measure(name: str, run: Run, data: Path, arguments: argparse.Namespace) -> N
     ):
         return
     train, dev, test = splits(run.data, data)
-    settings = {"device": arguments.device, "precision": "bf16"}
+    settings = {"device": arguments.device, "precision": arguments.precision}
     if run.base != "linear" and not folder.exists():
         unslant.train(run.base, train, dev, folder, **settings, **run.options)
     if arguments.train_only:
@@ -106,6 +106,7 @@ def main() -> None:
     parser.add_argument("work", type=Path)
     parser.add_argument("--runs", nargs="*", help="only these runs")
     parser.add_argument("--device", default="cpu")
+    parser.add_argument("--precision", choices=["fp32", "bf16"], default="fp32")
     parser.add_argument("--train-only", action="store_true")
     for name in TACREDS:
         parser.add_argument(f"--{name}", dest=name, type=Path, help="a folder with train, dev and test.json")
