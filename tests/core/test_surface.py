@@ -11,7 +11,7 @@ from unslant.cli.app import app
 from unslant.registry import registry
 
 ROOT = Path(__file__).parents[2]
-MODULES = ["unslant", "unslant.plugin", "unslant.testing"]
+MODULES = ["unslant", "unslant.plugin", "unslant.testing", "unslant.demo", "unslant_snorkel", "unslant_ray"]
 
 
 def arguments(name, function):

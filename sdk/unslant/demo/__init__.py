@@ -12,6 +12,8 @@ from unslant.models import wrap
 from unslant.records import Pair
 from unslant.relations.scores import Floats, softmax
 
+__all__ = ["corpus", "train"]
+
 # Per split: how many pairs, and how often a relation takes one of its own organisations.
 _SPLITS = {"train": (1200, 0.95), "dev": (600, 0.5), "test": (1000, 0.5)}
 

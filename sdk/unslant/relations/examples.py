@@ -68,7 +68,14 @@ def pulls(pairs: Sequence[Pair], labels: Labels, entity_only: Floats) -> list[di
             column = int(np.where(related, own - usual, -1).argmax())
             # Seen beside one partner only, the pull may be the partner's, so such a name ranks lower.
             partners = len({(p.words(p.subject), p.words(p.object)) for p in (pairs[row] for row in rows)})
-            pull = {"kind": "name", "name": " ".join(name), "role": role, "label": labels.names[column]}
-            pull |= {"pairs": len(rows), "probability": float(own[column]), "usual": float(usual[column])}
+            pull = {
+                "kind": "name",
+                "name": " ".join(name),
+                "role": role,
+                "label": labels.names[column],
+                "pairs": len(rows),
+                "probability": float(own[column]),
+                "usual": float(usual[column]),
+            }
             found.append(((own[column] - usual[column]) * partners / (partners + 2), pull))
     return [pull for lift, pull in sorted(found, key=lambda item: -item[0])[:_MOST_NAMES] if lift > 0.005]

@@ -192,7 +192,8 @@ def _by_label(data: Mapping[str, Any]) -> Table:
 
 
 def _sentence(example: Mapping[str, Any], caption: str) -> Example:
-    return Example(example["tokens"], [(*example["subject"], 0), (*example["object"], 1)], caption)
+    spans = enumerate((example["subject"], example["object"]))
+    return Example(example["tokens"], [(start, end, role) for role, (start, end) in spans], caption)
 
 
 def _mentions(example: Mapping[str, Any]) -> str:

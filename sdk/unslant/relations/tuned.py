@@ -111,7 +111,7 @@ class Tuned:
         names = floored(evidence.outputs)
         rows = np.flatnonzero(~self._candidates[str(fitted.chosen)].settled(evidence, fitted.state))
         if len(rows):
-            names[rows] = run([pairs[row] for row in rows], {"names": substitutes}).terms["names"]
+            names[rows] = run([pairs[row] for row in rows.tolist()], {"names": substitutes}).terms["names"]
         return replace(evidence, terms={**evidence.terms, "names": names})
 
     def apply(self, evidence: Evidence[Pair]) -> Floats:
