@@ -34,7 +34,13 @@ PATIENCE = 300
 
 
 @pytest.fixture(scope="module")
-def cluster():
+def open_before():
+    """Connections that are not Ray's: an earlier test may have left one to the model hub."""
+    return {each[3:5] for each in psutil.Process().net_connections("inet")}
+
+
+@pytest.fixture(scope="module")
+def cluster(open_before):
     """Yields a function that lists its processes."""
     before = set(psutil.Process().children(recursive=True))
 
@@ -147,15 +153,15 @@ def test_the_command_joins_by_address(cluster, cli, fair, pairs, tmp_path, monke
     assert (tmp_path / "there.jsonl").read_bytes() == (tmp_path / "here.jsonl").read_bytes()
 
 
-def test_the_cluster_keeps_to_loopback_and_has_no_dashboard(cluster):
+def test_the_cluster_keeps_to_loopback_and_has_no_dashboard(cluster, open_before):
     hosts, commands = set(), []
     for process in [psutil.Process(), *cluster()]:
         try:
             commands += process.cmdline()
-            connections = process.net_connections("inet")
+            connections = {each[3:5] for each in process.net_connections("inet")} - open_before
         except psutil.NoSuchProcess:
             continue
-        hosts |= {end.ip.removeprefix("::ffff:") for each in connections for end in each[3:5] if end}
+        hosts |= {end.ip.removeprefix("::ffff:") for ends in connections for end in ends if end}
     assert hosts and all(ipaddress.ip_address(host).is_loopback for host in hosts), hosts
     assert any(word.endswith("gcs_server") for word in commands)
     assert not any(word.endswith("dashboard.py") for word in commands)
