@@ -48,6 +48,15 @@ def biased():
     return world(0, pull=1.5)
 
 
+def test_auto_judges_nothing_by_fewer_sentences_than_folds(biased, tmp_path):
+    _, model, dev, test = biased
+    unslant.debias(model, dev[: FOLDS - 1]).save(tmp_path / "debiaser.json")
+    fair = unslant.restore(model, tmp_path / "debiaser.json")
+    assert "left unchanged: dev has 4 sentence(s)" in fair.summary
+    assert fair.predict(test) == unslant.Debiased(model).predict(test)
+    assert "dev has 4 sentence(s)" in unslant.audit(fair, test[:20])._repr_html_()
+
+
 @pytest.mark.parametrize(
     "name", ["auto", "names", "names:sure=true", "cfie", "per-label", "blend:of=entity+prior"]
 )

@@ -184,4 +184,5 @@ def _examples(data: Mapping[str, Any]) -> Iterator[Block]:
 def _links(excerpt: Mapping[str, Any]) -> tuple[str, str]:
     pronoun, *linked = (" ".join(excerpt["tokens"][a:b]) for a, b in (excerpt["pronoun"], *excerpt["linked"]))
     more = excerpt["linked_elsewhere"] + len(linked[2:])
-    return pronoun, ", ".join([*linked[:2], *[f"{more} more"] * bool(more)]) or "nothing"
+    rest = [f"{more} {'more' if linked else 'further away'}"] if more else []
+    return pronoun, ", ".join([*linked[:2], *rest]) or "nothing"

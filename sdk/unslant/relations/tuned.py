@@ -17,7 +17,7 @@ from unslant.relations.metrics import TITLES
 from unslant.relations.scores import Floats, Ints
 from unslant.relations.selection import Candidate, Trial, best, nested_gains
 from unslant.relations.substitutes import floored
-from unslant.relations.tuning import Dev, Goal, with_swapped_copies
+from unslant.relations.tuning import FOLDS, Dev, Goal, with_swapped_copies
 from unslant.report.blocks import signed
 
 
@@ -61,6 +61,12 @@ class Tuned:
                 "This mitigator has been fitted already. Give debias its name to make another."
             )
         dev = Dev(evidence, gold, self._goal)
+        if self._wary and (count := dev.sentence.max() + 1) < FOLDS:
+            why = f"dev has {count} sentence(s), and cross-validation needs at least {FOLDS}"
+            self._fitted = _Saved(
+                chosen=None, state={}, summary=f"The model is left unchanged: {why}.", findings={}
+            )
+            return
         trials = []
         with progress("Cross-validating", len(self._candidates)) as advance:
             for candidate in self._candidates.values():
