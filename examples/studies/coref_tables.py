@@ -45,11 +45,11 @@ def cell(figures: Figures, path: str, interval: bool = True) -> str:
     figure = reduce(lambda tree, key: tree and tree.get(key), path.split("/"), figures)
     if not figure or figure["value"] is None:
         return ""
-    sign = "+" if path.startswith("change") else ""
-    value = f"{100 * figure['value']:{sign}.1f}"
+    form = "+z.1f" if path.startswith("change") else "z.1f"
+    value = f"{100 * figure['value']:{form}}"
     if not interval or figure["low"] is None:
         return value
-    return f"{value} ({100 * figure['low']:{sign}.1f} to {100 * figure['high']:{sign}.1f})"
+    return f"{value} [{100 * figure['low']:{form}}, {100 * figure['high']:{form}}]"
 
 
 def table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
