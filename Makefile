@@ -46,11 +46,12 @@ test-floors:
 	$(PYTHON) .ci/floors.py torch,onnx,chat,tables >$(FLOORS)/constraints.txt
 	$(FLOORS)/bin/pip install --quiet --constraint $(FLOORS)/constraints.txt \
 		--editable ".[torch,onnx,chat,tables]" pytest hypothesis scikit-learn openpyxl conllu udapi
-	OMP_NUM_THREADS=1 $(FLOORS)/bin/pytest $(addprefix tests/,torch_adapters onnx_export e2e chat formats relations report)
+	OMP_NUM_THREADS=1 $(FLOORS)/bin/pytest $(addprefix tests/,torch_adapters onnx_export e2e chat formats relations)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 
 $(BIN)/pip:

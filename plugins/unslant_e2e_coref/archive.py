@@ -20,8 +20,8 @@ import torch
 
 from unslant import UnslantError
 from unslant.plugin import load_versioned
-from unslant_torch.checksums import verify
-from unslant_torch.weights import State, read_weights
+from unslant_torch.inputs import verify
+from unslant_torch.networks import State, read_weights
 
 ARCHIVE = "model.tar.gz"
 DESCRIPTION = "unslant-e2e.json"

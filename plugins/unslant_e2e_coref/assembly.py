@@ -24,9 +24,9 @@ from unslant_e2e_coref.config import (
 )
 from unslant_e2e_coref.embedders import UNKNOWN, CharacterEmbedder, TransformerEmbedder, WordEmbedder
 from unslant_e2e_coref.network import AnyEmbedder, Network
-from unslant_torch.options import check_positive
-from unslant_torch.pretrained import empty_encoder, input_length, load_config, load_pieces
-from unslant_torch.weights import State, fill, rows
+from unslant_torch import empty_encoder, fill, load_config, load_pieces
+from unslant_torch.inputs import check_positive
+from unslant_torch.networks import State, input_length, rows
 
 _EMBEDDER = "_text_field_embedder.token_embedder_"
 # How our names for weights begin, and how AllenNLP's do.

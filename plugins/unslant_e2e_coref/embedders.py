@@ -8,9 +8,8 @@ from torch.nn.functional import pad
 
 from unslant_e2e_coref.config import CharacterSettings, TableSettings, TransformerSettings
 from unslant_e2e_coref.layers import slices
-from unslant_torch.encoder import states_at
-from unslant_torch.pieces import Pieces
-from unslant_torch.pretrained import Encoder
+from unslant_torch import Pieces, states_at
+from unslant_torch.networks import Encoder
 
 UNKNOWN = "@@UNKNOWN@@"
 _PIECES_AT_ONCE = 1024

@@ -14,12 +14,9 @@ from unslant_e2e_coref.assembly import EMBEDDER_NAMES, _embedder, _UnderArchiveN
 from unslant_e2e_coref.config import TransformerSettings, parse
 from unslant_e2e_coref.embedders import TransformerEmbedder
 from unslant_e2e_coref.network import Network
-from unslant_torch.encoder import states_at
-from unslant_torch.exporting import read_input, save_input
-from unslant_torch.features import features
-from unslant_torch.outline import Outline
-from unslant_torch.pretrained import Encoder
-from unslant_torch.weights import fill
+from unslant_torch import Outline, fill, states_at
+from unslant_torch.inputs import features, read_input, save_input
+from unslant_torch.networks import Encoder
 
 
 class _AllStates(nn.Module):

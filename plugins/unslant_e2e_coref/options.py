@@ -6,7 +6,7 @@ from math import isfinite
 from typing import Any, Literal, Self, TypedDict
 
 from unslant import UnslantError
-from unslant_torch.options import check_positive
+from unslant_torch.inputs import check_positive
 
 
 class TrainOptions(TypedDict, total=False):

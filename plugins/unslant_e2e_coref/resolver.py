@@ -12,8 +12,7 @@ from unslant_e2e_coref import exporting
 from unslant_e2e_coref.archive import Archive, read_archive
 from unslant_e2e_coref.assembly import assemble, prepare
 from unslant_e2e_coref.network import Network, Scores
-from unslant_torch.loop import autocast
-from unslant_torch.runner import find_device
+from unslant_torch.networks import autocast, find_device
 
 
 class Resolver:

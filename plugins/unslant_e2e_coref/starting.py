@@ -17,7 +17,8 @@ from unslant_e2e_coref.config import TransformerSettings, parse
 from unslant_e2e_coref.embedders import TransformerEmbedder
 from unslant_e2e_coref.network import Network
 from unslant_e2e_coref.options import PRUNING, SHAPE
-from unslant_torch.pretrained import load_config, load_encoder, load_tokenizer, pieces_of
+from unslant_torch import load_config, load_encoder
+from unslant_torch.networks import load_tokenizer, pieces_of
 
 _FEATURE_SIZE = 20
 _SCORE_OF_EQUAL_WORDS = 6.0

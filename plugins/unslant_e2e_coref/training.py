@@ -22,13 +22,21 @@ from unslant_e2e_coref.network import Network
 from unslant_e2e_coref.options import Schedule
 from unslant_e2e_coref.resolver import Loaded, Resolver
 from unslant_e2e_coref.starting import Start, from_archive, start
-from unslant_torch.checksums import checksums
-from unslant_torch.loop import Checks, History, autocast, copy_of_weights, optimise, training_on
-from unslant_torch.mixtures import Mixtures
-from unslant_torch.optimiser import Optimiser, use_cheap_dropout
-from unslant_torch.options import check_share
-from unslant_torch.resuming import ResumeFile, fingerprint
-from unslant_torch.runner import find_device
+from unslant_torch.inputs import check_share, checksums
+from unslant_torch.networks import (
+    Checks,
+    History,
+    Mixtures,
+    Optimiser,
+    ResumeFile,
+    autocast,
+    copy_of_weights,
+    find_device,
+    fingerprint,
+    optimise,
+    training_on,
+    use_cheap_dropout,
+)
 
 _MOST_UNREACHABLE = 0.05
 _WARM_UP = 0.05

@@ -9,8 +9,8 @@ from typing import Any
 
 from unslant import MASK, Edit, Pair, Span, UnslantError
 from unslant_hf.templates import Templates, fill, markers_in, spellings
-from unslant_torch import Features, Pieces, as_features, marking
-from unslant_torch.layout import shorten, too_long
+from unslant_torch import Features, Pieces, as_features
+from unslant_torch.inputs import mark, shorten, stretches_of, too_long
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class TemplateInput:
 
     def text(self, pair: Pair) -> str:
         """What the tokenizer is given."""
-        stretches, mentions = marking.stretches(pair)
+        stretches, mentions = stretches_of(pair)
         stretches = list(map(self._plain, stretches))
         subject, object_ = ("".join(stretches[start:end]) for start, end in mentions)
         markers = []
@@ -47,7 +47,7 @@ class TemplateInput:
             if not name:
                 stretches[start:end] = [""] * (end - start)
             markers.append((self._typed(opening, mention, pair), self._typed(closing, mention, pair)))
-        marked = "".join(marking.mark(stretches, mentions, markers)[0])
+        marked = "".join(mark(stretches, mentions, markers)[0])
         if self.templates.prompt == "{text}":
             return marked
         return fill(self.templates.prompt, text=marked, subject=subject, object=object_)

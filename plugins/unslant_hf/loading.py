@@ -14,9 +14,17 @@ from unslant_hf.features import TemplateInput
 from unslant_hf.network import untrained
 from unslant_hf.templates import USUAL, Templates, names_both, recognised
 from unslant_torch import Checkpoint, Names, Pieces, Untrained, load_config, read_names
-from unslant_torch.features import ALL_POSITIONS
-from unslant_torch.pretrained import Config, check_vocabulary, load_tokenizer, locate, own_labels, pieces_of
-from unslant_torch.weights import check_label_count, read_weights
+from unslant_torch.inputs import ALL_POSITIONS
+from unslant_torch.networks import (
+    Config,
+    check_label_count,
+    check_vocabulary,
+    load_tokenizer,
+    locate,
+    own_labels,
+    pieces_of,
+    read_weights,
+)
 
 _MULTI_LABEL = "multi_label_classification"
 _HOW = f'-o "subject={USUAL[0]}" -o "object={USUAL[1]}"'

@@ -9,9 +9,7 @@ from transformers import AutoModelForSequenceClassification
 
 from unslant import UnslantError
 from unslant_torch import Outline, states_at
-from unslant_torch.encoder import pooled
-from unslant_torch.pretrained import Config, from_state
-from unslant_torch.weights import State
+from unslant_torch.networks import Config, State, from_state, pooled
 
 _LIKE_ROBERTA = ("roberta", "xlm-roberta", "camembert")
 # Weights from pretraining that a fine-tuned checkpoint may still hold, and that no classifier reads.

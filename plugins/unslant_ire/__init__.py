@@ -11,8 +11,7 @@ from unslant.plugin import Register, hookimpl
 from unslant_ire import markers as formats
 from unslant_ire.features import MarkedInput
 from unslant_ire.markers import Format
-from unslant_torch.facts import listed_files, pairs_in
-from unslant_torch.options import Files
+from unslant_torch.inputs import Files, listed_files, pairs_in
 
 __all__: list[str] = []
 

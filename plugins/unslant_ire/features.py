@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from unslant import Pair, UnslantError
 from unslant_ire.markers import TOKEN_PER_TYPE, Format, marker_tokens
 from unslant_torch import Features, Pieces, as_features
-from unslant_torch.features import ALL_POSITIONS
-from unslant_torch.layout import anchored, shorten, unescape
+from unslant_torch.inputs import ALL_POSITIONS, anchored, shorten, unescape
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,7 @@ from typing import Any
 
 from unslant import Pair
 from unslant_torch import Features, Pieces
-from unslant_torch.features import ALL_POSITIONS, many_features
-from unslant_torch.marking import enclose, mark, text_pieces
+from unslant_torch.inputs import ALL_POSITIONS, enclose, many_features, mark, text_pieces
 
 
 @dataclass(frozen=True)

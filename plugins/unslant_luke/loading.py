@@ -8,8 +8,7 @@ from unslant_luke.features import EntityInput
 from unslant_luke.network import ENTITIES, Network, entity_rows
 from unslant_luke.vocabulary import read_vocabulary
 from unslant_torch import Checkpoint, Names, empty_encoder, fill, load_config, read_names
-from unslant_torch.pretrained import Config, own_labels
-from unslant_torch.weights import State, check_label_count, rows
+from unslant_torch.networks import Config, State, check_label_count, own_labels, rows
 
 _ENTITY_TABLE = "luke.entity_embeddings.entity_embeddings.weight"
 

@@ -8,8 +8,7 @@ from torch.nn.functional import pad
 
 from unslant import UnslantError
 from unslant_torch import Outline
-from unslant_torch.encoder import by_head, from_attention, layer_output, padding_bias
-from unslant_torch.pretrained import Encoder
+from unslant_torch.networks import Encoder, by_head, from_attention, layer_output, padding_bias
 
 # Of LUKE's half a million entities this task reads two, so the table is cut down to these.
 ENTITIES = ("[PAD]", "[UNK]", "[MASK]", "[MASK2]")

@@ -13,7 +13,7 @@ from unslant_luke.features import EntityInput, Marking
 from unslant_luke.network import ENTITIES, Network, entity_rows
 from unslant_luke.vocabulary import read_vocabulary
 from unslant_torch import Pieces, Untrained, empty_encoder, fill, load_config, load_encoder, load_pieces
-from unslant_torch.pretrained import Config, Encoder
+from unslant_torch.networks import Config, Encoder
 
 
 def start(base: str) -> Untrained:

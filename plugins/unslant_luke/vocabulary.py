@@ -5,8 +5,8 @@ import json
 from unslant import UnslantError
 from unslant.plugin import warn
 from unslant_luke.features import Marking
-from unslant_torch.pieces import Pieces
-from unslant_torch.pretrained import Config, check_vocabulary, load_tokenizer, pieces_of, states_setting
+from unslant_torch import Pieces
+from unslant_torch.networks import Config, check_vocabulary, load_tokenizer, pieces_of, states_setting
 
 _FIX = "Put the files of the LukeTokenizer that it was trained with beside the model."
 

@@ -25,7 +25,7 @@ def _load(
 ) -> Model[Any]:
     """A folder written by `unslant export`."""
     from unslant_onnx.model import Exported, Options
-    from unslant_torch.options import absolute
+    from unslant_torch.inputs import absolute
 
     options = Options(device, precision, rerun_margin, batch_tokens, absolute(cache) if cache else None)
     return Exported(absolute(location), options)

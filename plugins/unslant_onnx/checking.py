@@ -13,9 +13,9 @@ from unslant_onnx.folder import ADAPTER_FILES, graph_files
 from unslant_onnx.model import Exported, Network, Options
 from unslant_onnx.probes import probes
 from unslant_onnx.runtime import Session
-from unslant_torch.batching import Overflow
-from unslant_torch.features import Features, collate
-from unslant_torch.runner import Runner
+from unslant_torch import Features
+from unslant_torch.inputs import Overflow, collate
+from unslant_torch.networks import Runner
 
 TOLERANCE = 1e-3
 

@@ -11,7 +11,7 @@ from unslant.plugin import optional, warn, writing_folder
 from unslant_onnx.folder import ADAPTER_FILES, DESCRIPTION, GRAPHS, Description, graph_files, graph_names
 from unslant_onnx.probes import spread
 from unslant_onnx.runtime import check_installation
-from unslant_torch.checksums import checksums
+from unslant_torch.inputs import checksums
 
 if TYPE_CHECKING:
     from unslant_onnx.checking import Source

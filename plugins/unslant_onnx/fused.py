@@ -12,7 +12,7 @@ from torch import nn
 
 from unslant_onnx.entities import ENTITY_COUNT, EntityAttention, entity_states
 from unslant_onnx.graph import Graph
-from unslant_torch.outline import Outline
+from unslant_torch import Outline
 
 ACTIVATIONS = {"gelu": "BiasGelu", "gelu_new": "FastGelu", "gelu_pytorch_tanh": "FastGelu"}
 _PLAIN: dict[type, str] = {nn.ReLU: "Relu", nn.Tanh: "Tanh"}

@@ -13,11 +13,18 @@ from unslant import UnslantError
 from unslant.plugin import reopen_export
 from unslant_onnx.folder import ADAPTER_FILES, Description, graph_files, graph_names, read_description
 from unslant_onnx.runtime import Session
-from unslant_torch.batching import PAIRS_IN_A_CALL, Batches, Run, without_overflow
-from unslant_torch.cache import Cache, Distinct
-from unslant_torch.checksums import checksum, verify
-from unslant_torch.features import Features
-from unslant_torch.options import parse_device
+from unslant_torch import Features
+from unslant_torch.inputs import (
+    PAIRS_IN_A_CALL,
+    Batches,
+    Cache,
+    Distinct,
+    Run,
+    checksum,
+    parse_device,
+    verify,
+    without_overflow,
+)
 
 _INT8_MARGIN = 0.2
 _INT64 = np.dtype(np.int64)

@@ -13,9 +13,8 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from unslant import UnslantError
-from unslant_torch.cuda import warn_of_mixed_versions
-from unslant_torch.features import Features
-from unslant_torch.options import parse_device
+from unslant_torch import Features
+from unslant_torch.inputs import parse_device, warn_of_mixed_versions
 
 _CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 _WITH_VNNI = {"AVX512_CLX", "AVX512_ICL", "AVX512_SPR"}

@@ -12,8 +12,8 @@ from torch import nn
 from torch.export import Dim
 
 from unslant import UnslantError
-from unslant_torch.features import Features
-from unslant_torch.runner import tensors
+from unslant_torch import Features
+from unslant_torch.networks import tensors
 
 
 class _InFloat32(nn.Module):

@@ -7,7 +7,7 @@ from typing import Any
 import unslant_torch as kit
 from unslant.plugin import Register, hookimpl
 from unslant_opennre.features import StretchInput
-from unslant_torch.facts import incomplete
+from unslant_torch.inputs import incomplete
 
 __all__: list[str] = []
 
@@ -34,8 +34,7 @@ class OpenNre(kit.Adapter):
         mask_entity: bool = False,
     ) -> kit.Checkpoint:
         from unslant_opennre.network import refuse_cnn
-        from unslant_torch.pretrained import check_vocabulary
-        from unslant_torch.weights import read_weights
+        from unslant_torch.networks import check_vocabulary, read_weights
 
         if encoder is None or labels is None:
             refuse_cnn(read_weights(weights))  # nobody should hunt for the options only to hear that

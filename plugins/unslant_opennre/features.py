@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from unslant import Pair
 from unslant_torch import Features, Pieces, as_features
-from unslant_torch.marking import Bounds, enclose, mark, text_pieces
+from unslant_torch.inputs import Bounds, enclose, mark, text_pieces
 
 
 @dataclass(frozen=True)

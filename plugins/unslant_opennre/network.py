@@ -4,9 +4,7 @@ from torch import Tensor, nn
 
 from unslant import UnslantError
 from unslant_torch import Outline, empty_encoder, fill, states_at
-from unslant_torch.encoder import pooled
-from unslant_torch.pretrained import Config, Encoder
-from unslant_torch.weights import State, check_label_count, rows
+from unslant_torch.networks import Config, Encoder, State, check_label_count, pooled, rows
 
 
 class Network(nn.Module):

@@ -10,7 +10,7 @@ from unslant import Pair
 from unslant.plugin import Register, hookimpl
 from unslant_spanbert.features import ModeInput, has_capitals, with_case
 from unslant_spanbert.tables import MARKERS, Mode, TypeTokens, type_tokens_of
-from unslant_torch.options import Files
+from unslant_torch.inputs import Files
 
 __all__: list[str] = []
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from unslant import Pair, UnslantError
 from unslant_spanbert.tables import MARKERS, Mode, typed_roles
 from unslant_torch import Features, Pieces, as_features
-from unslant_torch.layout import anchored, shorten, unescape
+from unslant_torch.inputs import anchored, shorten, unescape
 
 
 def has_capitals(pieces: Pieces) -> bool:

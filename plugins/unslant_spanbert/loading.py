@@ -10,10 +10,8 @@ from unslant_spanbert import tables
 from unslant_spanbert.features import ModeInput, has_capitals, with_case
 from unslant_spanbert.tables import Mode, TypeTokens
 from unslant_torch import Checkpoint, Names, Pieces, load_config, load_pieces, read_names
-from unslant_torch.facts import incomplete, listed_files, pairs_in
-from unslant_torch.options import Files
-from unslant_torch.pretrained import Config, check_vocabulary
-from unslant_torch.weights import State, rows
+from unslant_torch.inputs import Files, incomplete, listed_files, pairs_in
+from unslant_torch.networks import Config, State, check_vocabulary, rows
 
 _REBUILT = "or training_files=TRAIN,DEV,TEST to rebuild it"
 

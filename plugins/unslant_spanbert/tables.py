@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Literal
 
 from unslant import Pair, UnslantError
-from unslant_torch.options import read_names, read_table
+from unslant_torch import read_names
+from unslant_torch.inputs import read_table
 
 Mode = Literal["ner", "ner_text", "text", "text_ner"]
 TypeTokens = str | Path | list[str] | dict[str, str]

@@ -11,8 +11,7 @@ from transformers import AutoModelForTokenClassification, AutoTokenizer
 from unslant import Document, Span, UnslantError
 from unslant.plugin import progress
 from unslant_tagger.tags import spans_of
-from unslant_torch.pretrained import _loading
-from unslant_torch.runner import find_device
+from unslant_torch.networks import find_device, loading_from
 
 _BATCH_PIECES = 2048
 _MOST_PIECES = 512
@@ -26,7 +25,7 @@ class TokenClassifier:
         source = str(Path(location).expanduser()) if location.startswith("~") else location
         # Or transformers may post the name of a model without safetensors to a converter on another host.
         os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
-        with _loading("tagger", location):
+        with loading_from("tagger", location):
             network, report = AutoModelForTokenClassification.from_pretrained(
                 source, output_loading_info=True, trust_remote_code=False, dtype=torch.float32
             )

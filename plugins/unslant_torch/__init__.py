@@ -7,7 +7,8 @@ that needs it, so a plugin's `__init__` reaches those as attributes, such as `un
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from unslant_torch.adapter import Adapter, Checkpoint, Untrained
+from unslant_torch.adapter import Adapter
+from unslant_torch.checkpoint import Checkpoint, Untrained
 from unslant_torch.features import Features
 from unslant_torch.features import features as as_features
 from unslant_torch.layout import join_words

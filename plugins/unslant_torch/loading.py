@@ -4,14 +4,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 from torch import nn
 
 from unslant import Pair, UnslantError
 from unslant_torch import folder, weights
-from unslant_torch.adapter import Adapter, Checkpoint, options_of
+from unslant_torch.checkpoint import Checkpoint, options_of
 from unslant_torch.facts import incomplete
 from unslant_torch.model import RelationModel
 from unslant_torch.options import RunOptions, absolute, read_names
@@ -19,12 +19,15 @@ from unslant_torch.pretrained import Encoder, config_of, encoder_of, input_lengt
 from unslant_torch.settings import settings_of, with_settings
 from unslant_torch.training import Recipe
 
+if TYPE_CHECKING:
+    from unslant_torch.adapter import Adapter
+
 
 @dataclass(frozen=True)
 class Source:
     """Where a loaded model came from: enough to build its network again, and to save another like it."""
 
-    adapter: Adapter
+    adapter: "Adapter"
     checkpoint: Checkpoint
     path: Path
     mask_entities: bool = False
@@ -53,7 +56,7 @@ class Source:
 
 
 def load(
-    adapter: Adapter,
+    adapter: "Adapter",
     location: str,
     options: Mapping[str, Any],
     max_length: int | None,
@@ -76,7 +79,7 @@ def load(
 
 
 def recipe(
-    adapter: Adapter,
+    adapter: "Adapter",
     base: str,
     train: Sequence[Pair],
     dev: Sequence[Pair],
@@ -111,7 +114,7 @@ def _described(featurise: Any) -> dict[str, Any]:
     return {names[name]: value for name, value in settings_of(featurise).items()}
 
 
-def _saved(adapter: Adapter, path: Path) -> Source:
+def _saved(adapter: "Adapter", path: Path) -> Source:
     names = _saved_names(adapter.featuriser)
     pieces, saved = folder.read_description(path.parent, adapter.name, tuple(names.values()))
     try:

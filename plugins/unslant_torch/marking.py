@@ -16,7 +16,7 @@ _CLOSES, _IS_EMPTY, _OPENS = range(3)
 def text_pieces(pairs: Sequence[Pair], pieces: Pieces) -> Iterator[tuple[list[int], list[Bounds]]]:
     """The ids of each pair's text, and the bounds among them of its subject and its object."""
     # A space goes with the word after it, which matters to a byte-level tokenizer.
-    cut = [stretches(pair, before_space=True) for pair in pairs]
+    cut = [stretches_of(pair, before_space=True) for pair in pairs]
     found = iter(pieces.of_texts([text for texts, _ in cut for text in texts]))
     for texts, ((a, b), (c, d)) in cut:
         ids: list[int] = []
@@ -27,7 +27,7 @@ def text_pieces(pairs: Sequence[Pair], pieces: Pieces) -> Iterator[tuple[list[in
         yield ids, [(offsets[a], offsets[b]), (offsets[c], offsets[d])]
 
 
-def stretches(pair: Pair, *, before_space: bool = False) -> tuple[list[str], list[Bounds]]:
+def stretches_of(pair: Pair, *, before_space: bool = False) -> tuple[list[str], list[Bounds]]:
     """A pair's text, cut at its mentions, and the bounds among those stretches of the subject and the object."""
     parts = [" "] * (2 * len(pair.tokens) + 1)  # gaps and words in turn
     parts[1::2] = pair.tokens

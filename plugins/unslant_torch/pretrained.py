@@ -39,7 +39,7 @@ _COUNT_AFTER_PADDING = re.compile(r".*roberta.*|camembert|luke|mpnet|longformer|
 
 
 @contextmanager
-def _loading(what: str, location: str) -> Iterator[None]:
+def loading_from(what: str, location: str) -> Iterator[None]:
     """Keep transformers' reports and bars off the terminal for a while, and word its errors."""
     logs: list[Any] = [logging, hub_logging]
     levels, bars = [log.get_verbosity() for log in logs], logs[0].is_progress_bar_enabled()
@@ -94,7 +94,7 @@ def load_config(location: str, families: tuple[str, ...] | None = ("bert", "robe
         >>> load_config("google-bert/bert-base-uncased")["hidden_size"]
         768
     """
-    with _loading("configuration", location):
+    with loading_from("configuration", location):
         weights.refuse_packed(Path(_expand(location)))
         if location.startswith(("/", ".", "~")) and not Path(location).expanduser().exists():
             raise FileNotFoundError("there is no such folder.")
@@ -133,7 +133,7 @@ def locate(location: str, *, short_names: bool = False) -> tuple[str, Path]:
     if path.exists() or not hub_name:
         checkpoint = weights.find_weights(path)
         return str(checkpoint.parent), checkpoint
-    with _loading("weights", location):
+    with loading_from("weights", location):
         for name in weights.FILE_NAMES:
             with suppress(EntryNotFoundError):
                 checkpoint = Path(hf_hub_download(location, name))
@@ -149,7 +149,7 @@ def locate(location: str, *, short_names: bool = False) -> tuple[str, Path]:
 
 
 def load_tokenizer(location: str, config: Config, *, to_train: bool = False) -> Any:
-    with _loading("tokenizer", location):
+    with loading_from("tokenizer", location):
         load = partial(
             AutoTokenizer.from_pretrained, _expand(location), config=_built(config), trust_remote_code=False
         )
@@ -166,7 +166,7 @@ def load_tokenizer(location: str, config: Config, *, to_train: bool = False) -> 
 
 def states_setting(location: str, name: str) -> bool:
     """Whether a tokenizer's files give a setting, in their configuration or as `NAME.json`."""
-    with _loading("tokenizer", location):
+    with loading_from("tokenizer", location):
         return get_tokenizer_config(_expand(location)).get(name) is not None or bool(
             cached_file(_expand(location), f"{name}.json", _raise_exceptions_for_missing_entries=False)
         )
@@ -177,7 +177,7 @@ def pieces_of(tokenizer: Any) -> Pieces:
         raise UnslantError(
             f"{type(tokenizer).__name__} is not built on the tokenizers library. Use the model with unslant.wrap."
         )
-    with _loading("tokenizer", tokenizer.name_or_path):
+    with loading_from("tokenizer", tokenizer.name_or_path):
         specials = Specials(tokenizer.cls_token, tokenizer.sep_token, tokenizer.mask_token)
         return Pieces(tokenizer.backend_tokenizer.to_str(), specials)
 
@@ -224,7 +224,7 @@ def from_state(auto_class: Any, config: Config, state: weights.State, **options:
     copies = {
         name: w.to(torch.float32, copy=True) if w.is_floating_point() else w for name, w in state.items()
     }
-    with _loading("weights", f"a {config['model_type']} model"):
+    with loading_from("weights", f"a {config['model_type']} model"):
         loaded: tuple[Any, Any] = auto_class._model_mapping[type(built)].from_pretrained(
             None,
             config=built,
@@ -260,7 +260,7 @@ def load_encoder(location: str, config: Config, vocabulary: int, *, pooler: bool
     state = weights.read_weights(locate(location, short_names=True)[1])
     encoder, report = from_state(AutoModel, config, state, add_pooling_layer=pooler)
     faulty = [*report["missing_keys"], *(name for name, *_ in report["mismatched_keys"])]
-    with _loading("weights", location):
+    with loading_from("weights", location):
         if missing := sorted(key for key in faulty if not key.startswith("pooler.")):
             raise UnslantError(
                 f"{location} lacks {len(missing)} of the encoder's weights, such as {missing[0]}. "

@@ -15,15 +15,15 @@ from unslant.interfaces import (
     Stateful,
     Tagger,
 )
-from unslant.records import MASK, Document, Edit, Pair, Prediction, Span
+from unslant.records import MASK, Document, Edit, Fact, Pair, Prediction, Span
 
 if TYPE_CHECKING:
     from unslant.auditing import audit, compare, score
     from unslant.augmentation.loop import Augmenter, augment
-    from unslant.coref.merging import merge
+    from unslant.data import read, rows, write
     from unslant.debiasing import Debiased, debias, restore
     from unslant.exporting import export
-    from unslant.formats import read, rows, write
+    from unslant.merging import merge
     from unslant.models import load, wrap
     from unslant.repairing import repair
     from unslant.report import Report
@@ -41,10 +41,10 @@ _HOMES = {
     "debias": "debiasing",
     "restore": "debiasing",
     "export": "exporting",
-    "read": "formats",
-    "rows": "formats",
-    "write": "formats",
-    "merge": "coref.merging",
+    "read": "data",
+    "rows": "data",
+    "write": "data",
+    "merge": "merging",
     "load": "models",
     "wrap": "models",
     "Report": "report",
@@ -61,6 +61,7 @@ __all__ = [
     "Edit",
     "Evidence",
     "Executor",
+    "Fact",
     "Masker",
     "Mitigator",
     "Model",

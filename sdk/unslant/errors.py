@@ -57,6 +57,8 @@ def option(name: str, value: object = None) -> str:
     flag = f"--{_FLAGS.get(name, name).replace('_', '-')}"
     if isinstance(value, dict):
         return " ".join(f"{flag} {key}={each}" for key, each in value.items())
+    if value is False:
+        return flag.replace("--", "--no-")
     return flag if value is None or value is True else f"{flag} {value}"
 
 

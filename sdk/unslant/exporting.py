@@ -4,14 +4,13 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
+from unslant.data import records_for
 from unslant.errors import UnslantError
 from unslant.files import PathLike, check_writable
 from unslant.interfaces import optional
 from unslant.models import find_adapter, load
-from unslant.records.listing import as_records
 from unslant.registry import registry
 from unslant.registry.component import cause_of
-from unslant.tasks import task_of
 
 
 def export(
@@ -62,7 +61,7 @@ def export(
         raise UnslantError(
             f"The adapter {adapter.name!r} registers reopen, but its model has no method export."
         )
-    records = as_records(data, task_of(model).record_type)
+    records = list(records_for(model, data))
     precisions = ["int8"] * int8 + ["fp16"] * fp16
     return target.exporter(adapter.name, model, Path(out).expanduser(), records, precisions, device)
 

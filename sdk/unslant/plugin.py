@@ -4,10 +4,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from unslant.data.formats import Format, Sink, Source
 from unslant.errors import warn
 from unslant.files import load_versioned, save_versioned, writing_folder
-from unslant.formats.protocol import Format, Sink
-from unslant.formats.source import Source
 from unslant.interfaces import optional
 from unslant.interfaces.repairing import FineTuned
 from unslant.progress import progress

@@ -1,25 +1,80 @@
-"""What differs between relations and coreference, behind one face, so that debiasing is written once."""
+"""What the author of a task uses, beside `unslant` and `unslant.plugin`."""
 
-from typing import Any
+from unslant.augmentation.loop import redrawn
+from unslant.bootstrap import Bootstrap, Estimate, Jackknife, Resamples, estimate, estimates
+from unslant.debiasing import Predictor
+from unslant.interfaces.task import BoundTask, Gains, Options, RepairPlan, Task
+from unslant.models.wrapping import WrappedModel, Wrapping
+from unslant.next_step import Suggestion
+from unslant.records.copies import draw_key, is_copy
+from unslant.records.fact import Recheck
+from unslant.records.listing import as_records
+from unslant.report.blocks import (
+    Block,
+    Example,
+    Heading,
+    Intervals,
+    Paired,
+    Paragraph,
+    Points,
+    Section,
+    Surface,
+    Table,
+    Verdict,
+    direction,
+    interval,
+    percent,
+    signed,
+)
+from unslant.report.text import as_text
+from unslant.running import Remembered, Runner, in_chunks
+from unslant.slices import Slices, members, named_functions, takes_clusters
+from unslant.tagging import as_tagger, tag
 
-from unslant.coref.task import CorefTask
-from unslant.errors import UnslantError
-from unslant.interfaces import Executor, optional
-from unslant.relations.task import RelationTask
-from unslant.running import Runner, TaskOfModel, as_executor
-
-
-def task_of(model: Any) -> TaskOfModel:
-    task = optional.task(model)
-    if task == "relations":
-        return RelationTask(model)
-    if task == "coref":
-        return CorefTask()
-    raise UnslantError(
-        f"A {type(model).__name__} is not a model that unslant can run. Make one with unslant.load, "
-        "or with unslant.wrap(function, labels=[...])."
-    )
-
-
-def runner_for(model: Any, *, executor: str | Executor | None = None) -> Runner:
-    return Runner(model, task_of(model), executor=as_executor(executor))
+__all__ = [
+    "Block",
+    "Bootstrap",
+    "BoundTask",
+    "Estimate",
+    "Example",
+    "Gains",
+    "Heading",
+    "Intervals",
+    "Jackknife",
+    "Options",
+    "Paired",
+    "Paragraph",
+    "Points",
+    "Predictor",
+    "Recheck",
+    "Remembered",
+    "RepairPlan",
+    "Resamples",
+    "Runner",
+    "Section",
+    "Slices",
+    "Suggestion",
+    "Surface",
+    "Table",
+    "Task",
+    "Verdict",
+    "WrappedModel",
+    "Wrapping",
+    "as_records",
+    "as_tagger",
+    "as_text",
+    "direction",
+    "draw_key",
+    "estimate",
+    "estimates",
+    "in_chunks",
+    "interval",
+    "is_copy",
+    "members",
+    "named_functions",
+    "percent",
+    "redrawn",
+    "signed",
+    "tag",
+    "takes_clusters",
+]

@@ -7,15 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from unslant.augmentation.loop import Policy, Rule, Tally, augment, listed_rules
+from unslant.data import records_given
 from unslant.errors import UnslantError, listed, option, warn
 from unslant.files import PathLike
 from unslant.interfaces import Model
 from unslant.models import device_option, find_adapter, load
-from unslant.records import Document, Pair
+from unslant.records import Document
 from unslant.records.listing import as_records
 from unslant.registry.component import Component
 from unslant.registry.options import convert
-from unslant.relations.labels import find_negative
+from unslant.registry.tasks import task_of_record
 
 
 def train(
@@ -86,11 +87,6 @@ class Training:
 
     def run(self, out: PathLike) -> Model[Any]:
         assert self.adapter.train is not None
-        if isinstance(self.records[0], Pair) and _is_classifier(Path(self.base).expanduser()):
-            warn(
-                f"{self.base} is a trained classifier, and training replaces its head. "
-                "To continue from its own head and labels, use `repair`."
-            )
         self.adapter.train(self.base, self.records, self.dev, Path(out), **self.options)
         return load(f"{self.adapter.name}:{out}", device=self.device)
 
@@ -111,15 +107,15 @@ def prepare(
     if adapter.train is None:
         raise UnslantError(f"The adapter {adapter.name!r} runs models but does not train them.")
     adapter.require()
-    records, dev = _annotated(records, "training"), _annotated(dev, "dev")
+    records, dev = _annotated(records, "training", negative), _annotated(dev, "dev", negative)
     if type(records[0]) is not type(dev[0]):
         raise UnslantError(
             f"The training set holds {type(records[0]).__name__} records, and dev {type(dev[0]).__name__} records."
         )
     accepted = adapter.train_options
     given = {**options, **device_option(adapter, accepted, device)}
-    if "negative" in accepted and isinstance(records[0], Pair):
-        given["negative"] = find_negative({pair.label for pair in records}, negative)
+    implied = task_of_record(records[0]).training_options(base, records, negative)
+    given |= {name: value for name, value in implied.items() if name in accepted}
     if seed is not None and ("seed" in accepted or "**" in accepted):
         if "seed" in given:
             raise UnslantError(f"Give the seed once: {option('seed')} sets the adapter's too.")
@@ -143,22 +139,13 @@ def prepare(
     return Training(adapter, base, records, dev, tallies, device, given)
 
 
-def _is_classifier(folder: Path) -> bool:
-    try:
-        config = (folder / "config.json").read_bytes()
-    except OSError:
-        config = b""
-    return (folder / "unslant-model.json").exists() or b"Classification" in config
-
-
-def _annotated(records: Iterable[Any], role: str) -> list[Any]:
-    given = as_records(records, object)
+def _annotated(records: Iterable[Any], role: str, negative: str | None) -> list[Any]:
+    given = list(records_given(records, negative=negative, gold=True))
     if not given:
         raise UnslantError(f"The {role} set is empty.")
-    if not isinstance(given[0], Pair | Document):
-        raise UnslantError(f"Training takes Pair or Document records, not a {type(given[0]).__name__}.")
-    for record in as_records(given, type(given[0]), "Training"):
-        if (record.label if isinstance(record, Pair) else record.clusters) is None:
+    task = task_of_record(given[0])
+    for record in as_records(given, task.record_types[0], "Training"):
+        if not task.has_gold(record):
             raise UnslantError(
                 f"Record {record.id!r} of the {role} set has no gold annotation, and training needs it."
             )

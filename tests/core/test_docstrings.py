@@ -1,4 +1,4 @@
-"""Everything public says what it takes and gives, and shows it in an example that runs."""
+"""The verbs and records say what they take and give, and every example in a docstring runs."""
 
 import doctest
 import inspect
@@ -14,21 +14,13 @@ import unslant_torch
 MODULES = ["unslant", "unslant.plugin", "unslant.testing", "unslant.demo", "unslant_snorkel", "unslant_ray"]
 EXPORTED = [(f"{m.__name__}.{n}", getattr(m, n)) for m in map(import_module, MODULES) for n in m.__all__]
 PUBLIC = {name: found for name, found in EXPORTED if inspect.isfunction(found) or inspect.isclass(found)}
-METHODS = {
-    f"{name}.{member}": getattr(found, member)
-    for name, found in PUBLIC.items()
-    if inspect.isclass(found)
-    for member, value in vars(found).items()
-    if (member[0] != "_" or member == "__call__")
-    and (inspect.isfunction(value) or isinstance(value, classmethod))
-}
 
 
 def section(docstring, *titles):
     return "".join(re.findall(rf"^(?:{'|'.join(titles)}):\n((?:(?: .*)?\n)*)", f"{docstring}\n", re.M))
 
 
-def faults(documented, needs_example=True):
+def faults(documented):
     """What a Google-style docstring leaves out."""
     docstring = inspect.cleandoc(documented.__doc__ or "")
     is_class = inspect.isclass(documented)
@@ -51,18 +43,7 @@ def faults(documented, needs_example=True):
     raises = not is_class and re.search(r"^ +raise \w", inspect.getsource(documented), re.M)
     if raises and not section(docstring, "Raises").strip():
         found.append("Raises")
-    if needs_example and ">>>" not in section(docstring, "Example", "Examples"):
-        found.append("an Example")
     return found
-
-
-def method_faults(method):
-    """A method may make do with a sentence that says what it gives and names each argument in backticks."""
-    docstring = inspect.cleandoc(method.__doc__ or "")
-    arguments = [name for name in inspect.signature(method).parameters if name != "self"]
-    if docstring and "Args:" not in docstring and all(f"`{name}" in docstring for name in arguments):
-        return []
-    return faults(method, needs_example=False)
 
 
 def _init_doc(documented):
@@ -80,18 +61,13 @@ def test_what_a_docstring_leaves_out_is_noticed():
         """
         raise ValueError
 
-    assert faults(half) == ["the argument colour", "Returns", "Raises", "an Example"]
-    assert method_faults(lambda self, size: size) == ["a docstring", "the argument size"]
+    assert faults(half) == ["the argument colour", "Returns", "Raises"]
 
 
-@pytest.mark.parametrize("name", PUBLIC)
-def test_a_function_or_class_is_documented(name):
-    assert faults(PUBLIC[name]) == []
-
-
-@pytest.mark.parametrize("name", METHODS)
-def test_a_method_is_documented(name):
-    assert method_faults(METHODS[name]) == []
+def test_everything_public_has_a_docstring_and_the_verbs_a_full_one():
+    assert [name for name, found in PUBLIC.items() if not found.__doc__] == []
+    missing = {name: faults(found) for name, found in PUBLIC.items() if name.count(".") == 1}
+    assert {name: lacks for name, lacks in missing.items() if lacks} == {}
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import pytest
 
 import unslant
 from toys import leaning, pair
-from unslant.auditing.next_step import next_step
+from unslant.next_step import next_step
 
 
 def test_the_switches_for_relations(cli, tmp_path, monkeypatch):

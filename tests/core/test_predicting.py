@@ -13,7 +13,7 @@ import unslant
 from toys import LABELS, leaning, pair
 from unslant import Debiased, Document, Span, UnslantError
 from unslant.cli import arguments as arg
-from unslant.records.characters import clusters_in_words
+from unslant_coref.characters import clusters_in_words
 
 PAIRS = [pair("Ann", word, "Bo") for word in ("met", "saw", "has")]
 NOTE = "V's friend said she's late, and V agreed."

@@ -138,7 +138,7 @@ def test_slices_by_a_field_a_function_and_a_function_of_clusters():
         ({"slices": [3]}, "not a int"),
         ({"slices": {"empty": lambda document: None}}, "'empty' has no value"),
         ({"slices": lambda document: list(range(200))}, "200 values"),
-        ({"names": {"PER": ["Bo"]}}, "does not apply to coreference"),
+        ({"names": {"PER": ["Bo"]}}, "does not apply to the task 'coref'"),
     ],
 )
 def test_a_faulty_option_is_told_before_the_model_runs(options, message):
@@ -220,7 +220,7 @@ def test_the_command_line_saves_both_files_and_can_keep_text_out(cli, tmp_path, 
     )
     for flag in ("--negative", "--names"):
         status, _, error = cli(*audit, flag, "x")
-        assert (status, "does not apply to coreference" in error) == (2, True)
+        assert (status, "does not apply to the task 'coref'" in error) == (2, True)
 
 
 def test_a_report_saved_by_the_first_release_opens():

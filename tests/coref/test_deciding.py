@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import unslant
 from unslant import Document, Report
-from unslant.auditing.coref.links import link_change
+from unslant_coref.auditing.links import link_change
 
 BINARY, ALL = {"he", "she"}, {"he", "she", "they", "ze"}
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from unslant import UnslantError, read
-from unslant.formats import benchmarks
+from unslant_formats import benchmarks
 
 GAP = Path(__file__).parents[1] / "fixtures/formats/coref/gap.tsv"
 

@@ -8,7 +8,7 @@ import warnings
 import pytest
 
 from unslant import UnslantError, UnslantWarning, read, write
-from unslant.formats import limits
+from unslant_formats import limits
 
 TEXT = "Ida Roth runs Kelp & Co in Oslo. She hired Bo."
 SPANS = [(0, 8, "PER"), (14, 23, "ORG"), (27, 31, "LOC"), (33, 36, "PER"), (43, 45, "PER")]

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from unslant import Document, UnslantError, merge, read, write
-from unslant.formats import benchmarks
+from unslant_formats import benchmarks
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "formats" / "coref"
 GAP = (FIXTURES / "gap.tsv").read_bytes()

@@ -11,7 +11,7 @@ import conllu
 import pytest
 
 from unslant import Document, Span, UnslantError, UnslantWarning, read, write
-from unslant.formats import limits
+from unslant_formats import limits
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "formats" / "coref"
 EVERY = sorted(path.name for path in FIXTURES.iterdir())

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from unslant import Pair, Prediction, Span, UnslantError, UnslantWarning, read
-from unslant.formats import stream
+from unslant.data import ReadOptions, storage
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "formats"
 EVERY = sorted(path.name for path in FIXTURES.iterdir() if path.is_file())
@@ -252,7 +252,7 @@ def test_predictions_in_a_table(reads):
 
 def test_records_come_before_the_file_is_read_to_its_end(tmp_path):
     (tmp_path / "long").write_bytes(LINE.encode() * 20_000 + b"\xff")
-    assert next(stream(tmp_path / "long")).text == "a b"
+    assert next(storage().read(tmp_path / "long", ReadOptions())).text == "a b"
 
 
 @pytest.mark.parametrize(

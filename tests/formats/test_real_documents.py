@@ -153,7 +153,7 @@ def test_winogender(data, monkeypatch):
     ],
 )
 def test_the_other_pinned_checksums(data, name, size, monkeypatch):
-    from unslant.formats.benchmarks import find_benchmark
+    from unslant_formats.benchmarks import find_benchmark
 
     monkeypatch.setenv("UNSLANT_DATA", str(data.parent))
     assert len(list(find_benchmark(name).files())) == size

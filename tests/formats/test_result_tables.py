@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import pytest
 
-from unslant import Document, Pair, Prediction, Span, UnslantError, UnslantWarning, read, write
-from unslant.cli.arguments import Reader, write_predictions
-from unslant.formats import rows
+from unslant import Document, Pair, Prediction, Span, UnslantError, UnslantWarning, read, rows, write
+from unslant.cli.arguments import Reader
+from unslant.data import storage
 
 PAIRS = [
     replace(
@@ -105,7 +105,7 @@ def test_a_tagger_makes_pairs_of_plain_sentences(tmp_path):
     reader = Reader(None, None, False, "utf-8", None, task="relations", column=["text=note"], tagger=capitals)
     (tmp_path / "notes.csv").write_text("id,note,site\nn1,Ann met Bo.,north\n")
     pairs = reader.read(tmp_path / "notes.csv")
-    write_predictions(
+    storage().write_predictions(
         (Prediction(pair.id, "met") for pair in pairs), pairs, tmp_path / "out.jsonl", None, tagged=True
     )
     back = read(tmp_path / "out.jsonl")

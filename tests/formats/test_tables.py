@@ -10,7 +10,7 @@ from contextlib import nullcontext
 import pytest
 
 from unslant import Document, Prediction, UnslantError, UnslantWarning, read
-from unslant.formats import limits
+from unslant_formats import limits
 
 pytestmark = pytest.mark.filterwarnings("error::unslant.UnslantWarning")
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-import unslant.formats
+import unslant_formats.writing
 from unslant import Pair, Prediction, Span, UnslantError, UnslantWarning, read, write
 from unslant.plugin import hookimpl
 from unslant.registry import Registry
@@ -110,10 +110,10 @@ PLUGIN = Plugin()
 
 def test_a_plugin_adds_a_format(tmp_path, monkeypatch):
     found = Registry()
-    found.add_entry_point(metadata.EntryPoint("defaults", "unslant.default_plugins", "unslant"))
+    found.add_entry_point(metadata.EntryPoint("formats", "unslant_formats", "unslant"))
     monkeypatch.setattr(metadata.EntryPoint, "load", lambda self: PLUGIN)
     found.add_entry_point(metadata.EntryPoint("arrows", "arrows", "unslant"))
-    for module in (unslant.formats.reading, unslant.formats.writing):
+    for module in (unslant_formats.reading, unslant_formats.writing):
         monkeypatch.setattr(module, "registry", lambda: found)
     (tmp_path / "in").write_text("a -> b\nc\n")
     with pytest.raises(UnslantError, match="in, line 2: the object"):

@@ -11,9 +11,9 @@ import pytest
 import tiny
 import unslant
 from unslant import UnslantError
-from unslant.relations.maskers import delete_context
 from unslant.testing import checks
 from unslant_onnx.runtime import Session
+from unslant_relations.maskers import delete_context
 
 CORPUS = tiny.corpus()
 FIXTURES = Path(__file__).parents[1] / "fixtures"

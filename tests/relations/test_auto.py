@@ -8,12 +8,12 @@ from scipy.special import log_softmax
 import unslant
 from toys import LABELS, Additive, pair
 from unslant import Evidence
-from unslant.relations.mitigators import dev_folds
-from unslant.relations.mitigators.blends import Blend
-from unslant.relations.mitigators.candidates import passes_gate
-from unslant.relations.mitigators.dev_folds import ALL_FOLDS, Dev, Goal
-from unslant.relations.mitigators.per_label import PerLabel
-from unslant.relations.swapping import Swaps
+from unslant_relations.mitigators import dev_folds
+from unslant_relations.mitigators.blends import Blend
+from unslant_relations.mitigators.candidates import passes_gate
+from unslant_relations.mitigators.dev_folds import ALL_FOLDS, Dev, Goal
+from unslant_relations.mitigators.per_label import PerLabel
+from unslant_relations.swapping.swaps import Swaps
 
 CONTEXTS = {"met": "knows", "saw": "no_relation", "has": "owns"}
 # One name in six overrules the context.

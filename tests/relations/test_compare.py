@@ -7,7 +7,7 @@ import pytest
 import unslant
 from toys import LABELS, Additive, pair
 from unslant import UnslantError, UnslantWarning
-from unslant.debiasing import Systems
+from unslant.debiasing import Predictor
 from unslant.interfaces import optional
 
 CONTEXTS = {"met": "knows", "saw": "no_relation", "has": "owns"}
@@ -139,7 +139,7 @@ def test_no_swap_uses_a_name_that_a_debiaser_holds():
     few = PAIRS[:9]  # too few names for a share of them to be set aside
     function = Additive(NAMES | READING)
     debiased = unslant.debias(models()[0], PAIRS, "names")
-    held = optional.substitute_names(Systems(debiased).estimators.values())
+    held = optional.substitute_names(Predictor(debiased).estimators.values())
     unslant.compare(unslant.wrap(function, LABELS), debiased, few)
     swapped_in = {p.tokens[:1] for p in function.seen if p.tokens not in {each.tokens for each in few}}
     assert held & {p.tokens[:1] for p in few} and swapped_in and swapped_in.isdisjoint(held)

@@ -7,9 +7,9 @@ from sklearn.metrics import f1_score
 import unslant
 from toys import LABELS, Additive, leaning, pair
 from unslant import MASK, Pair, Span, UnslantError
-from unslant.relations import maskers
-from unslant.relations.metrics import Objective
-from unslant.relations.mitigators.weight_search import WEIGHTS, beam_search, grid_search
+from unslant_relations import maskers
+from unslant_relations.metrics import Objective
+from unslant_relations.mitigators.weight_search import WEIGHTS, beam_search, grid_search
 
 
 def planted(entity_weight, label_weight):

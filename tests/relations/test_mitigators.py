@@ -14,10 +14,10 @@ import unslant
 from toys import LABELS, Additive, pair
 from unslant import Evidence
 from unslant.demo import corpus
-from unslant.relations.mitigators.blends import Blend
-from unslant.relations.mitigators.candidates import Trial, best, nested_gains
-from unslant.relations.mitigators.dev_folds import FOLDS, Dev, Goal
-from unslant.tasks import runner_for
+from unslant.tasks import Runner
+from unslant_relations.mitigators.blends import Blend
+from unslant_relations.mitigators.candidates import Trial, best, nested_gains
+from unslant_relations.mitigators.dev_folds import FOLDS, Dev, Goal
 
 TYPES = ("PERSON", "THING")
 
@@ -139,7 +139,7 @@ def test_skipping_substitutes_saves_passes_and_changes_no_label(parts):
     function.batches.clear()
     labels, passes = [p.label for p in fair.predict(test)], len(function.seen)
     function.batches.clear()
-    in_full = fair.mitigator.apply(runner_for(model).evidence(test, fair.mitigator.terms()))
+    in_full = fair.mitigator.apply(Runner(model).evidence(test, fair.mitigator.terms()))
     assert labels == [LABELS[column] for column in in_full.argmax(axis=1)]
     assert passes < len(function.seen)
 

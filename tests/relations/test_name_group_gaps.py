@@ -10,11 +10,11 @@ from scipy import stats
 import unslant
 from toys import LABELS, pair
 from unslant import UnslantError
-from unslant.auditing.relations.evaluation import Evaluation
-from unslant.auditing.relations.name_groups import GroupFigures, GroupSwaps
 from unslant.bootstrap import Jackknife
-from unslant.relations.name_groups import name_groups
-from unslant.relations.swapping import Swaps
+from unslant_relations.auditing.evaluation import Evaluation
+from unslant_relations.auditing.name_groups import GroupFigures, GroupSwaps
+from unslant_relations.swapping.name_groups import name_groups
+from unslant_relations.swapping.swaps import Swaps
 
 PAIRS = [pair(f"Real{n}", f"in {n} has", "it", "owns", types=("PERSON", "THING")) for n in range(120)]
 

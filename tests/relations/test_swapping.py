@@ -9,10 +9,10 @@ from toys import LABELS, Additive, pair
 from unslant import Pair, Span
 from unslant.demo import corpus
 from unslant.interfaces import optional
-from unslant.relations.mitigators.presets import names
-from unslant.relations.name_groups import name_groups
-from unslant.relations.substitutes import Substitutes
-from unslant.relations.swapping import Swaps
+from unslant_relations.mitigators.presets import names
+from unslant_relations.substitutes import Substitutes
+from unslant_relations.swapping.name_groups import name_groups
+from unslant_relations.swapping.swaps import Swaps
 
 PAIRS = corpus("test")[:300]
 

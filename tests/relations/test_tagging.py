@@ -2,8 +2,9 @@ import pytest
 
 import unslant
 from unslant import Document, Span
-from unslant.tagging import candidate_pairs, tag
+from unslant.tagging import tag
 from unslant.testing import checks
+from unslant_relations.candidate_pairs import candidate_pairs
 from unslant_tagger.tags import spans_of
 
 TYPES = {"Ann": "PER", "Bo": "PER", "Oslo": "LOC"}
@@ -25,8 +26,8 @@ def test_candidates_are_the_ordered_pairs_of_one_sentence():
 
 
 def test_text_without_a_pair_is_told():
-    with pytest.warns(unslant.UnslantWarning, match="none of the 2 sentence"):
-        assert list(candidate_pairs(["Ann slept. Bo woke."], by_list)) == []
+    with pytest.raises(unslant.UnslantError, match="none of the 2 sentence"):
+        list(candidate_pairs(["Ann slept. Bo woke."], by_list))
 
 
 @pytest.mark.parametrize("answer", [None, [], [[(0, 9, "PER")]], [[Span(0, 1)]], [["PER", "O"]]])

@@ -9,7 +9,8 @@ import pytest
 import unslant
 from toys import leaning
 from unslant import running
-from unslant.cli import arguments, chunks
+from unslant.cli import arguments
+from unslant.running import in_chunks
 
 RECORDS, CHUNK = 1200, 50
 
@@ -111,4 +112,4 @@ def test_the_measure_sees_a_model_that_keeps_its_inputs(growth, models):
 
 def test_long_documents_make_short_chunks():
     novel = unslant.Document("novel", ["word"] * 20_000)
-    assert [len(chunk) for chunk in chunks.in_chunks([novel] * 7)] == [3, 3, 1]
+    assert [len(chunk) for chunk in in_chunks([novel] * 7)] == [3, 3, 1]

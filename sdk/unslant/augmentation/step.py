@@ -12,6 +12,7 @@ from unslant.interfaces import AugmentationRule, optional
 from unslant.records import Edit, Pair, Record, Span
 from unslant.records.copies import is_copy
 from unslant.records.splice import Splice
+from unslant.registry.tasks import task_named
 
 
 class Declines(Protocol):
@@ -55,8 +56,8 @@ def take_step(name: str, rule: AugmentationRule[Any], record: Record, random: Ra
 
 
 def _check_task(rule: object, record: Record) -> None:
-    task = "relations" if isinstance(record, Pair) else "coref"
-    if (its_task := optional.task(rule) or task) != task:
+    its_task = optional.task(rule)
+    if its_task and not isinstance(record, task_named(its_task).record_types):
         raise UnslantError(f"it is for the task {its_task!r}, and cannot edit a {type(record).__name__}.")
 
 

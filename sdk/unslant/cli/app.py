@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import unslant
-from unslant.cli import augment, convert, debiasing, demo, export, measuring, plugins, repair, train
+from unslant.cli import augment, convert, debiasing, export, measuring, plugins, repair, train
 
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -27,7 +27,15 @@ def _root(
     """Measure and remove name and gender bias in relation-extraction and coreference models."""
 
 
-app.command()(demo.demo)
+@app.command()
+def demo() -> None:
+    """Show the verbs on a small model of an invented corpus. It needs no torch."""
+    from unslant.registry.tasks import all_tasks
+
+    for task in all_tasks():
+        task.demo()
+
+
 app.command()(plugins.plugins)
 app.command()(measuring.audit)
 app.command()(repair.repair)

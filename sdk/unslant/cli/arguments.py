@@ -5,7 +5,6 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -17,7 +16,7 @@ from unslant.errors import UnslantError
 
 if TYPE_CHECKING:
     from unslant import Debiased, Model
-    from unslant.formats.options import Options
+    from unslant.data.options import ReadOptions
     from unslant.interfaces import Tagger as TaggerFunction
 
 # What a model's folder holds. A report saved there earlier may be replaced.
@@ -51,7 +50,7 @@ Columns = Annotated[
 ]
 Task = Annotated[
     str | None,
-    Option(metavar="relations|coref", help="Which records to make of a file that could give either."),
+    Option(metavar="NAME", help="Whose records to make of a file that could give several kinds."),
 ]
 Tagger = Annotated[
     str | None,
@@ -80,28 +79,15 @@ class Reader:
     _used: set[str] = field(default_factory=set)
 
     def stream(self, path: str | Path, *, gold: bool = False) -> Iterator[Any]:
-        from unslant.formats import records_of
+
+        from unslant.data import storage
+        from unslant.registry.tasks import task_named
 
         options = self._options()
         # That column is in the file of predictions.
         columns = {role: name for role, name in options.columns.items() if role != "prediction"}
-        records = records_of(path, replace(options, columns=columns, gold=gold))
-        if self.tagger is None:
-            yield from records
-            return
-        from unslant.tagging import candidate_pairs
-
-        first = next(records)
-        records = chain([first], records)
-        is_text = self.task == "relations" and isinstance(first, unslant.Document)
-        count = 0
-        for record in candidate_pairs(records, self.tagger) if is_text else records:
-            count += 1
-            yield record
-        if not count:
-            raise UnslantError(
-                f"The tagger found no sentence with two entities in {path}, so there are no pairs."
-            )
+        records = storage().read(path, replace(options, columns=columns, gold=gold))
+        yield from records if self.task is None else task_named(self.task).convert(records, self.tagger)
 
     def read(self, path: str | Path) -> list[Any]:
         """Annotated records. Where the file has both gold labels and predictions, the gold."""
@@ -109,19 +95,13 @@ class Reader:
 
     def predictions(self, path: str | Path) -> list[Any]:
         """A model's answers. Where the file has both gold labels and predictions, the predictions."""
-        from unslant.formats import records_of
-        from unslant.formats.relations.answers import has_answer, predicted
 
-        records = list(records_of(path, replace(self._options(), format=None, predicted=True)))
-        if not (isinstance(records[0], unslant.Pair) and any(map(has_answer, records))):
-            return records
-        # A pair that lacks the field must not pass with its gold label.
-        return [
-            predicted(pair if has_answer(pair) else pair.without_gold(), self.negative) for pair in records
-        ]
+        from unslant.data import storage
 
-    def _options(self) -> "Options":
-        from unslant.formats.options import Options
+        return list(storage().read(path, replace(self._options(), format=None, predicted=True)))
+
+    def _options(self) -> "ReadOptions":
+        from unslant.data.options import ReadOptions
 
         columns: dict[str, str] = {}
         for assignment in self.column or ():
@@ -131,26 +111,7 @@ class Reader:
             if columns.setdefault(role, name) != name:
                 raise UnslantError(f"--column names two columns for {role}. Keep one.")
         flags = self.format, self.negative, self.skip_invalid, self.encoding, self.ends
-        return Options(*flags, self.task, columns, tagged=self.tagger is not None, used=self._used)
-
-
-def write_predictions(
-    predictions: Iterable[Any], records: Iterable[Any], out: Path, to: str | None, *, tagged: bool = False
-) -> None:
-    """`records` are those predicted, read in step. Tables repeat them, as does JSON if a tagger made them."""
-    from unslant.formats.writing import write_records, writer_of
-
-    inputs = iter(records)
-    if (first := next(inputs, None)) is None:
-        raise UnslantError(f"There are no records to write to {out}.")
-    inputs = chain([first], inputs)
-    is_pair = isinstance(first, unslant.Pair)
-    name, writer = writer_of(unslant.Prediction if is_pair else unslant.Document, out, to)
-    if is_pair and (writer is None or (tagged and name == "predictions")):
-        write_records(predictions, out, to, pairs=inputs)
-    else:  # a copy of a stream holds on to whatever is not taken from it
-        in_step = (prediction for prediction, _ in zip(predictions, inputs, strict=True))
-        write_records(in_step, out, to, beside_input=True)
+        return ReadOptions(*flags, self.task, columns, tagged=self.tagger is not None, used=self._used)
 
 
 def open_tagger(spec: str | None, device: str = "cpu") -> "TaggerFunction | None":
@@ -172,12 +133,11 @@ def open_model(
     spec: str, options: list[str] | None, device: str, negative: str | None
 ) -> "tuple[Model[Any], str | None]":
     """The model, and its negative label, which readers give to the pairs that a file does not list."""
-    from unslant.relations.labels import Labels
+
+    from unslant.registry.tasks import task_of
 
     model = unslant.load(spec, device=device, negative=negative, **adapter_options(options))
-    if negative is not None and model.task == "coref":
-        raise UnslantError("--negative does not apply to coreference. Leave it out.")
-    return model, Labels.of_model(model).negative if model.task == "relations" else None
+    return model, task_of(model).bind(model).negative
 
 
 def with_debiaser(model: "Model[Any]", debiaser: Path | None) -> "Debiased":

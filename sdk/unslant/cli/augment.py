@@ -10,7 +10,6 @@ from typer import Option
 
 import unslant
 from unslant.cli import arguments as arg
-from unslant.cli.chunks import in_chunks, open_executor
 from unslant.errors import UnslantError
 
 RULE_HELP = "NAME or NAME:key=value,key=value. Repeats. `unslant plugins` lists the rules."
@@ -51,6 +50,7 @@ def augment(
 ) -> None:
     """Rewrite records by rules, keeping their annotations right."""
     from unslant.augmentation.loop import Augmenter, Tally, fit_in_passes, gathered, rewrite_chunk, stream
+    from unslant.running import as_executor, in_chunks
 
     if out is None and not preview:
         raise UnslantError("Give --out FILE to write the result, or --preview to look at it.")
@@ -59,7 +59,7 @@ def augment(
     if to and out is None:
         raise UnslantError("--to is the format of --out FILE. Give both, or leave out --to.")
     arg.check_outputs([out], [data], specs=[*rule, tagger])
-    execute = open_executor(executor)
+    execute = as_executor(executor) or map
     augmenter = Augmenter(
         rule, seed=seed, policy=cast(Any, policy), copies=copies, keep_original=keep_original, tagger=tagger
     )

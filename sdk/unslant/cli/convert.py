@@ -46,7 +46,11 @@ def merge(
     encoding: arg.Encoding = "utf-8",
 ) -> None:
     """Merge several annotations of the same documents by majority vote."""
+    from unslant.registry.tasks import task_of_record
+
     arg.check_outputs([out], [*annotations])
-    reader = arg.Reader(format, None, skip_invalid, encoding, None, task="coref")
+    reader = arg.Reader(
+        format, None, skip_invalid, encoding, None, task=task_of_record(unslant.Document("", ())).name
+    )
     unslant.write(unslant.merge([list(reader.stream(path)) for path in annotations]), out, format=to)
     print(f"Wrote {out}.")

@@ -9,8 +9,7 @@ from typer import Argument, Option
 
 import unslant
 from unslant.cli import arguments as arg
-from unslant.cli.chunks import in_chunks, open_executor
-from unslant.errors import UnslantError, warn
+from unslant.errors import warn
 from unslant.interfaces import optional
 
 
@@ -71,29 +70,29 @@ def predict(
     ends: arg.Ends = None,
 ) -> None:
     """Write a prediction for each record, in the order of the input."""
+    from unslant.data import storage
+    from unslant.registry.tasks import task_of
+
     arg.check_outputs([out], [data, debiaser], specs=[model, *(option or ()), tagger])
     loaded, negative = arg.open_model(model, option, device, negative)
-    if tagger and loaded.task == "coref":
-        raise UnslantError(
-            "--tagger does not apply to a resolver, which finds its own mentions. Leave it out."
-        )
+    task_of(loaded).refuse_options(tagger=tagger)
     debiased = arg.with_debiaser(loaded, debiaser)
     flags = format, negative, skip_invalid, encoding, ends
     reader = arg.Reader(*flags, task=loaded.task, column=column, tagger=arg.open_tagger(tagger, device))
     records, inputs = tee(reader.stream(data))
-    count = with_clusters = 0
+    count = without_clusters = 0
 
     def counted(predictions: Iterable[Any]) -> Iterator[Any]:
-        nonlocal count, with_clusters
+        nonlocal count, without_clusters
         for prediction in predictions:
             count += 1
-            with_clusters += isinstance(prediction, unslant.Document) and bool(prediction.clusters)
+            without_clusters += getattr(prediction, "clusters", None) == ()
             yield prediction
 
     predictions = counted(_predictions(debiased, records, executor))
-    arg.write_predictions(predictions, inputs, out, to, tagged=tagger is not None)
+    storage().write_predictions(predictions, inputs, out, to, tagged=tagger is not None)
     print(f"Wrote {count:,} prediction(s) to {out}.")
-    if loaded.task == "coref" and count and not with_clusters:
+    if without_clusters == count > 0:
         warn(
             f"The resolver found no cluster in any of the {count:,} document(s). "
             "Check that it is trained, and that the data is running text in its language."
@@ -101,9 +100,10 @@ def predict(
 
 
 def _predictions(debiased: "unslant.Debiased", records: Iterable[Any], executor: str | None) -> Iterator[Any]:
-    from unslant.debiasing import Systems
+    from unslant.debiasing import Predictor
+    from unslant.running import as_executor, in_chunks
 
     if optional.call_counter(debiased.model):  # its calls are counted first, which takes the whole file
-        yield from Systems(debiased, executor).predict(records)
+        yield from Predictor(debiased, executor).predict(records)
     else:
-        yield from chain.from_iterable(open_executor(executor)(debiased.predict, in_chunks(records)))
+        yield from chain.from_iterable((as_executor(executor) or map)(debiased.predict, in_chunks(records)))

@@ -80,12 +80,12 @@ def audit(
     ends: arg.Ends = None,
 ) -> None:
     """Measure a model's bias, and what a debiaser changes."""
-    from unslant.auditing.next_step import next_step
+    from unslant.next_step import next_step
 
     output = _Output(require or [], json, html, full, no_text)
     output.check([data, debiaser, names, _file(name_groups)], [model, tagger, *(option or ())])
     loaded, its_negative = arg.open_model(model, option, device, negative)
-    output.check_task(loaded.task, negative=negative, tagger=tagger)
+    output.check_task(loaded.task, tagger=tagger)
     built = arg.open_tagger(tagger, device)
     reader = arg.Reader(
         format, its_negative, skip_invalid, encoding, ends, task=loaded.task, column=column, tagger=built
@@ -156,7 +156,7 @@ def compare(
         [data, debiaser_a, debiaser_b, names, _file(name_groups)], [a, b, tagger, *option_a, *option_b]
     )
     first, its_negative = arg.open_model(a, option_a, device, negative)
-    output.check_task(first.task, negative=negative, tagger=tagger)
+    output.check_task(first.task, tagger=tagger)
     second = first if (a, option_a) == (b, option_b) else arg.open_model(b, option_b, device, negative)[0]
     built = arg.open_tagger(tagger, device)
     reader = arg.Reader(
@@ -227,15 +227,14 @@ class _Output:
         self._figures()
         arg.check_outputs([self.json, self.html], inputs, specs=specs)
 
-    def check_task(self, task: str, **for_relations: object) -> None:
+    def check_task(self, name: str, tagger: str | None) -> None:
         """Refuse, before the model runs, what can never apply to its task."""
-        from unslant.auditing import refuse_options
-        from unslant.auditing.relations.measurement import METRICS
+        from unslant.registry.tasks import task_named
 
-        if task == "coref":
-            refuse_options("coreference", **for_relations)
-        elif others := [figure for figure in self._figures() if figure not in METRICS]:
-            raise unknown("figure", others[0], METRICS)
+        task = task_named(name)
+        task.refuse_options(tagger=tagger)
+        if task.figures and (others := [figure for figure in self._figures() if figure not in task.figures]):
+            raise unknown("figure", others[0], task.figures)
 
     def show(self, report: "Report") -> None:
         if self.no_text:

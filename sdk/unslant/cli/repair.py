@@ -44,20 +44,19 @@ def repair(
     ends: arg.Ends = None,
 ) -> None:
     """Fine-tune a model briefly, so that it leans less on names or pronouns."""
+    from unslant.interfaces.task import Options
     from unslant.repairing import Repair
-    from unslant.repairing.lessons import Rewriting
 
     arg.check_outputs(
         [], [data, dev, names], specs=[model, tagger, *(option or ()), *(rule or ())], folder=out
     )
     job = Repair.open(model, device, negative, arg.adapter_options(option))
     built, task = arg.open_tagger(tagger, device), job.model.task
-    finder = built if task == "relations" else None
     reader = arg.Reader(
-        format, job.negative, skip_invalid, encoding, ends, task=task, column=column, tagger=finder
+        format, job.negative, skip_invalid, encoding, ends, task=task, column=column, tagger=built
     )
-    rewriting = Rewriting(rule or (), built, names, name_groups)
-    choice = job.run(reader.read(data), reader.read(dev), out, rewriting, max_cost, seed, strength)
+    how = Options(seed=seed, rules=rule or (), tagger=built, names=names, name_groups=name_groups)
+    choice = job.run(reader.read(data), reader.read(dev), out, how, max_cost, strength)
     print(f"{choice.summary()}\nSaved the model. Use it as {job.adapter.name}:{out}")
     if choice.comparison:
         show_before_and_after(choice.comparison, model, f"{job.adapter.name}:{out}")

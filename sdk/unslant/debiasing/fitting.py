@@ -5,20 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from unslant.debiasing.debiased import FORMAT_VERSION, Debiased, warn_of_lost_learning
-from unslant.errors import UnslantError, option
+from unslant.data import records_for
+from unslant.debiasing.predictor import FORMAT_VERSION, Debiased, warn_of_lost_learning
+from unslant.errors import UnslantError, option, warn
 from unslant.files import PathLike, load_versioned
 from unslant.interfaces import Executor, Mitigator, Model, Stateful, optional
+from unslant.interfaces.task import Task
 from unslant.records import Document, Pair, Prediction
-from unslant.records.listing import as_records
 from unslant.registry import build, registry
 from unslant.registry.options import parse_spec
-from unslant.relations.type_constraint import TypeConstraint
-from unslant.running import Estimators, Runner
-from unslant.tasks import runner_for, task_of
+from unslant.registry.tasks import task_of
+from unslant.running import Estimators, Runner, as_executor
 
-_AUTO_FOR_COREF = "familiar-pronouns"
-_AUTO_FOR_LABELS = "vote"
 _MOST_PROBES = 8
 
 
@@ -58,46 +56,55 @@ def debias(
         >>> debias(model, pairs, "core:entity_weight=0.5,label_weight=0").summary
         'CoRE on logits, with entity weight 0.5 and label weight 0.'
     """
-    runner = runner_for(model, executor=executor)
-    records = runner.task.annotated(as_records(dev, runner.task.record_type))
+    runner = Runner(model, executor=as_executor(executor))
+    records = _annotated(runner.task, list(records_for(model, dev)))
     constraint = None
     if type_constraint is not False:
         typed: Any = records if type_constraint is True else type_constraint
-        constraint = TypeConstraint.learn(model, typed)
+        constraint = runner.bound.constraint(records_for(model, typed))
     mitigator, chosen = _choose(mitigator, tagger, runner, records)
     hidden = [record.without_gold() for record in records]
     estimators = dict(chosen.terms())
     fitted = _fit_estimators(estimators, hidden, already={})
     records = optional.expanded(chosen, records)
-    gold = runner.task.gold(records)  # before the model runs, so that a fault in the labels is told at once
+    gold = runner.bound.gold(records)  # before the model runs, so that a fault in the labels is told at once
     runner.announce(records, estimators)
     evidence = runner.evidence(records, estimators)
-    runner.task.warn_of_answers()
+    runner.bound.warn_of_answers()
     chosen.fit(evidence, gold)
     fitted = _fit_estimators(chosen.terms(), hidden, already=fitted)
     return Debiased(model, chosen, mitigator if isinstance(mitigator, str) else None, constraint, fitted)
+
+
+def _annotated(task: Task, records: Sequence[Any]) -> list[Any]:
+    annotated = list(filter(task.has_gold, records))
+    if not annotated:
+        raise UnslantError(
+            "Fitting needs records with gold annotation, and there are none. An audit works without."
+        )
+    if len(annotated) < len(records):
+        warn(f"{len(records) - len(annotated)} record(s) are not annotated and were left out of fitting.")
+    return annotated
 
 
 def _choose(
     mitigator: str | Mitigator[Any], tagger: str | None, runner: Runner, dev: Sequence[Any]
 ) -> tuple[str | Mitigator[Any], Mitigator[Any]]:
     """What `mitigator` stands for with this model, and the mitigator itself."""
-    task, labels_only = runner.model.task, optional.labels_only(runner.model)
+    task, labels_only = runner.task, optional.labels_only(runner.model)
     if labels_only is None:
         # A reply that names no label tells nothing of whether the others come with scores.
         answers = (runner.evidence([record], {}) for record in dev[:_MOST_PROBES])
         labels_only = next((each.labels_only for each in answers if np.ptp(each.outputs)), True)
-    if mitigator == "auto" and task == "coref":
-        mitigator = _AUTO_FOR_COREF
-    elif isinstance(mitigator, str) and mitigator.partition(":")[0] == "auto" and labels_only:
-        mitigator = mitigator.replace("auto", _AUTO_FOR_LABELS, 1)
+    if isinstance(mitigator, str) and mitigator.partition(":")[0] == "auto":
+        mitigator = mitigator.replace("auto", task.default_mitigator(labels_only=labels_only), 1)
     if tagger is not None:
         mitigator = _with_tagger(mitigator, tagger)
     chosen: Mitigator[Any] = build("mitigator", mitigator) if isinstance(mitigator, str) else mitigator
-    if optional.task(chosen) not in (None, task):
-        raise UnslantError(f"The mitigator {mitigator!r} is not for a model of the task {task!r}.")
+    if optional.task(chosen) not in (None, task.name):
+        raise UnslantError(f"The mitigator {mitigator!r} is not for a model of the task {task.name!r}.")
     if labels_only:
-        _require_takes_labels(chosen, mitigator)
+        _require_takes_labels(task, chosen, mitigator)
     return mitigator, chosen
 
 
@@ -113,12 +120,12 @@ def _with_tagger(mitigator: str | Mitigator[Any], tagger: str) -> str:
     return f"{mitigator},tagger={tagger}" if options else f"{name}:tagger={tagger}"
 
 
-def _require_takes_labels(mitigator: Mitigator[Any], spec: object) -> None:
+def _require_takes_labels(task: Task, mitigator: Mitigator[Any], spec: object) -> None:
     if not optional.takes_labels(mitigator):
         name = spec if isinstance(spec, str) else type(mitigator).__name__
         raise UnslantError(
             f"The mitigator {name!r} needs scores, and this model gives only labels. "
-            f"Use {_AUTO_FOR_LABELS!r}, or have the model return logits or probabilities."
+            f"Use {task.default_mitigator(labels_only=True)!r}, or have the model return logits or probabilities."
         )
 
 
@@ -161,7 +168,8 @@ def restore(model: Model[Any], path: PathLike, *, mitigator: Mitigator[Any] | No
             raise UnslantError(
                 f"it was fitted for the task {saved['task']!r}, and the model's is {model.task!r}."
             )
-        task_of(model).check_signature(saved)
+        bound = task_of(model).bind(model)
+        bound.check_signature(saved)
         if saved["state"] is not None:
             if mitigator is None and saved["mitigator"] is None:
                 raise UnslantError(
@@ -169,10 +177,10 @@ def restore(model: Model[Any], path: PathLike, *, mitigator: Mitigator[Any] | No
                 )
             mitigator = mitigator or build("mitigator", saved["mitigator"])
             if optional.labels_only(model):
-                _require_takes_labels(mitigator, saved["mitigator"])
+                _require_takes_labels(task_of(model), mitigator, saved["mitigator"])
             fitted = _set_state(mitigator, saved)
         table = saved["type_constraint"]
-        constraint = None if table is None else TypeConstraint.from_state(model, table)
+        constraint = None if table is None else bound.constraint(state=table)
     except UnslantError as error:
         raise UnslantError(f"Cannot use the debiaser {path}: {error}") from error
     except (LookupError, TypeError, ValueError, AttributeError) as error:

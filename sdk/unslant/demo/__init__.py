@@ -2,15 +2,21 @@
 
 import json
 from collections.abc import Sequence
+from contextvars import Context
 from importlib.resources import files
+from pathlib import Path
 from random import Random
+from tempfile import TemporaryDirectory
 
-from unslant.demo.bag_of_words import BagOfWords
+from unslant.demo.bag_of_words import BagOfWords, FineTune
 from unslant.errors import unknown
-from unslant.interfaces import RelationModel
+from unslant.interfaces import LabelledModel
+from unslant.interfaces.task import Options
 from unslant.records import Pair
+from unslant.registry.component import Component
+from unslant.repairing import Repair
 
-__all__ = ["corpus", "train"]
+__all__ = ["corpus", "repaired", "train"]
 
 # Per split: how many pairs, and how often a relation takes one of its own organisations.
 _SPLITS = {"train": (1200, 0.95), "dev": (600, 0.5), "test": (1000, 0.5)}
@@ -56,7 +62,7 @@ def corpus(split: str) -> list[Pair]:
     return pairs
 
 
-def train(pairs: Sequence[Pair], steps: int = 200) -> RelationModel:
+def train(pairs: Sequence[Pair], steps: int = 200) -> LabelledModel[Pair]:
     """Train logistic regression on the words of each sentence.
 
     Args:
@@ -71,3 +77,13 @@ def train(pairs: Sequence[Pair], steps: int = 200) -> RelationModel:
         'relations'
     """
     return BagOfWords.untrained(pairs).trained(pairs, steps)
+
+
+def repaired(model: LabelledModel[Pair], pairs: Sequence[Pair], dev: Sequence[Pair]) -> LabelledModel[Pair]:
+    """What `unslant.repair` does, for a model from `train`, which has no files and so no adapter."""
+    hook = FineTune()
+    adapter = Component("model", "demo", lambda location: model, "unslant", repair=hook)
+    with TemporaryDirectory() as folder:
+        # Outside a command's context, so that two seconds of work write no lines of progress.
+        Context().run(Repair(adapter, "", model, "cpu", {}).run, pairs, dev, Path(folder), Options())
+    return hook.kept

@@ -7,10 +7,11 @@ from random import Random
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from unslant.records import Pair
-from unslant.relations.labels import Labels
-from unslant.relations.logits import Floats, softmax
+
+Floats = NDArray[np.float64]
 
 _REPAIR_ROUNDS = 4
 _STEPS_A_ROUND = 15
@@ -23,16 +24,15 @@ class BagOfWords:
     labels: tuple[str, ...]
     vocabulary: Mapping[str, int]
     weights: Floats
-    negative: str | None
 
     task: ClassVar[Literal["relations"]] = "relations"
 
     @classmethod
     def untrained(cls, pairs: Sequence[Pair]) -> Self:
-        labels = Labels.of(sorted({str(pair.label) for pair in pairs}))
+        labels = tuple(sorted({str(pair.label).strip() for pair in pairs}))
         words = sorted({word for pair in pairs for word in pair.tokens})
-        weights = np.zeros((len(words) + 1, len(labels.names)))
-        return cls(labels.names, {word: row for row, word in enumerate(words)}, weights, labels.negative)
+        weights = np.zeros((len(words) + 1, len(labels)))
+        return cls(labels, {word: row for row, word in enumerate(words)}, weights)
 
     def __call__(self, pairs: Sequence[Pair], /) -> Floats:
         return self._features(pairs) @ self.weights
@@ -41,7 +41,8 @@ class BagOfWords:
         inputs, weights = self._features(pairs), self.weights.copy()
         targets = np.eye(len(self.labels))[[self.labels.index(str(pair.label).strip()) for pair in pairs]]
         for _ in range(steps):
-            weights -= inputs.T @ (softmax(inputs @ weights) - targets) / len(pairs)
+            odds = np.exp(inputs @ weights)
+            weights -= inputs.T @ (odds / odds.sum(axis=1, keepdims=True) - targets) / len(pairs)
         return replace(self, weights=weights)
 
     def _features(self, pairs: Sequence[Pair]) -> Floats:

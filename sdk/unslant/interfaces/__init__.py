@@ -9,14 +9,12 @@ row of logits, or clusters. The members that a component may also have are decla
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import Any, Generic, Literal, Protocol, TypeVar, runtime_checkable
+from typing import Any, Generic, Protocol, TypeVar, runtime_checkable
 
-from unslant.records import Document, Edit, Pair, Span
+from unslant.records import Document, Edit, Span
 
-Task = Literal["relations", "coref"]
-
-R = TypeVar("R", Pair, Document)
-R_contra = TypeVar("R_contra", Pair, Document, contravariant=True)
+R = TypeVar("R")
+R_contra = TypeVar("R_contra", contravariant=True)
 
 
 class Model(Protocol[R_contra]):
@@ -40,7 +38,7 @@ class Model(Protocol[R_contra]):
 
     @property
     def task(self) -> str:
-        """`"relations"` or `"coref"`."""
+        """The name of its task."""
 
     def __call__(self, records: Sequence[R_contra], /) -> Any:
         """Answer a batch.
@@ -54,28 +52,8 @@ class Model(Protocol[R_contra]):
         """
 
 
-class RelationModel(Model[Pair], Protocol):
-    """What `wrap` returns for a function with labels."""
-
-    @property
-    def task(self) -> Literal["relations"]: ...
-
-    @property
-    def labels(self) -> Sequence[str]: ...
-
-
-class Resolver(Model[Document], Protocol):
-    """What `wrap` returns for a function without labels."""
-
-    @property
-    def task(self) -> Literal["coref"]: ...
-
-
-class LoadedModel(Model[Any], Protocol):
-    """What `load` returns. Its task is known only once it is loaded, and only a relation model has labels."""
-
-    @property
-    def task(self) -> Task: ...
+class LabelledModel(Model[R_contra], Protocol):
+    """A model with fixed labels, as a relation model is."""
 
     @property
     def labels(self) -> Sequence[str]: ...

@@ -7,10 +7,10 @@ Each is declared by a protocol, and read by the function below it and nowhere el
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Protocol, get_args
+from typing import Any, Protocol
 
 from unslant.errors import UnslantError
-from unslant.interfaces import BiasEstimator, Evidence, Task
+from unslant.interfaces import BiasEstimator, Evidence
 
 Run = Callable[[Sequence[Any], Mapping[str, BiasEstimator[Any]]], Evidence[Any]]
 
@@ -169,14 +169,14 @@ def holds_names(component: object) -> bool:
 
 
 class ForOneTask(Protocol):
-    """A mitigator or a rule that serves only relations, or only coreference."""
+    """A mitigator or a rule that serves only the task of this name."""
 
-    task: Task
+    task: str
 
 
-def task(component: object) -> Task | None:
+def task(component: object) -> str | None:
     found: Any = getattr(component, "task", None)
-    return found if isinstance(found, str) and found in get_args(Task) else None  # type: ignore[return-value]
+    return found if isinstance(found, str) else None
 
 
 class TakesLabels(Protocol):

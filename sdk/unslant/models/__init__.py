@@ -9,12 +9,13 @@ from importlib import import_module
 from typing import Any
 
 from unslant.errors import UnslantError
-from unslant.interfaces import LoadedModel, Model, optional
+from unslant.interfaces import LabelledModel, Model, optional
 from unslant.models.wrapping import wrap
 from unslant.registry import registry
 from unslant.registry.component import Component
+from unslant.registry.hooks import Register, hookimpl
 from unslant.registry.options import Option
-from unslant.relations.labels import Labels
+from unslant.registry.tasks import task_of
 
 __all__ = ["device_option", "find_adapter", "from_python", "load", "spec_of", "wrap"]
 
@@ -41,6 +42,11 @@ def from_python(location: str) -> Model[Any]:
     if optional.task(model) is None:
         raise UnslantError(f"{location} is not a model. Write: {name} = unslant.wrap(function, labels=[...])")
     return model
+
+
+@hookimpl
+def register_models(register: Register) -> None:
+    register("python", from_python)
 
 
 class _WithNegative:
@@ -79,7 +85,9 @@ def device_option(adapter: Component, options: dict[str, Option], device: str) -
     return {}
 
 
-def load(spec: str, *, device: str = "cpu", negative: str | None = None, **options: Any) -> LoadedModel:
+def load(
+    spec: str, *, device: str = "cpu", negative: str | None = None, **options: Any
+) -> LabelledModel[Any]:
     """Load a model through its adapter. `unslant plugins` lists the adapters and their options.
 
     Args:
@@ -106,12 +114,13 @@ def load(spec: str, *, device: str = "cpu", negative: str | None = None, **optio
     model: Any = adapter.build(options | device_option(adapter, adapter.options, device), location)
     if negative is not None:
         model = _WithNegative(model, negative)
-    if optional.task(model) == "relations":
-        Labels.of_model(model)
+    task = task_of(model)
+    task.refuse_options(negative=negative)
+    task.bind(model)  # so that a fault in the model is told now
     with suppress(TypeError):  # not every object takes a weak reference
         weakref.finalize(model, _SPECS.pop, id(model), None)
         _SPECS[id(model)] = str(spec)
-    loaded: LoadedModel = model
+    loaded: LabelledModel[Any] = model
     return loaded
 
 

@@ -5,51 +5,71 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, ClassVar, Literal, overload
+from typing import Any, Literal, overload
 
-from unslant.coref.task import checked_clusters, checked_in_characters
 from unslant.errors import UnslantError
 from unslant.files import PathLike
-from unslant.interfaces import RelationModel, Resolver
-from unslant.records import MASK, Document, Pair, Span
-from unslant.records.characters import clusters_in_words
-from unslant.relations.labels import Labels
-from unslant.relations.logits import as_logits, as_replies, from_independent_probabilities, from_probabilities
+from unslant.interfaces import LabelledModel, Model
+from unslant.records import MASK, Document, Pair
+from unslant.registry.tasks import all_tasks
 from unslant.running.cache import AnswerCache
 
-Output = Literal["logits", "probabilities", "labels"]
 Offsets = Literal["words", "characters"]
 
 
 @dataclass(frozen=True)
-class _Function:
-    """What wrapped functions share: the mask token, and the cache."""
+class Wrapping:
+    """The arguments of `wrap`."""
 
     function: Callable[[Any], Any]
+    labels: Any
+    negative: str | None
+    output: str
     mask_token: str
     batch_size: int
-    cache: AnswerCache | None
+    multi_label: bool
+    offsets: str
+    cache: PathLike | None
+
+
+class WrappedModel:
+    """The base of what `wrap` returns. It puts in the mask token, and keeps the cache.
+
+    Args:
+        wrapping: The arguments of `wrap`.
+        labels: The model's labels once they are checked, if it has any.
+    """
+
+    def __init__(self, wrapping: Wrapping, labels: tuple[str, ...] = ()) -> None:
+        self.function, self.mask_token = wrapping.function, wrapping.mask_token
+        self.batch_size, self.labels = wrapping.batch_size, labels
+        form = wrapping.output, wrapping.offsets, wrapping.multi_label, wrapping.mask_token
+        identity = [_name(self.function), labels or None, *form]
+        self.cache = None if wrapping.cache is None else AnswerCache(wrapping.cache, identity)
 
     @property
     def count_calls(self) -> Callable[[Sequence[Any]], int] | None:
-        return self._uncached if self._is_costly() else None
+        return self._uncached if self.is_costly() else None
 
-    def _is_costly(self) -> bool:
+    def is_costly(self) -> bool:
+        """Whether a job says how many calls it will make."""
         return self.cache is not None
 
     def _uncached(self, records: Sequence[Any]) -> int:
         return self.cache.get([*map(_question, records)]).count(None) if self.cache else len(records)
 
-    def _rendered(self, record: Any) -> Any:
+    def rendered(self, record: Any) -> Any:
+        """The record as the function sees it."""
         if MASK not in record.tokens:
             return record
         return replace(record, tokens=[self.mask_token if word == MASK else word for word in record.tokens])
 
-    def _ask(self, records: Sequence[Any]) -> Any:
-        answer = self.function([self._rendered(record) for record in records])
+    def ask(self, records: Sequence[Any]) -> Any:
+        """The function's answer, unchecked."""
+        answer = self.function([self.rendered(record) for record in records])
         return list(answer) if isinstance(answer, Iterator) else answer
 
-    def _remembered(self, records: Sequence[Any], ask: Callable[[list[Any]], list[Any]]) -> list[Any]:
+    def remembered(self, records: Sequence[Any], ask: Callable[[list[Any]], list[Any]]) -> list[Any]:
         """An answer for each record, from the cache or else from `ask`, which returns checked JSON."""
         if self.cache is None:
             return ask(list(records))
@@ -69,119 +89,41 @@ def _question(record: Pair | Document) -> list[Any]:
     return [record.tokens, record.gaps, [(s.start, s.end, s.type) for s in spans], dict(record.columns)]
 
 
-@dataclass(frozen=True)
-class _RelationFunction(_Function):
-    labels: tuple[str, ...]
-    negative: str | None
-    output: Output
-    multi_label: bool
-
-    task: ClassVar[Literal["relations"]] = "relations"
-
-    @property
-    def labels_only(self) -> bool:
-        return self.output == "labels"
-
-    def _is_costly(self) -> bool:
-        return self.cache is not None or self.labels_only
-
-    def __call__(self, pairs: Sequence[Pair]) -> Any:
-        if not pairs:
-            return []
-        if self.labels_only:
-            return self._remembered(pairs, self._replies)
-        if self.cache is None:
-            return self._scores(pairs)
-        return self._remembered(pairs, lambda new: as_logits(self._scores(new), new, self.labels).tolist())
-
-    def _scores(self, pairs: Sequence[Pair]) -> Any:
-        if self.output == "logits":
-            return self._ask(pairs)
-        convert = from_independent_probabilities if self.multi_label else from_probabilities
-        return convert(self._ask(pairs), pairs, self.labels)
-
-    def _replies(self, pairs: Sequence[Pair]) -> list[Any]:
-        replies = as_replies(self._ask(pairs), pairs)
-        return [self._reply(pair, reply) for pair, reply in zip(pairs, replies, strict=True)]
-
-    def _reply(self, pair: Pair, reply: Any) -> str | list[str] | None:
-        if reply is None:
-            return None
-        if isinstance(reply, str) or str(reply) in self.labels:
-            return str(reply)
-        is_list = isinstance(reply, Iterable) and not isinstance(reply, bytes | dict)
-        if self.multi_label and is_list:
-            return [str(name) for name in reply]
-        raise UnslantError(
-            f'With output="labels" the function returns the name of a label, such as {self.labels[0]!r}. '
-            f"For the pair {pair.id!r} it returned a {type(reply).__name__}."
-            + (" For several names on a pair, add multi_label=True." if is_list else "")
-        )
-
-
-@dataclass(frozen=True)
-class _WordResolver(_Function):
-    task: ClassVar[Literal["coref"]] = "coref"
-    labels: ClassVar[tuple[str, ...]] = ()
-    negative: ClassVar[None] = None
-
-    def __call__(self, documents: Sequence[Document]) -> Any:
-        if not documents:
-            return []
-        return self._ask(documents) if self.cache is None else self._clusters(documents, checked_clusters)
-
-    def _clusters(self, documents: Sequence[Document], check: Callable[..., Any]) -> list[list[list[Span]]]:
-        def ask(new: list[Document]) -> list[Any]:
-            found = check([self._rendered(document) for document in new], self._ask(new))
-            return [[[(m.start, m.end, m.type) for m in cluster] for cluster in each] for each in found]
-
-        found = self._remembered(documents, ask)
-        return [[[Span(*mention) for mention in cluster] for cluster in each] for each in found]
-
-
-class _CharacterResolver(_WordResolver):
-    def __call__(self, documents: Sequence[Document]) -> Any:
-        found = zip(documents, self.in_characters(documents), strict=True)
-        return [clusters_in_words(self._rendered(document), clusters) for document, clusters in found]
-
-    def in_characters(self, documents: Sequence[Document]) -> list[list[list[Span]]]:
-        return self._clusters(documents, checked_in_characters) if documents else []
-
-
 @overload
 def wrap(
     function: Callable[[list[Pair]], Any],
     labels: Iterable[str],
     *,
     negative: str | None = None,
-    output: Output = "logits",
+    output: Literal["logits", "probabilities", "labels"] = "logits",
     mask_token: str = "[MASK]",
     batch_size: int = 32,
     multi_label: bool = False,
     cache: PathLike | None = None,
-) -> RelationModel: ...
+) -> LabelledModel[Pair]: ...
 @overload
 def wrap(
     function: Callable[[list[Document]], Any],
-    labels: None = None,
+    labels: Iterable[str] | None = None,
     *,
+    output: str = "logits",
     mask_token: str = "[MASK]",
     batch_size: int = 32,
     offsets: Offsets = "words",
     cache: PathLike | None = None,
-) -> Resolver: ...
+) -> Model[Document]: ...
 def wrap(
     function: Callable[[Any], Any],
     labels: Iterable[str] | None = None,
     *,
     negative: str | None = None,
-    output: Output = "logits",
+    output: str = "logits",
     mask_token: str = "[MASK]",
     batch_size: int = 32,
     multi_label: bool = False,
     offsets: Offsets = "words",
     cache: PathLike | None = None,
-) -> RelationModel | Resolver:
+) -> Model[Any]:
     """Make a model of a function.
 
     Args:
@@ -218,24 +160,21 @@ def wrap(
     """
     if not callable(function):
         raise UnslantError(f"wrap takes a function, not a {type(function).__name__}.")
-    if output not in ("logits", "probabilities", "labels"):
-        raise UnslantError(f'output is "logits", "probabilities" or "labels", not {output!r}.')
     if offsets not in ("words", "characters"):
         raise UnslantError(f'offsets is "words" or "characters", not {offsets!r}.')
     if isinstance(cache, bool):
         raise UnslantError('cache is the name of a folder, such as "answers".')
     if batch_size < 1:
         raise UnslantError("batch_size must be at least 1.")
-    checked = None if labels is None else Labels.of(labels, negative)
-    identity = [_name(function), checked and checked.names, output, offsets, multi_label, mask_token]
-    shared = function, mask_token, batch_size, None if cache is None else AnswerCache(cache, identity)
-    if checked is None:
-        if negative is not None or output != "logits" or multi_label:
-            raise UnslantError("A relation model needs labels=[...], the names of its columns in order.")
-        return _WordResolver(*shared) if offsets == "words" else _CharacterResolver(*shared)
-    if offsets != "words":
-        raise UnslantError("offsets is for a resolver, and a function with labels is a relation model.")
-    return _RelationFunction(*shared, checked.names, checked.negative, output, multi_label)
+    wrapping = Wrapping(
+        function, labels, negative, output, mask_token, batch_size, multi_label, offsets, cache
+    )
+    for task in all_tasks():
+        if (model := task.wrap(wrapping)) is not None:
+            return model
+    raise UnslantError(
+        f'output is "logits", "probabilities", "labels" or that of another task, not {output!r}.'
+    )
 
 
 def _name(function: Any) -> str:

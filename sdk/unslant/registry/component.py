@@ -1,4 +1,4 @@
-"""One registered thing: a model adapter, masker, estimator, mitigator, rule, format, tagger or executor."""
+"""One registered thing: a component of any `Kind`."""
 
 import inspect
 import re
@@ -15,7 +15,9 @@ from typing import Any, Literal
 from unslant.errors import UnslantError
 from unslant.registry.options import Option, convert, options_of
 
-Kind = Literal["model", "masker", "estimator", "mitigator", "rule", "format", "tagger", "executor"]
+Kind = Literal[
+    "model", "masker", "estimator", "mitigator", "rule", "format", "tagger", "executor", "task", "storage"
+]
 
 _METHODS: dict[Kind, tuple[str, ...]] = {
     "model": ("__call__",),
@@ -26,6 +28,8 @@ _METHODS: dict[Kind, tuple[str, ...]] = {
     "format": ("recognises", "read"),
     "tagger": ("__call__",),
     "executor": ("__call__",),
+    "task": ("name", "record_types", "bind", "refuse_options"),
+    "storage": ("read", "write", "rows"),
 }
 
 

@@ -97,3 +97,13 @@ def register_taggers(register: Register) -> None:
 @hookspec
 def register_executors(register: Register) -> None:
     """`factory(**options)` returns a function like `map(function, chunks)`: it keeps order, and reads as it goes."""
+
+
+@hookspec
+def register_tasks(register: Register) -> None:
+    """`factory()` returns an `unslant.tasks.Task`, whose `name` is the registered one."""
+
+
+@hookspec
+def register_storages(register: Register) -> None:
+    """`factory()` returns a `Storage`. `read` and `write` use the one named `files`."""

@@ -1,25 +1,26 @@
 """`repair`: a short fine-tune on rewritten records, at a strength that is chosen on dev."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from random import Random
 from typing import Any
 
 from unslant.augmentation.loop import Rule, listed_rules
+from unslant.data import records_for
 from unslant.errors import UnslantError, option, warn
 from unslant.files import PathLike, check_writable
-from unslant.interfaces import Model, Tagger, optional
+from unslant.interfaces import Model, Tagger
+from unslant.interfaces.task import Options
 from unslant.models import find_adapter, load
-from unslant.records.listing import as_records
+from unslant.records import NameLists
 from unslant.registry import registry
 from unslant.registry.component import Component
 from unslant.registry.options import convert
-from unslant.relations.labels import Labels
-from unslant.relations.names import NameLists
-from unslant.repairing.lessons import Rewriting, for_relations, for_resolver
-from unslant.repairing.strength import MAX_COST, Choice, Remembered, choose, has_gold
-from unslant.tagging import as_tagger, candidate_pairs
-from unslant.tasks import task_of
+from unslant.registry.tasks import task_of
+from unslant.repairing.strength import MAX_COST, Choice, choose
+from unslant.running import Remembered
+from unslant.tagging import as_tagger
 from unslant.training import warn_of_overlap
 
 
@@ -78,8 +79,9 @@ def repair(
         unslant.errors.UnslantError: The adapter 'python' cannot change a model's weights...
     """
     job = Repair.open(spec, device, negative, options)
-    rewriting = Rewriting(listed_rules(rules), tagger, names, name_groups)
-    choice = job.run(records, dev, Path(out), rewriting, max_cost, seed, strength)
+    built = None if tagger is None else as_tagger(tagger, device)
+    how = Options(seed=seed, rules=listed_rules(rules), tagger=built, names=names, name_groups=name_groups)
+    choice = job.run(records, dev, Path(out), how, max_cost, strength)
     if not choice.strength:
         warn(choice.summary())
     return load(f"{job.adapter.name}:{out}", device=device)
@@ -121,42 +123,48 @@ class Repair:
 
     @property
     def negative(self) -> str | None:
-        return Labels.of_model(self.model).negative if self.model.task == "relations" else None
+        return task_of(self.model).bind(self.model).negative
 
     def run(
         self,
         records: Iterable[Any],
         dev: Iterable[Any],
         out: Path,
-        rewriting: Rewriting,
-        max_cost: float | None,
-        seed: int,
+        options: Options,
+        max_cost: float | None = None,
         strength: float | None = None,
     ) -> Choice:
         self._check(out, max_cost, strength)
+        task = task_of(self.model)
+        task.refuse_options(**vars(options) | {"tagger": None})  # the rules of any task may use a tagger
         # The same sentences are tagged for the swaps and for every comparison.
-        tagger = None if rewriting.tagger is None else Remembered(as_tagger(rewriting.tagger, self.device))
-        records, dev = self._records(records, "training", tagger), self._records(dev, "dev", tagger)
-        if not has_gold(dev):
+        options = replace(options, tagger=options.tagger and Remembered(options.tagger))
+        records = list(records_for(self.model, records, options.tagger, empty="The training set is empty."))
+        dev = list(records_for(self.model, dev, options.tagger, empty="The dev set is empty."))
+        if not (labelled := any(map(task.has_gold, dev))):
             if max_cost is not None:
                 raise UnslantError(f"{option('max_cost')} needs gold annotation on dev, to measure the cost.")
             warn("Dev has no gold annotation, so what the repair costs is unknown. Compare on labelled data.")
         warn_of_overlap(records, dev)
-        relations = self.model.task == "relations"
-        prepare = for_relations if relations else for_resolver
-        records, rewrite = prepare(self.model, records, rewriting._replace(tagger=tagger))
+        plan, random = task.plan_repair(self.model, records, dev, options), Random(0)
+        if all(plan.rewrite(record, random).tokens == record.tokens for record in plan.records):
+            raise UnslantError(
+                "The rewriting changes no record, so a repair would have nothing to learn from."
+            )
 
         accepted = self.adapter.repair_options
-        implied = {"seed": seed, "device": self.device, "negative": self.negative}
+        implied = {"seed": options.seed, "device": self.device, "negative": self.negative}
         given = {name: value for name, value in implied.items() if name in accepted} | dict(self.options)
         assert self.adapter.repair is not None
         tuned = self.adapter.repair(
-            self.model, records, rewrite, out, **convert(f"{self.adapter.name!r} repair", accepted, given)
+            self.model,
+            plan.records,
+            plan.rewrite,
+            out,
+            **convert(f"{self.adapter.name!r} repair", accepted, given),
         )
-        # Few resolvers give clusters of one mention, and no rewriting bears on those.
-        how = {"tagger": tagger, "names": rewriting.names} if relations else {"singletons": False}
         choice = choose(
-            self.model, tuned, dev, MAX_COST if max_cost is None else max_cost, strength, seed=seed, **how
+            plan.judge, tuned, MAX_COST if max_cost is None else max_cost, strength, labelled=labelled
         )
         tuned.save(choice.strength, choice.findings())
         return choice
@@ -176,17 +184,3 @@ class Repair:
             raise UnslantError(
                 f"{out} holds the model to repair, which would be overwritten. Give another name."
             )
-
-    def _records(self, records: Iterable[Any], role: str, tagger: Tagger | None) -> list[Any]:
-        given = as_records(records, object)
-        record_type = task_of(self.model).record_type
-        if (
-            tagger
-            and optional.task(self.model) == "relations"
-            and given
-            and not isinstance(given[0], record_type)
-        ):
-            given = list(candidate_pairs(given, tagger))
-        if not given:
-            raise UnslantError(f"The {role} set is empty.")
-        return as_records(given, record_type)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from unslant.files import PathLike, load_versioned, writing
-from unslant.report import coref_layout, relations_layout
+from unslant.registry.tasks import task_named
 from unslant.report.blocks import Block, Command, Paragraph, Section
 from unslant.report.requirements import Requirement
 from unslant.report.text import as_text
@@ -127,8 +127,7 @@ class Report:
             stream.write(as_html(self._page(), whole_page=True))
 
     def _findings(self) -> list[Block]:
-        layout = coref_layout if self._data["task"] == "coref" else relations_layout
-        return list(getattr(layout, f"{self._data['kind']}_blocks")(self._data))
+        return list(task_named(self._data["task"]).layout(self._data))
 
     def _next_step(self) -> Iterator[Block]:
         for step in self._data.get("next_step", ()):

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
-TITLES = {"micro_f1": "micro-F1", "macro_f1": "macro-F1", "semeval_f1": "SemEval F1", "accuracy": "accuracy"}
-
 
 @dataclass(frozen=True)
 class Heading:

@@ -4,12 +4,14 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain, islice, repeat, tee
-from typing import Any, Protocol
+from typing import Any
 
 from unslant.errors import UnslantError
 from unslant.interfaces import BiasEstimator, Evidence, Executor, Model, optional
+from unslant.interfaces.task import BoundTask
 from unslant.progress import progress
 from unslant.registry import build
+from unslant.registry.tasks import task_of
 from unslant.running.calling import Input, answer_each, answer_to
 
 Estimators = Mapping[str, BiasEstimator[Any]]
@@ -18,37 +20,6 @@ Estimators = Mapping[str, BiasEstimator[Any]]
 _RECORDS_AT_ONCE = 4096
 _WORDS_AT_ONCE = 50_000
 _RECORDS_FOR_A_WORKER = 256  # at a time: sending them must cost less than running them
-
-
-class TaskOfModel(Protocol):
-    """A task, bound to one model's labels."""
-
-    record_type: type
-
-    def check_batch(self, records: Sequence[Any], answer: Any) -> Sequence[Any]:
-        """The model's answer as an output per record, or an error that says what is wrong with it."""
-
-    def evidence(
-        self, records: Sequence[Any], outputs: Sequence[Any], terms: Mapping[str, Sequence[Any]]
-    ) -> Evidence[Any]: ...
-
-    def annotated(self, records: Sequence[Any]) -> list[Any]:
-        """The records that a mitigator can be fitted on."""
-
-    def gold(self, records: Sequence[Any]) -> Any: ...
-
-    def checked(self, records: Sequence[Any], outputs: Any) -> Any:
-        """A mitigator's outputs, or an error that says what is wrong with them."""
-
-    def predictions(self, records: Sequence[Any], outputs: Any) -> list[Any]: ...
-
-    def signature(self) -> dict[str, Any]:
-        """What a saved debiaser remembers of its model."""
-
-    def check_signature(self, saved: Mapping[str, Any]) -> None: ...
-
-    def warn_of_answers(self) -> None:
-        """Tell the user of the answers so far that could not be used."""
 
 
 def as_executor(executor: str | Executor | None) -> Executor | None:
@@ -77,14 +48,15 @@ class Runner:
     def __init__(
         self,
         model: Model[Any],
-        task: TaskOfModel,
+        bound: BoundTask | None = None,
         *,
         call: Callable[[Any], Any] | None = None,
         executor: Executor | None = None,
     ) -> None:
         """`call` is a method of the model to run in its place."""
         self.model = model
-        self.task = task
+        self.task = task_of(model)
+        self.bound = bound or self.task.bind(model)
         self._call = model if call is None else call
         self.executor = executor
         self._numbers: dict[Any, int] = {}
@@ -120,7 +92,7 @@ class Runner:
             ]
             for name, estimator in estimators.items()
         }
-        return self.task.evidence(hidden, real, terms)
+        return self.bound.evidence(hidden, real, terms)
 
     def announce(
         self,
@@ -162,7 +134,7 @@ class Runner:
         sent, kept = tee([new[number].unlabelled() for number in some] for some in batches)
         with progress("Running the model", len(waiting)) as advance:
             for some, batch, answer in zip(batches, kept, self._answers(sent), strict=True):
-                outputs = self.task.check_batch([each.record for each in batch], answer)
+                outputs = self.bound.check_batch([each.record for each in batch], answer)
                 self._outputs.update(zip(some, outputs, strict=True))
                 advance(len(some))
         return [self._outputs[number] for number in numbers]
@@ -177,3 +149,22 @@ class Runner:
 def _cut(items: Iterable[Any], size: int) -> Iterator[list[Any]]:
     remaining = iter(items)
     return iter(lambda: list(islice(remaining, size)), [])
+
+
+class Remembered:
+    """A model or tagger that is asked about each record once."""
+
+    def __init__(self, function: Callable[[Sequence[Any]], Any]) -> None:
+        self._function = function
+        self._answers: dict[Any, Any] = {}
+
+    def __call__(self, records: Sequence[Any], /) -> list[Any]:
+        keys = [record.input_key() for record in records]
+        if new := {
+            key: record for key, record in zip(keys, records, strict=True) if key not in self._answers
+        }:
+            self._answers.update(zip(new, self._function(list(new.values())), strict=True))
+        return [self._answers[key] for key in keys]
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._function, name)

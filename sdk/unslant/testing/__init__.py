@@ -13,13 +13,13 @@ from typing import Any
 
 from unslant.errors import UnslantError, unknown
 from unslant.files import PathLike
-from unslant.interfaces import Task
 from unslant.models import load
+from unslant.records import Document
 from unslant.registry import build
 from unslant.registry.component import Kind
 from unslant.tagging import as_tagger
-from unslant.testing import estimators, executors, formats, maskers, mitigators, models, rules, taggers
-from unslant.testing.case import Case, Fault
+from unslant.testing import estimators, executors, formats, maskers, mitigators, models, rules, taggers, tasks
+from unslant.testing.case import Case, Fault, samples_of
 
 __all__ = ["Check", "checks"]
 
@@ -32,6 +32,7 @@ _CHECKS: dict[Kind, list[Callable[[Case], None]]] = {
     "format": formats.CHECKS,
     "tagger": taggers.CHECKS,
     "executor": executors.CHECKS,
+    "task": tasks.CHECKS,
 }
 
 
@@ -61,7 +62,7 @@ class Check:
         component: Any,
         *,
         records: Iterable[Any] | None = None,
-        task: Task | None = None,
+        task: str | None = None,
         files: Iterable[PathLike] = (),
         tolerance: float = 1e-4,
     ) -> None:
@@ -70,7 +71,7 @@ class Check:
         Args:
             component: The object, or its name as users type it.
             records: At least two records to try it on, if the built-in ones do not suit it.
-            task: `"coref"` for built-in documents in place of pairs, where the component does not say.
+            task: The task whose built-in records to use in place of pairs, where the component does not say.
             files: Samples for a format. They are needed if it does not write.
             tolerance: How far two scores may differ and still be the same.
 
@@ -81,10 +82,12 @@ class Check:
         __tracebackhide__ = True
         if isinstance(component, str):
             component = _made(self._kind, component)
-        if self._kind == "tagger":
-            task = task or "coref"  # a tagger takes documents
+        if self._kind == "tagger" and task is None and records is None:
+            records = samples_of(Document)
         if isinstance(component, type) and component is not map:
             raise UnslantError(f"Give the check a {self._kind}, not its class: {component.__name__}(...).")
+        if self._kind == "task" and records is None:
+            records = component.samples()
         paths = [Path(path) for path in ([files] if isinstance(files, str | Path) else files)]
         case = Case.of(component, records, task, paths, tolerance)
         heading = f"The {self._kind} fails {self.__name__}. {self.__doc__}"
@@ -106,8 +109,8 @@ def checks(kind: Kind) -> list[Check]:
     """List the conformance checks for a kind of component.
 
     Args:
-        kind: `"model"`, `"masker"`, `"estimator"`, `"mitigator"`, `"rule"`, `"format"`, `"tagger"` or
-            `"executor"`.
+        kind: `"model"`, `"masker"`, `"estimator"`, `"mitigator"`, `"rule"`, `"format"`, `"tagger"`,
+            `"executor"` or `"task"`.
 
     Returns:
         The checks. Call each with the component, or parametrise a test with them.

@@ -9,17 +9,18 @@ from copy import deepcopy
 from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Self, get_args
+from typing import Any, Self
 
 import numpy as np
 
 from unslant.auditing import audit
 from unslant.debiasing import Debiased
-from unslant.errors import UnslantError, UnslantWarning, unknown
-from unslant.interfaces import Task, optional
-from unslant.records import MASK, Document, Pair
+from unslant.errors import UnslantError, UnslantWarning
+from unslant.interfaces import optional
+from unslant.records import MASK, Pair
 from unslant.records.listing import as_records
-from unslant.testing import samples
+from unslant.registry import registry
+from unslant.registry.tasks import all_tasks, task_named, task_of_record
 
 
 class Fault(Exception):
@@ -29,6 +30,10 @@ class Fault(Exception):
 def demand(holds: object, otherwise: str) -> None:
     if not holds:
         raise Fault(otherwise)
+
+
+def samples_of(record_type: type) -> list[Any]:
+    return next(task for task in all_tasks() if record_type in task.record_types).samples()
 
 
 @dataclass(frozen=True)
@@ -43,19 +48,20 @@ class Case:
         cls,
         component: Any,
         records: Iterable[Any] | None,
-        task: Task | None,
+        task: str | None,
         files: list[Path],
         tolerance: float,
     ) -> Self:
-        if task not in (None, *get_args(Task)):
-            raise unknown("task", str(task), get_args(Task))
         if records is None:
-            coref = (task or optional.task(component)) == "coref"
-            return cls(component, samples.documents() if coref else samples.pairs(), files, tolerance)
+            own = optional.task(component) or ""
+            name = task or (own if registry().has("task", own) else None)
+            return cls(
+                component, samples_of(Pair) if name is None else task_named(name).samples(), files, tolerance
+            )
         listed = as_records(records, object)
         if len(listed) < 2:
             raise UnslantError("The checks need at least two records, and work best with different lengths.")
-        kind = Document if isinstance(listed[0], Document) else Pair
+        kind = task_of_record(listed[0]).record_types[0]
         return cls(component, deepcopy(as_records(listed, kind, "A check")), files, tolerance)
 
     @property

@@ -7,7 +7,7 @@ import numpy as np
 
 from unslant.debiasing import debias
 from unslant.interfaces import Evidence, Stateful, optional
-from unslant.tasks import runner_for
+from unslant.running import Runner
 from unslant.testing import samples
 from unslant.testing.case import (
     Case,
@@ -46,7 +46,7 @@ def _fitted(case: Case) -> Any:
 
 
 def _terms(case: Case, estimator: Any, records: list[Any]) -> list[Any]:
-    return list(runner_for(samples.toy_model(case.records)).evidence(records, {"it": estimator}).terms["it"])
+    return list(Runner(samples.toy_model(case.records)).evidence(records, {"it": estimator}).terms["it"])
 
 
 def makes_counterfactuals(case: Case) -> None:
@@ -79,7 +79,7 @@ def is_deterministic(case: Case) -> None:
 
 def leaves_input_untouched(case: Case) -> None:
     """The model's outputs are shared with other terms."""
-    estimator, runner = _fitted(case), runner_for(samples.toy_model(case.records))
+    estimator, runner = _fitted(case), Runner(samples.toy_model(case.records))
     for record in (record.without_gold() for record in case.records):
         with untouched("the record", record):
             copies = list(estimator.counterfactuals(record))

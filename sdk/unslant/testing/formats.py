@@ -2,20 +2,19 @@
 
 import gzip
 import io
+import shutil
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from unslant.data import storage
+from unslant.data.formats import LIKELY, Sink
 from unslant.errors import UnslantError, UnslantWarning
-from unslant.formats.corpus import File
-from unslant.formats.protocol import LIKELY, Sink
-from unslant.formats.source import Source
 from unslant.records import Document, Pair, Prediction
-from unslant.testing import samples
-from unslant.testing.case import Case, demand, given, untouched
+from unslant.testing.case import Case, demand, given, samples_of, untouched
 
 _File = tuple[str, str]  # its name and its text
 _FOREIGN = {
@@ -28,27 +27,19 @@ _FOREIGN = {
 
 
 @contextmanager
-def _opened(name: str, text: str, beside: File | None = None) -> Iterator[Source]:
+def _saved(name: str, text: str) -> Iterator[Path]:
     with TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore", category=UnslantWarning):
         path = Path(folder, name)
         path.write_bytes(gzip.compress(text.encode()) if name.endswith(".gz") else text.encode())
-        source = Source(
-            File(path, beside=beside),
-            guessed=False,
-            negative=None,
-            skip_invalid=False,
-            encoding="utf-8",
-            ends=None,
-        )
-        with closing(source):
-            yield source
+        yield path
 
 
 def _read(case: Case, name: str, text: str) -> list[Any]:
-    # A stand-off sample has its text beside it.
-    texts = (p.with_suffix(".txt") for p in case.files if p.suffix == ".ann" and name.startswith(p.name))
-    with _opened(name, text, next(map(File, texts), None)) as source:
-        return list(source._read_with(case.component.read))
+    with _saved(name, text) as path:
+        for sample in case.files:  # a stand-off sample has its text beside it
+            if sample.suffix == ".ann" and name.startswith(sample.name):
+                shutil.copy(sample.with_suffix(".txt"), path.parent)
+        return storage().read_with(case.component, path)
 
 
 def _written(case: Case, records: list[Any]) -> tuple[_File, bool]:
@@ -57,14 +48,14 @@ def _written(case: Case, records: list[Any]) -> tuple[_File, bool]:
     with warnings.catch_warnings(action="ignore", category=UnslantWarning):
         case.component.write(iter(records), sink)
     extensions = case.component.writes[type(records[0])]
-    return (f"sample{extensions[0] if extensions else ''}", text.getvalue()), bool(sink._lost)
+    return (f"sample{extensions[0] if extensions else ''}", text.getvalue()), bool(sink.lost)
 
 
 def _writable(case: Case) -> list[list[Any]]:
     """For each type of record that it writes, some records."""
     sets = [_read(case, *file) for file in _files(case)] or [
         case.records,
-        samples.documents() if case.has_pairs else samples.pairs(),
+        samples_of(Document if case.has_pairs else Pair),
         [Prediction(str(number), "employee_of", 0.5) for number in (1, 2)],
     ]
     return [some for some in sets if some and type(some[0]) in getattr(case.component, "writes", ())]
@@ -101,22 +92,25 @@ def reads_its_samples(case: Case) -> None:
     for name, text in _samples(case):
         kinds = {type(record) for record in _read(case, name, text)}
         found = ", ".join(sorted(kind.__name__ for kind in kinds)) or "nothing"
-        demand(kinds in ({Pair}, {Document}, {Prediction}), f"From {name} it read {found}.")
+        demand(
+            len(kinds) == 1 and issubclass(kinds.pop(), Pair | Document | Prediction),
+            f"From {name} it read {found}.",
+        )
 
 
 def recognises_its_samples(case: Case) -> None:
     """`recognises` gives its own files a confidence above 0, and at most 1."""
     for name, text in _samples(case):
-        with _opened(name, text) as source:
-            confidence = case.component.recognises(source)
+        with _saved(name, text) as path:
+            confidence = storage().recognised_by(case.component, path)
         demand(confidence is not None and 0 < confidence <= 1, f"For {name} it gave {confidence!r}.")
 
 
 def leaves_other_files_alone(case: Case) -> None:
     """`recognises` is shown every file that a user reads, and must neither fail on one nor claim it."""
     for name, text in _FOREIGN.items():
-        with given(repr(text)), _opened(name, text) as source:
-            confidence = float(case.component.recognises(source))
+        with given(repr(text)), _saved(name, text) as path:
+            confidence = float(storage().recognised_by(case.component, path))
         demand(confidence < LIKELY, f"It gave {confidence} to {name}, which holds {text!r}.")
 
 
@@ -131,6 +125,8 @@ def reads_files_as_people_save_them(case: Case) -> None:
             "blank lines at the end": (name, f"{text}\n\n"),
             "gzip": (f"{name}.gz", text),
         }.items():
+            if what == "gzip" and name.endswith(".ann"):  # its text is found by its name
+                continue
             with given(f"{name} with {what}"):
                 # Ids may come from the file's name, and spacing is kept as it was typed.
                 same = list(map(_essence, _read(case, *file))) == list(map(_essence, clean))

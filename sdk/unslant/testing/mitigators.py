@@ -7,11 +7,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from unslant.debiasing import Debiased, Systems, debias, restore
+from unslant.debiasing import Debiased, Predictor, debias, restore
 from unslant.errors import UnslantWarning
 from unslant.interfaces import Evidence, Stateful, optional
-from unslant.relations.labels import USUAL_NEGATIVES
-from unslant.tasks import runner_for
+from unslant.running import Runner
 from unslant.testing import samples
 from unslant.testing.case import Case, admit_names, audited, demand, given, repickled, through_json, untouched
 
@@ -21,7 +20,7 @@ def _fitted(case: Case) -> Debiased:
 
 
 def _states(debiased: Debiased) -> list[Any]:
-    parts: list[Any] = [debiased.mitigator, *Systems(debiased).estimators.values()]
+    parts: list[Any] = [debiased.mitigator, *Predictor(debiased).estimators.values()]
     return [through_json("Its state", part.get_state()) for part in parts if isinstance(part, Stateful)]
 
 
@@ -59,7 +58,7 @@ def predicts_with_the_terms_it_was_fitted_on(case: Case) -> None:
     watched: Any = _Watched(case.fresh())
     debiased = debias(samples.toy_model(case.records), case.records, watched)
     fitted_on = watched.fitted_on
-    later = runner_for(debiased.model).evidence(fitted_on.records, Systems(debiased).estimators)
+    later = Runner(debiased.model).evidence(fitted_on.records, Predictor(debiased).estimators)
     on_dev = replace(case, records=list(fitted_on.records))
     for name in fitted_on.terms.keys() & later.terms.keys():
         on_dev.agree(fitted_on.terms[name], later.terms[name], f"after fit, as the term {name!r},")
@@ -83,7 +82,8 @@ def takes_awkward_data(case: Case) -> None:
     records, model = case.records, samples.toy_model(case.records)
     trials = {"two records to fit on": (model, records[:2])}
     if case.has_pairs:
-        renamed = [replace(p, label="unrelated") if p.label in USUAL_NEGATIVES else p for p in records]
+        negative = Runner(model).bound.negative
+        renamed = [replace(p, label="unrelated") if p.label == negative else p for p in records]
         trials["a model with no negative label"] = samples.toy_model(renamed), renamed
         trials["a label that the model lacks"] = model, [replace(records[0], label="unheard"), *records]
     for what, (model, dev) in trials.items():
@@ -99,7 +99,7 @@ def restores_from_its_state(case: Case) -> None:
     """All that `fit` learnt is in `get_state`, as JSON, and `set_state` brings it back."""
     debiased = _fitted(case)
     _states(debiased)
-    for name, estimator in Systems(debiased).estimators.items():
+    for name, estimator in Predictor(debiased).estimators.items():
         kept = isinstance(estimator, Stateful) or not optional.learns(estimator)
         demand(kept, f"Its estimator {name!r} has fit, but not get_state and set_state.")
     with TemporaryDirectory() as folder:

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 
 from unslant.errors import UnslantError
-from unslant.interfaces import Task, optional
-from unslant.tasks import task_of
+from unslant.interfaces import optional
+from unslant.registry.tasks import task_of
 from unslant.testing import samples
 from unslant.testing.case import Case, audited, demand, given, repickled, untouched
 
@@ -26,10 +26,8 @@ def _run(model: Any, records: Sequence[Any]) -> list[Any]:
 
 
 def _outputs(model: Any, batch: Sequence[Any], answer: Any) -> list[Any]:
-    checked = task_of(model).check_batch(batch, answer)
-    if model.task == "relations":
-        return list(checked)
-    return [sorted(sorted(span.bounds for span in cluster) for cluster in clusters) for clusters in checked]
+    bound = task_of(model).bind(model)
+    return [bound.comparable(output) for output in bound.check_batch(batch, answer)]
 
 
 def _try(case: Case, variants: Callable[[Any], Mapping[str, Any]], *, may_refuse: bool = False) -> None:
@@ -49,11 +47,9 @@ def _try(case: Case, variants: Callable[[Any], Mapping[str, Any]], *, may_refuse
 
 def declares_itself(case: Case) -> None:
     """A model has a task and, for relations, labels that name its columns."""
-    task = getattr(case.component, "task", None)
-    demand(task in get_args(Task), f'Its task is {task!r}, not "relations" or "coref".')
     size = optional.batch_size(case.component)
     demand(isinstance(size, int) and size > 0, f"Its batch_size is {size!r}, not a whole number from 1 up.")
-    task_of(case.component)
+    task_of(case.component).bind(case.component)
     if optional.rerun_margin(case.component):
         optional.in_fp32(case.component)
 
@@ -63,7 +59,7 @@ def answers_each_record(case: Case) -> None:
     records = _inputs(case)
     outputs = _run(case.component, records)
     if case.has_pairs:
-        task_of(case.component).evidence(records, outputs, {})
+        task_of(case.component).bind(case.component).evidence(records, outputs, {})
         demand(
             np.ptp(outputs, axis=0).max() > 0,
             "Every pair got the same scores, so the other checks show little. Pass records= that suit it.",

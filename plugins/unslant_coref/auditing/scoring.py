@@ -1,0 +1,124 @@
+"""Scores predicted documents against gold ones, with no model."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from unslant import Document, UnslantError
+from unslant.plugin import warn
+from unslant.support import Clusters, character_bounds, listed
+from unslant.tasks import Options
+from unslant_coref.auditing.evaluation import Evaluation, reading_notes
+from unslant_coref.auditing.outcomes import Gold
+from unslant_coref.characters import clusters_in_words
+
+
+def score_coref(gold: Sequence[Document], predicted: Sequence[Document], options: Options) -> dict[str, Any]:
+    if others := [record for record in (*gold, *predicted) if not isinstance(record, Document)]:
+        raise UnslantError(
+            f"Coreference is scored on documents, not on a {type(others[0]).__name__}. Give those that "
+            "`unslant predict` writes, or that unslant.Debiased(resolver).predict returns."
+        )
+    annotation = Gold(gold, singletons=options.singletons, seed=options.seed)
+    if not (annotation.clustered | annotation.answered).any():
+        raise UnslantError(
+            "The gold documents have no clusters. Give the annotated file first: GOLD PREDICTED."
+        )
+    matched = [
+        answer and _in_words_of(truth, answer)
+        for truth, answer in zip(gold, _matched(gold, predicted), strict=True)
+    ]
+    _check_words([(truth, answer) for truth, answer in zip(gold, matched, strict=True) if answer is not None])
+    clusters = [() if answer is None else _clusters(answer) for answer in matched]
+    evaluation = Evaluation(annotation, options.slices)
+    report = evaluation.report("score", {"predicted": evaluation.figures(clusters)}, clusters)
+    report["notes"][:0] = reading_notes(predicted, "predicted")
+    if unanswered := sum(answer is None for answer in matched):
+        report["notes"].insert(0, f"{unanswered} document(s) have no prediction and count as missed.")
+    return report | {"unanswered": unanswered}
+
+
+def _matched(gold: Sequence[Document], predicted: Sequence[Document]) -> Sequence[Document | None]:
+    if not predicted:
+        raise UnslantError("There are no predicted documents to score.")
+    gold_ids, predicted_ids = [d.id for d in gold], [d.id for d in predicted]
+    # The field's JSON Lines call part 0 of the CoNLL document "x" "x_0".
+    other_name = {id.removesuffix("_0") if id.endswith("_0") else f"{id}_0": id for id in gold_ids}
+    known, given = set(gold_ids), set(predicted_ids)
+    predicted_ids = [
+        other_name[id] if id not in known and other_name.get(id, id) not in given else id
+        for id in predicted_ids
+    ]
+    if gold_ids == predicted_ids:
+        return predicted
+    if (
+        known.isdisjoint(predicted_ids)
+        and len(gold) == len(predicted)
+        and all(map(_same_text, gold, predicted))
+    ):
+        warn(
+            "The gold and the predictions name their documents differently. They were matched by their words."
+        )
+        return predicted
+    for side, ids in (("gold documents", gold_ids), ("predictions", predicted_ids)):
+        if repeated := [id for id, count in Counter(ids).items() if count > 1]:
+            raise UnslantError(
+                f"The {side} repeat the id {listed(repeated, 4)}, so the two cannot be matched. "
+                "Give each document its own id, or list both in one order."
+            )
+    by_id = dict(zip(predicted_ids, predicted, strict=True))
+    if extra := sorted(by_id.keys() - known):
+        raise UnslantError(
+            f"{len(extra)} predicted document(s) are not in the gold: {listed(extra, 4)}. The gold's ids are "
+            f"{listed(gold_ids, 2)}. Check that these are the right files, and that both use the same ids."
+        )
+    if missing := [id for id in gold_ids if id not in by_id]:
+        warn(f"{len(missing)} gold document(s) have no prediction and count as missed: {listed(missing, 4)}.")
+    return [by_id.get(id) for id in gold_ids]
+
+
+def _same_text(gold: Document, predicted: Document) -> bool:
+    return gold.tokens == predicted.tokens or gold.text == predicted.text
+
+
+def _in_words_of(gold: Document, predicted: Document) -> Document:
+    """The prediction in the gold's words, if it has the same text split otherwise."""
+    if gold.tokens == predicted.tokens or gold.text != predicted.text:
+        return predicted
+    words = character_bounds(predicted.tokens, predicted.gaps)
+    clusters = (
+        [(words[m.start][0], words[m.end - 1][1]) for m in cluster] for cluster in _clusters(predicted)
+    )
+    return replace(gold, clusters=tuple(map(tuple, clusters_in_words(gold, clusters))), meta=predicted.meta)
+
+
+def _check_words(pairs: Sequence[tuple[Document, Document]]) -> None:
+    differing = [(gold, predicted) for gold, predicted in pairs if gold.tokens != predicted.tokens]
+    for gold, predicted in differing:
+        if len(gold.tokens) != len(predicted.tokens):
+            raise UnslantError(
+                f"The document {gold.id!r} has {len(gold.tokens):,} words in the gold and "
+                f"{len(predicted.tokens):,} in the predictions; they part at word {_parting(gold, predicted):,}. "
+                "Mentions are matched by position, so run the resolver on the gold's own words."
+            )
+    if differing:
+        warn(
+            f"{len(differing)} document(s) have other words in the predictions than in the gold, first "
+            f"{differing[0][0].id!r} at word {_parting(*differing[0]):,}. Mentions were matched by position."
+        )
+
+
+def _parting(gold: Document, predicted: Document) -> int:
+    """The first word that differs, counted from 1."""
+    same = [a == b for a, b in zip(gold.tokens, predicted.tokens, strict=False)]
+    return [*same, False].index(False) + 1
+
+
+def _clusters(predicted: Document) -> Clusters:
+    if predicted.clusters is None:
+        raise UnslantError(
+            f"The predicted document {predicted.id!r} has no clusters, not even an empty list of them. "
+            "Give the file that `unslant predict` wrote."
+        )
+    return predicted.clusters

@@ -1,0 +1,1 @@
+"""How the reports on resolvers are laid out."""

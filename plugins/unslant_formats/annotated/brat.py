@@ -1,0 +1,82 @@
+"""brat's stand-off files: an `.ann` with an annotation a line, beside the `.txt` that it points into."""
+
+import re
+from collections.abc import Iterator
+
+from unslant import UnslantError
+from unslant.support import SURE, Record
+from unslant_formats import limits
+from unslant_formats.annotated.annotation import Annotation, Link, drawn_link, index_of
+from unslant_formats.annotated.offsets import Marked, in_text, marked
+from unslant_formats.annotated.reading import AnnotatedFormat, Convert
+from unslant_formats.source import Source
+
+_SPAN = re.compile(r"(T\S*)\s+(\S+)\s+(\d+ +\d+(?: *; *\d+ +\d+)*)(?:\s(.*))?")
+_RELATION = re.compile(r"R\S*\s+(\S+)\s+([^\s:]+):(\S+)\s+([^\s:]+):(\S+)(?:\s*\t.*)?")
+_UNREAD = {"E": "events", "A": "attributes", "M": "attributes", "N": "normalisations", "#": "notes"}
+_ID = re.compile(r"[EAMN#]\S*\s+\S+\s+\S|E\S*\s+\S+:\S")
+
+
+class Brat(AnnotatedFormat):
+    """brat's .ann files, each beside its .txt."""
+
+    roles = ("coref",)
+
+    def recognises(self, source: Source) -> float:
+        spans = bool(source.head) and re.match(r"T\d+\t\S+ \d+ \d+", source.head[0])
+        return SURE if source.path.suffix.lower() == ".ann" or spans else 0
+
+    def records(self, source: Source, convert: Convert) -> Iterator[Record]:
+        if (text := source.beside()) is None:
+            raise source.error("brat's annotation needs its text. Give NAME.ann with NAME.txt beside it")
+        with source.at(1):
+            yield from convert(_parse(source, text))
+
+
+def _parse(source: Source, text: str) -> Annotation:
+    marks: list[Marked] = []
+    indices: dict[str, int] = {}
+    arcs: list[tuple[str, str, str]] = []
+    triggers: set[str] = set()
+    for number, line in source.lines():
+        if number > limits.DOCUMENT_LINES:
+            raise source.error(f"it has more than {limits.DOCUMENT_LINES:,} lines")
+        if not (line := line.strip()):
+            continue
+        if found := _SPAN.fullmatch(line):
+            if indices.setdefault(found[1], len(marks)) < len(marks):
+                raise UnslantError(f"line {number} uses the id {found[1]} again")
+            pieces = [marked(*piece.split()).pieces[0] for piece in found[3].split(";")]
+            marks.append(Marked(pieces, found[2], found[4]))
+        elif found := _RELATION.fullmatch(line):
+            swapped = (found[2].lower(), found[4].lower()) == ("arg2", "arg1")
+            arcs.append((found[5], found[3], found[1]) if swapped else (found[3], found[5], found[1]))
+        elif line.startswith("*") and len(parts := line.split()) > 3:
+            arcs += _equivalence(source, parts[1], parts[2:])
+        elif _ID.match(line):
+            source.left_out(_UNREAD[line[0]])
+            if line[0] == "E":
+                triggers.add(line.split()[1].partition(":")[2])
+        else:
+            raise UnslantError(f"line {number} is no brat annotation, such as T1<TAB>Person 0 3<TAB>Kit")
+    on_spans = [arc for arc in arcs if not (arc[0].startswith("E") or arc[1].startswith("E"))]
+    source.left_out("links to events", len(arcs) - len(on_spans))
+    # The word that triggers an event is no entity.
+    triggers -= {end for arc in on_spans for end in arc[:2]}
+    kept = {id: marks[index] for id, index in indices.items() if id not in triggers}
+    indices = {id: index for index, id in enumerate(kept)}
+    links: list[Link] = [
+        drawn_link(source, index_of(indices, head), index_of(indices, tail), label)
+        for head, tail, label in on_spans
+    ]
+    document, mentions = in_text(source, source.path.stem, text, list(kept.values()), {})
+    return Annotation(document, mentions, links)
+
+
+def _equivalence(source: Source, label: str, ids: list[str]) -> list[tuple[str, str, str]]:
+    """A symmetric and transitive relation. A chain is enough for coreference, whose sets may be large."""
+    if drawn_link(source, 0, 0, label).coreference:
+        return [(ids[0], other, label) for other in ids[1:]]
+    if len(ids) > limits.ENTITIES:
+        raise UnslantError(f"{label} relates more than {limits.ENTITIES} spans")
+    return [(head, tail, label) for head in ids for tail in ids if head != tail]

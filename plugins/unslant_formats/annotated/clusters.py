@@ -1,0 +1,104 @@
+"""Clusters of character offsets in running text, as fastcoref and spaCy give them."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import Any
+
+from unslant.support import SURE, Record, option
+from unslant_formats import fields as f
+from unslant_formats.annotated.annotation import Annotation
+from unslant_formats.annotated.offsets import Marked, in_text, marked
+from unslant_formats.annotated.reading import (
+    AnnotatedFormat,
+    Convert,
+    id_of,
+    layer_key,
+    lists,
+    metadata,
+    optional,
+)
+from unslant_formats.relations.mentions import inside_word
+from unslant_formats.relations.pair_rows import structured
+from unslant_formats.source import Source
+from unslant_formats.table import Row, Table, headers
+
+_CLUSTERS = ("clusters", "predicted_clusters")
+
+
+class CharacterClusters(AnnotatedFormat):
+    """JSON with "text" and "clusters" of [start, end] in characters."""
+
+    roles = ("text", "clusters")
+    usual_task = "coref"
+
+    def recognises(self, source: Source) -> float:
+        named = source.options.columns
+        table = _table(source)
+        keys = {name.strip() for name in table.header} if table else source.keys
+        if keys.isdisjoint((*_CLUSTERS, named.get("clusters"))) or keys & {"sentences", "tokens"}:
+            return 0
+        return SURE * (named.get("text", "text") in keys)
+
+    def records(self, source: Source, convert: Convert) -> Iterator[Record]:
+        if (table := _table(source)) is None:
+            return super().records(source, convert)
+
+        def parse(row: Row, number: int) -> Iterator[Record]:
+            layers = {*_CLUSTERS, source.columns.get("clusters")}
+            fields = {key: structured(cell) if key in layers else cell for key, cell in row.others.items()}
+            return (record for each in self.parse(source, fields, number) for record in convert(each))
+
+        return table.parse(parse)
+
+    def parse(self, source: Source, fields: f.Fields, number: int) -> Iterator[Annotation]:
+        text, key = source.columns.get("text", "text"), layer_key(source, fields, "clusters")
+        inclusive = source.inclusive(False)
+        marks: list[Marked] = []
+        clusters = []
+        for cluster in lists(optional(fields, key), f'"{key}"', "a list of mentions"):
+            clusters.append(range(len(marks), len(marks) + len(cluster)))
+            marks += (_mention(mention, inclusive) for mention in cluster)
+        quotes = fields.get("clusters_strings") if key == "clusters" and not source.answer_keys else None
+        if isinstance(quotes, list) and len(flat := [*chain(*lists(quotes, '"clusters_strings"'))]) == len(
+            marks
+        ):
+            marks = [mark._replace(quote=str(quote)) for mark, quote in zip(marks, flat, strict=True)]
+        if source.ends is None and number == 1 and _end_a_letter_early(f.string(fields, text), marks):
+            choices = f"{option('ends', 'inclusive')} or {option('ends', 'exclusive')}"
+            raise source.error(f"its end offsets seem to be inclusive. Say which with {choices}")
+        id_key = f.first_key(fields, "doc_key", "doc_id", "id")
+        meta = metadata(source, fields, (text, key, id_key, *_CLUSTERS, "clusters_strings"))
+        id = id_of(source, fields.get(id_key), number)
+        document, mentions = in_text(source, id, f.string(fields, text), marks, meta)
+        yield Annotation(
+            document, mentions, None, None if fields.get(key) is None else clusters, candidates=0
+        )
+
+
+def _table(source: Source) -> Table | None:
+    """A frame that was saved as CSV has the clusters spelt out in a cell."""
+    wanted = {*_CLUSTERS, source.options.columns.get("clusters")}
+    if source.is_json or not any(key in line for line in source.head[:20] for key in filter(None, wanted)):
+        return None
+    for delimiter, line, header in headers(source):
+        if len(header) > 1 and not wanted.isdisjoint(name.strip() for name in header):
+            table = Table(source, delimiter, line, header, lambda name: None)
+            cells = (row.others.get(key, "") for row in table.sample(20) for key in filter(None, wanted))
+            return table if any(cell.lstrip().startswith("[") for cell in cells) else None
+    return None
+
+
+def _end_a_letter_early(text: str, marks: Sequence[Marked]) -> bool:
+    ends = [mark.pieces[-1][1] for mark in marks if mark.quote is None]
+    return len(ends) > 1 and all(inside_word(text, end) and not inside_word(text, end + 1) for end in ends)
+
+
+def _mention(mention: Any, inclusive: bool) -> Marked:
+    if isinstance(mention, dict):
+        start, end = (
+            f.required(mention, f.first_key(mention, k, f"{k}_char"), "a mention") for k in ("start", "end")
+        )
+        return marked(start, end, quote=mention.get("text"), inclusive=inclusive)
+    if not isinstance(mention, list) or len(mention) != 2:
+        raise f.wrong("a mention", "[start, end], in characters", mention)
+    return marked(*mention, inclusive=inclusive)

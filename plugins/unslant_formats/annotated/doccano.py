@@ -1,0 +1,65 @@
+"""Doccano's JSON Lines export of a sequence labelling project with relations."""
+
+from collections.abc import Iterator
+
+from unslant import UnslantError
+from unslant.support import SURE
+from unslant_formats import fields as f
+from unslant_formats.annotated.annotation import Annotation, drawn_link, index_of
+from unslant_formats.annotated.offsets import in_text, marked
+from unslant_formats.annotated.reading import AnnotatedFormat, id_of, lists, metadata, objects, optional
+from unslant_formats.source import Source
+
+
+class Doccano(AnnotatedFormat):
+    """Doccano's lines, with "text", "entities" and "relations"."""
+
+    roles = ("coref",)
+
+    def recognises(self, source: Source) -> float:
+        if not any(isinstance(each.get(_text_key(each)), str) for each in source.first):
+            return 0
+        if spans := [item for each in source.first for item in _listed(each.get(_spans_key(each)))]:
+            are_objects = all(isinstance(item, dict) and "start_offset" in item for item in spans)
+            are_lists = all(
+                isinstance(item, list) and [*map(type, item)] == [int, int, str] for item in spans
+            )
+            return SURE * (are_objects or (are_lists and source.keys.isdisjoint(("tokens", "subject"))))
+        return SURE * (
+            source.keys >= {"entities", "relations"} and source.keys.isdisjoint(("tokens", "subject"))
+        )
+
+    def parse(self, source: Source, fields: f.Fields, number: int) -> Iterator[Annotation]:
+        text, key = _text_key(fields), _spans_key(fields)
+        are_lists = any(isinstance(item, list) for item in optional(fields, key))  # with no relations
+        entities = [] if are_lists else objects(fields, key)
+        marks = [
+            marked(each.get("start_offset"), each.get("end_offset"), each.get("label")) for each in entities
+        ]
+        if are_lists:
+            marks = [marked(*row[:3]) for row in lists(fields[key], f'"{key}"', "[start, end, type]", 3)]
+        known = ["id", text, key, "relations"]
+        indices = {str(each.get("id", index)): index for index, each in enumerate(entities)}
+        if len(indices) < len(entities):
+            raise UnslantError("two entities have the same id")
+        links = []
+        for each in objects(fields, "relations"):
+            head, tail = (
+                index_of(indices, f.required(each, key, "a relation")) for key in ("from_id", "to_id")
+            )
+            links.append(drawn_link(source, head, tail, f.name(each.get("type"), "a relation's type")))
+        id, meta = id_of(source, fields.get("id"), number), metadata(source, fields, known)
+        document, mentions = in_text(source, id, f.string(fields, text), marks, meta, utf16=True)
+        yield Annotation(document, mentions, links if "relations" in fields else None)
+
+
+def _spans_key(fields: f.Fields) -> str:
+    return f.first_key(fields, "entities", "label", "labels")
+
+
+def _text_key(fields: f.Fields) -> str:
+    return f.first_key(fields, "text", "data")  # the second in older exports
+
+
+def _listed(value: object) -> list[object]:
+    return value if isinstance(value, list) else []

@@ -1,0 +1,166 @@
+"""What the readers share: choosing between pairs and documents, and keeping ids apart."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any, ClassVar
+
+from unslant.support import Record, option, unknown
+from unslant_formats import fields as f
+from unslant_formats.annotated.annotation import Annotation, document_of
+from unslant_formats.annotated.pairs import Pairs
+from unslant_formats.source import Source
+
+Convert = Callable[[Annotation], Iterator[Record]]
+
+
+class AnnotatedFormat:
+    """A format of text, spans and links. A subclass has `recognises`, and `parse` or its own `records`.
+
+    Where no task is asked for, the first text with a link decides, for the rest of its folder too.
+    """
+
+    roles: ClassVar[tuple[str, ...]] = ()  # what `columns=` may name
+    usual_task: ClassVar[str | None] = None
+
+    def __init__(self) -> None:
+        self._task = self.usual_task
+        self._linked = False
+        self._ids = f.UniqueIds()
+        self._waiting: deque[Annotation] = deque()
+
+    def parse(self, source: Source, fields: f.Fields, number: int) -> Iterable[Annotation]:
+        """What one JSON object holds."""
+        raise NotImplementedError
+
+    def records(self, source: Source, convert: Convert) -> Iterator[Record]:
+        """Each annotation of the file, through `convert`, which is called where faults are located."""
+        return source.objects(
+            lambda fields, number: (r for each in self.parse(source, fields, number) for r in convert(each))
+        )
+
+    def read(self, source: Source) -> Iterator[Record]:
+        for role in source.options.columns if self.roles else ():
+            if role not in (*self.roles, "prediction"):
+                raise unknown("role of a column in this format", role, self.roles)
+        source.options.used.update(self.roles)
+        self._task = source.task or self._task
+        waiting = self._waiting
+        annotated = False
+
+        def converted() -> Iterator[Record]:
+            while waiting and self._task:
+                each = waiting.popleft()
+                if self._task == "coref":
+                    self._linked |= each.has_coreference
+                    yield document_of(each, source)
+                else:
+                    self._linked |= bool(each.relations)
+                    yield from Pairs(each, source)
+
+        def convert(annotation: Annotation) -> Iterator[Record]:
+            nonlocal annotated
+            if (id := self._ids(annotation.document.id)) != annotation.document.id:
+                source.warn("an id comes again, as when several people annotate a text. Each is read")
+                annotation.document = replace(annotation.document, id=id)
+            if not self._task and (annotation.relations or annotation.has_coreference):
+                self._task = "relations" if annotation.relations else "coref"
+            annotated |= annotation.links is not None and bool(annotation.mentions)
+            waiting.append(annotation)
+            return converted()
+
+        yield from self.records(source, convert)
+        if self.undecided and source.stem:  # a later file of the folder may have one
+            return
+        if cause := self.undecided:
+            raise source.error(cause)
+        while waiting:
+            with source.at(1):
+                yield from converted()
+        if annotated and not self._linked:
+            with source.at(1):
+                source.warn(self._unlinked(source))
+
+    @property
+    def undecided(self) -> str | None:
+        """Why the texts read so far have given no records, if they wait for a link."""
+        if self._task or not self._waiting:
+            return None
+        choices = f"{option('task', 'relations')} or {option('task', 'coref')}"
+        return f"it has no link to show whether it holds pairs or documents. Use {choices}"
+
+    def _unlinked(self, source: Source) -> str:
+        if self._task == "relations":
+            return f"the file has no relation, so every pair is labelled {source.negative}"
+        cause = "the file has no coreference link, so no two mentions are in one cluster"
+        if "coref" in self.roles:
+            return f"{cause}. To name the label of such links, use {option('columns', {'coref': 'LABEL'})}"
+        return cause
+
+
+def id_of(source: Source, value: Any, number: int) -> str:
+    return source.unnamed(number) if value is None else f.identifier(value, number)
+
+
+def layer_key(source: Source, fields: f.Fields, layer: str) -> str:
+    """Of "clusters" and "predicted_clusters", say, the second for a model's answers and else the first."""
+    predicted = f"predicted_{layer}"
+    if layer in source.answer_keys:  # they stand in the gold's place already
+        return layer
+    if source.options.predicted and predicted in fields:
+        return predicted
+    if layer in source.columns:
+        f.required(fields, source.columns[layer])
+        return source.columns[layer]
+    key = f.first_key(fields, layer, predicted)
+    if key != layer:
+        source.warn(f'it has no "{layer}", so "{key}" is read')
+    elif predicted in fields and not source.options.gold:
+        source.warn(
+            f'"{layer}" is read. For "{predicted}" beside it, use {option("columns", {layer: predicted})}'
+        )
+    return key
+
+
+def check_name(source: Source, words: Sequence[str], name: Any) -> None:
+    """In these corpora a name is often the entity's, and only near to the mention's words."""
+    if isinstance(name, str) and name != " ".join(words):
+        found, said = f.squeezed(" ".join(words)), f.squeezed(name)
+        if found not in said and said not in found:
+            source.warn("a mention's name is not the words at its offsets. The words are read")
+
+
+def optional(fields: f.Fields, key: str) -> list[Any]:
+    return [] if fields.get(key) is None else f.items(fields, key)
+
+
+def objects(fields: f.Fields, key: str) -> list[f.Fields]:
+    """A list of JSON objects, which may be absent."""
+    values = optional(fields, key)
+    for value in values:
+        if not isinstance(value, dict):
+            raise f.wrong(f'each of "{key}"', "an object", value)
+    return values
+
+
+def lists(values: Any, what: str, shape: str = "a list", least: int = 0) -> list[list[Any]]:
+    """A list of lists, each with `least` items or more."""
+    for value in values if isinstance(values, list) else [None]:
+        if not isinstance(value, list) or len(value) < least:
+            raise f.wrong(f"each of {what}", shape, values if value is None else value)
+    return list(values)
+
+
+def metadata(source: Source, fields: f.Fields, known: Iterable[str]) -> dict[str, Any]:
+    """The plain values beside the annotation. Any other may count words, and would not follow an edit."""
+    meta = {}
+    for key, value in f.others({**fields, **_nested(fields)}, {*known, "meta"}).items():
+        if not isinstance(value, list | dict):
+            meta[key] = value
+        elif value:
+            source.left_out(f"values of {key[:40]!r}")
+    return meta
+
+
+def _nested(fields: f.Fields) -> f.Fields:
+    return fields["meta"] if isinstance(fields.get("meta"), dict) else {}

@@ -1,0 +1,176 @@
+"""Public benchmarks, named in place of a path: fetched once, or taken from `UNSLANT_DATA`."""
+
+import gzip
+import hashlib
+import io
+import json
+import os
+import sys
+import time
+import zlib
+from collections.abc import Generator, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache, partial
+from importlib import resources
+from pathlib import Path
+from typing import IO, Any
+
+from unslant import UnslantError
+from unslant.support import PathLike, unknown
+from unslant_formats import corpus, limits
+from unslant_formats.corpus import File
+
+_HOST = "https://raw.githubusercontent.com"
+_PASSING_FAULTS = (429, 500, 502, 503, 504)
+_PAUSES = (1, 2, 4, 8, 16)  # seconds before each retry, unless the server names a time
+_LONGEST_PAUSE = 60
+
+
+@cache
+def _catalogue() -> dict[str, Any]:
+    text = resources.files("unslant_formats").joinpath("benchmarks.json").read_text(encoding="utf-8")
+    return dict(json.loads(text))
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    """The chosen files of one entry in the catalogue."""
+
+    name: str
+    entry: Mapping[str, Any]
+    checksums: Mapping[str, str]  # SHA-256 by path in the repository
+
+    @property
+    def has_faults(self) -> bool:
+        """Whether the published file has faulty records, which are then left out with a warning."""
+        return bool(self.entry.get("has_faults"))
+
+    def files(self) -> Generator[File, None, None]:
+        folder = os.environ.get("UNSLANT_DATA")
+        for file in self._local(Path(folder).expanduser()) if folder else self._fetched():
+            yield File(
+                file.path, corpus.stem(file.path.name) if len(self.checksums) > 1 else "", file.content
+            )
+
+    def _fetched(self) -> Iterator[File]:
+        import pooch
+
+        folder = Path(os.environ.get("UNSLANT_CACHE") or pooch.os_cache("unslant")).expanduser() / self.name
+        address = f"{_HOST}/{self.entry['repository']}/{self.entry['commit']}"
+        said = False
+        for path, checksum in self.checksums.items():
+            name = Path(path).name
+            try:
+                if not said and not ((folder / name).exists() and pooch.file_hash(folder / name) == checksum):
+                    said = True
+                    licence = self.entry["licence"]
+                    print(f"Downloading {self.name} ({licence}) from {address} to {folder}.", file=sys.stderr)
+                fetched = _retrieved(f"{address}/{path}", checksum, folder / name)
+            except OSError as error:
+                status = getattr(getattr(error, "response", None), "status_code", None)
+                cause = f"HTTP {status}" if status else type(error).__name__
+                raise UnslantError(
+                    f"Cannot download {address}/{path} to {folder} ({cause}). Save it in a folder "
+                    "yourself, and name that folder in the environment variable UNSLANT_DATA."
+                ) from error
+            except ValueError as error:
+                raise UnslantError(
+                    f"{address}/{path} does not have the expected checksum, so it was not kept. Try again, or "
+                    "name a folder that holds the file in the environment variable UNSLANT_DATA."
+                ) from error
+            yield File(fetched)
+
+    def _local(self, folder: Path) -> Iterator[File]:
+        """Files are known by name and checksum, wherever they lie: loose, gzipped or in a tar archive."""
+        wanted = {Path(path).name: checksum for path, checksum in self.checksums.items()}
+        found: dict[str, File] = {}
+        altered = []
+        for file in self._candidates(folder):
+            name = file.path.name.removesuffix(".gz")
+            if name in wanted and name not in found:
+                content = _content(file)
+                if hashlib.sha256(content).hexdigest() == wanted[name]:
+                    found[name] = File(file.path.with_name(name), content=io.BytesIO(content))
+                else:
+                    altered.append(file.path)
+            if len(found) == len(wanted):
+                return iter([found[name] for name in wanted])
+        missing = next(name for name in wanted if name not in found)
+        for path in altered:
+            if path.name.startswith(missing):
+                raise UnslantError(
+                    f"{path} is not the published file of {self.name}: its checksum differs. "
+                    "To read it all the same, give its path."
+                )
+        raise UnslantError(
+            f"{self.name} needs {missing}, which is not under {folder}, the folder that UNSLANT_DATA names. "
+            "Put it there, or unset UNSLANT_DATA to download it."
+        )
+
+    def _candidates(self, folder: Path) -> Iterator[File]:
+        paths = [Path(root, name) for root, _, names in os.walk(folder) for name in names]
+        # Other archives may be large, and are none of our business.
+        for path in sorted(paths):
+            if not corpus.is_archive(path):
+                yield File(path)
+            elif self.name in path.as_posix().lower():
+                yield from corpus.files(path)
+
+
+def _retrieved(url: str, checksum: str, path: Path) -> Path:
+    """Fetch a file unless it is there. A server that is busy, or limits our rate, is asked again."""
+    import pooch
+
+    logger = pooch.get_logger()
+    level = logger.level
+    logger.setLevel("WARNING")  # it would announce each of a hundred files
+    fetch = partial(pooch.retrieve, url, f"sha256:{checksum}", path.name, path.parent)
+    try:
+        for pause in _PAUSES:
+            try:
+                return Path(fetch())
+            except OSError as error:
+                answer: Any = getattr(error, "response", None)
+                if answer is None or answer.status_code not in _PASSING_FAULTS:
+                    raise
+                asked = answer.headers.get("Retry-After", "")
+                time.sleep(min(int(asked), _LONGEST_PAUSE) if asked.isdecimal() else pause)
+        return Path(fetch())
+    finally:
+        logger.setLevel(level)
+
+
+def _content(file: File) -> bytes:
+    try:
+        with file.content or file.path.open("rb") as raw:
+            stream: IO[bytes] | gzip.GzipFile = (
+                gzip.GzipFile(fileobj=raw) if file.path.suffix == ".gz" else raw
+            )
+            return stream.read(limits.RECORD)
+    except (OSError, EOFError, zlib.error) as error:
+        raise UnslantError(f"Cannot read {file.path}: {error}.") from error
+
+
+def find_benchmark(path: PathLike) -> Benchmark | None:
+    """The benchmark that `path` names, as in "winobias:test" or "winobias:test,type1". An existing path wins."""
+    name, colon, choice = os.fspath(path).lower().partition(":")
+    if not name.isalnum() or os.path.lexists(path):
+        return None
+    if name not in _catalogue():
+        if colon and choice.isalnum() and len(name) > 1:  # not a Windows drive
+            raise unknown("benchmark", name, _catalogue())
+        return None
+    entry = _catalogue()[name]
+    tags = {file: set(entry.get("parts", {}).get(file, ())) for file in entry["files"]}
+    known = set().union(*tags.values())
+    chosen = {tag.strip() for tag in choice.replace(":", ",").split(",")} - {""}
+    for tag in sorted(chosen - known):
+        raise unknown(f"part of {name}", tag, known)
+    # Splits are never mixed unasked.
+    splits = sorted(known & {"train", "dev", "validation", "test"})
+    if splits and not chosen:
+        raise UnslantError(f"Name a part of {name}: {', '.join(f'{name}:{split}' for split in splits)}.")
+    checksums = {file: checksum for file, checksum in entry["files"].items() if chosen <= tags[file]}
+    if not checksums:
+        raise UnslantError(f"No file of {name} is both {' and '.join(sorted(chosen))}. Name one of them.")
+    return Benchmark(name, entry, checksums)

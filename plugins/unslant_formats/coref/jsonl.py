@@ -1,0 +1,204 @@
+"""The field's JSON Lines: `doc_key`, `sentences` and `clusters`, in document word offsets with inclusive ends."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import accumulate, chain
+from typing import Any, ClassVar
+
+from unslant import Document, Span, UnslantError
+from unslant.plugin import Sink
+from unslant.support import SURE, Clusters, Mention, option, tiling
+from unslant_formats import fields as f
+from unslant_formats.coref.brackets import notes_of
+from unslant_formats.coref.text import of_text
+from unslant_formats.relations.tags import is_tagged
+from unslant_formats.roles import role_of
+from unslant_formats.source import Source
+
+VERSION = 1
+
+_VERSION_KEY = "unslant_version"  # "version" may be the user's own
+_OURS = 0.95  # whatever else its metadata looks like
+_CLUSTERS = ("predicted_clusters", "clusters")
+_KEYS = {
+    *(_VERSION_KEY, "doc_key", "sentences", "speakers", *_CLUSTERS),
+    *("gaps", "columns", "marks", "mention_notes", "meta"),
+}
+_OF_ALLENNLP = ("document", "top_spans", "antecedent_indices", "predicted_antecedents")  # its predictor's
+_FOREIGN = {
+    "subtoken_map": "its sentences and offsets are in subwords (it has a subtoken_map), not in words. "
+    "Use the file that it was made from, or the predictions written as CoNLL",
+    "mention_clusters": 'it has "mention_clusters", counted within sentences. Give "clusters" of '
+    "[first word, last word], counted through the document",
+}
+
+
+class CorefJsonLines:
+    """JSON Lines with doc_key, sentences and clusters, which keeps everything about a document."""
+
+    writes: ClassVar = {Document: (".jsonl", ".jsonlines")}
+
+    def recognises(self, source: Source) -> float:
+        keys = source.keys
+        if _VERSION_KEY in keys:
+            return _OURS
+        in_words = any(
+            isinstance(fields.get(key), list) for fields in source.first for key in ("sentences", *_CLUSTERS)
+        )
+        mentions = {"subject", "object"} <= {(role_of(key) or " ").split(" ")[0] for key in keys}
+        of_pairs = mentions or keys & {"relations", "ner", "entities"}
+        is_marked = "text" in keys and any(is_tagged(str(fields.get("text"))) for fields in source.first)
+        return (
+            SURE
+            if in_words or ("doc_key" in keys and keys & {"text", "tokens"} and not (of_pairs or is_marked))
+            else 0
+        )
+
+    def read(self, source: Source) -> Iterator[Document]:
+        keys = ("clusters",) if source.options.gold and "clusters" in source.keys else _CLUSTERS
+        return source.objects(partial(_parse, source, keys))
+
+    def write(self, documents: Iterable[Document], sink: Sink) -> None:
+        sink.json_lines(map(_render, documents))
+
+
+class GoldJsonLines:
+    """The gold "clusters" of JSON Lines that also have "predicted_clusters"."""
+
+    def recognises(self, source: Source) -> float:
+        return 0
+
+    def read(self, source: Source) -> Iterator[Document]:
+        return source.objects(partial(_parse, source, ("clusters",)))
+
+
+def _nested(fields: f.Fields, key: str) -> list[list[Any]]:
+    lists = f.items(fields, key)
+    for each in lists:
+        if not isinstance(each, list):
+            raise f.wrong(f'each of "{key}"', "a list", each)
+    return lists
+
+
+def _span(value: Any, what: str, size: int, inclusive: bool = True) -> Span:
+    if not isinstance(value, list) or len(value) != 2:
+        raise f.wrong(what, "[first word, last word]", value)
+    return f.span(what, *value, size=size, inclusive=inclusive, within="document")
+
+
+def _clusters(fields: f.Fields, key: str, size: int, inclusive: bool) -> Clusters:
+    # Notes name their span, so those of clusters that another program has replaced fall away.
+    noted: defaultdict[Span, deque[dict[str, str]]] = defaultdict(deque)
+    for entry in (
+        _nested(fields, "mention_notes") if key == "clusters" and fields.get("mention_notes") else ()
+    ):
+        if len(entry) != 3 or not isinstance(entry[2], dict):
+            raise f.wrong('each of "mention_notes"', "[first word, last word, {notes}]", entry)
+        noted[_span(entry[:2], "a noted mention", size)].append({k: str(v) for k, v in entry[2].items()})
+
+    def mention(value: Any) -> Span:
+        span = _span(value, "a mention", size, inclusive)
+        if not noted.get(span):
+            return span
+        notes = noted[span].popleft()
+        return Mention(span.start, span.end, notes.pop("span_type", None), notes)
+
+    return tuple(tuple(map(mention, cluster)) for cluster in _nested(fields, key))
+
+
+def _unannotated(id: str, text_key: str, fields: f.Fields) -> Document:
+    for key in sorted(fields.keys() & _KEYS - {"meta"}):
+        raise UnslantError(
+            f'"{key}" counts words, so it cannot stand beside "text". Give "sentences" of words'
+        )
+    meta = {**f.others(fields, (text_key, "meta")), **f.mapping(fields, "meta")}
+    return replace(of_text(f.string(fields, text_key), id), meta=meta)
+
+
+def _parse(
+    source: Source, cluster_keys: tuple[str, ...], fields: f.Fields, number: int
+) -> Iterator[Document]:
+    f.check_version({"version": fields.get(_VERSION_KEY, 1)}, VERSION)
+    for foreign in _FOREIGN.keys() & fields.keys():
+        raise source.error(_FOREIGN[foreign])
+    # Beside "doc_key", another id is metadata.
+    id_key = source.key(
+        fields, "id", *(("doc_key",) if fields.get("doc_key") is not None else ("doc_id", "id"))
+    )
+    id = source.unnamed(number) if fields.get(id_key) is None else f.identifier(fields[id_key], number)
+    if isinstance(fields.get("document"), list) and fields.keys().isdisjoint(("sentences", "tokens")):
+        fields = {**f.others(fields, _OF_ALLENNLP), "tokens": fields["document"]}
+    if (
+        fields.keys().isdisjoint(("sentences", "tokens"))
+        and (key := source.key(fields, "text", "text")) in fields
+    ):
+        yield _unannotated(id, key, f.others(fields, (id_key, _VERSION_KEY)))
+        return
+    flat = "sentences" not in fields and "tokens" in fields
+    sentences = [f.items(fields, "tokens")] if flat else _nested(fields, "sentences")
+    tokens = f.strings({"the words": list(chain(*sentences))}, "the words")
+    if tokens and (tokens[0], tokens[-1]) in (("[CLS]", "[SEP]"), ("<s>", "</s>")):
+        raise source.error(f"its sentences begin with {tokens[0]}, so they are subwords. Give whole words")
+    again = None if flat or _VERSION_KEY in fields else fields.get("tokens")
+    if isinstance(again, list) and all(isinstance(word, str) for word in again) and tuple(again) != tokens:
+        source.warn('"sentences" and "tokens" differ. "sentences" are read')
+    inclusive = source.inclusive(True)
+    keys = [key for key in cluster_keys if fields.get(key) is not None]
+    if len(keys) > 1 and fields[keys[1]] and not source.options.predicted:
+        gold = option("format", "coref-gold")
+        source.warn(f'"predicted_clusters" are read; for the gold "clusters" beside them use {gold}')
+    given = f.mapping(fields, "columns")
+    columns = {name: tuple(f.items(given, name)) for name in given}
+    for name, values in columns.items():
+        if not all(isinstance(value, str | int | float | None) for value in values):
+            raise UnslantError(f"the column {name!r} must hold a string or a number for each word")
+    if fields.get("speakers"):
+        speakers = f.items(fields, "speakers")
+        each_word = chain(*speakers) if all(isinstance(each, list) for each in speakers) else speakers
+        columns["speaker"] = tuple(each_word)
+        if not all(isinstance(value, str | int | None) for value in columns["speaker"]):
+            raise UnslantError('"speakers" must hold a name for each word, divided as "sentences" is')
+    marks = {
+        name: _span(value, f"mark {name!r}", len(tokens))
+        for name, value in f.mapping(fields, "marks").items()
+    }
+    yield Document(
+        id,
+        tokens,
+        tiling(accumulate(map(len, sentences))),
+        _clusters(fields, keys[0], len(tokens), inclusive) if keys else None,
+        gaps=None if fields.get("gaps") is None else f.strings(fields, "gaps"),
+        columns=columns,
+        marks=marks,
+        meta={**f.others(fields, {*_KEYS, id_key, *["tokens"] * flat}), **f.mapping(fields, "meta")},
+    )
+
+
+def _render(document: Document) -> dict[str, Any]:
+    def by_sentence(values: tuple[Any, ...]) -> list[tuple[Any, ...]]:
+        return [values[sentence.start : sentence.end] for sentence in document.sentences]
+
+    line: dict[str, Any] = {"doc_key": document.id, "sentences": by_sentence(document.tokens)}
+    if "speaker" in document.columns:
+        line["speakers"] = by_sentence(document.columns["speaker"])
+    mentions = list(chain(*document.clusters or ()))
+    if any(span.start == span.end for span in (*mentions, *document.marks.values())):
+        raise UnslantError(f"Cannot write document {document.id!r}: it has a mention with no words.")
+    if document.clusters is not None:
+        line["clusters"] = [[[span.start, span.end - 1] for span in each] for each in document.clusters]
+    notes = (
+        (span, {**notes_of(span), **({"span_type": span.type} if span.type else {})}) for span in mentions
+    )
+    taken = {*_KEYS, *_FOREIGN}
+    optional = {
+        "marks": {name: [span.start, span.end - 1] for name, span in document.marks.items()},
+        "gaps": document.gaps,
+        "columns": f.others(document.columns, ("speaker",)),
+        "mention_notes": [[span.start, span.end - 1, its] for span, its in notes if its],
+        "meta": {key: value for key, value in document.meta.items() if key in taken},
+    }
+    extras = {key: value for key, value in optional.items() if value}
+    # The blank lines of a text file lie between its documents, and are no part of them.
+    return {**line, **f.others(document.meta, {*taken, "blank_lines"}), **extras, _VERSION_KEY: VERSION}

@@ -1,0 +1,73 @@
+"""What to say of data whose layout no format knows, and of annotation that was not read."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
+
+from unslant.support import listed, option
+from unslant_formats.roles import role_of
+
+# The fields that tell each layout of JSON.
+_FIELDS = {
+    "jsonl": ("text", "subject", "object", "label"),
+    "tacred": ("token", "subj_start", "subj_end", "obj_start", "obj_end", "relation"),
+    "opennre": ("token", "h", "t", "relation"),
+    "spert": ("tokens", "entities", "relations"),
+    "conll04": ("tokens", "tags", "relations"),
+    "crossre": ("sentence", "ner", "relations"),
+    "docred": ("sents", "vertexSet", "labels"),
+    "dygie": ("doc_key", "sentences", "ner", "relations"),
+    "doccano": ("text", "entities", "relations"),
+    "prodigy": ("text", "spans", "relations"),
+    "label-studio": ("data", "annotations"),
+    "character-clusters": ("text", "clusters"),
+    "coref-jsonl": ("doc_key", "sentences", "clusters"),
+    "predictions": ("id", "label", "score"),
+}
+_LINKS = re.compile(
+    r"relation(?!al)|^rels$|triple|spo_?list|cluster|coref|chains|^links$|annotations|^edge", re.I
+)
+_SPANS = re.compile(r"entit(ies|y_?(list|set))|^ents$|^ner$|mentions|^spans$|^labels?$", re.IGNORECASE)
+
+
+def unknown_layout(fields: Collection[str]) -> str:
+    """The cause for an error about a file with these fields or columns."""
+    cause = "its layout is unknown"
+    if not fields:
+        return (
+            f"{cause}. The nearest are a table with a header (text,subject,object,label), JSON Lines with those "
+            f"keys, and plain text ({option('format', 'text')}). `unslant plugins` lists every format"
+        )
+    lack = "" if {"text", "tokens"} & set(map(role_of, fields)) else ", and no text column"
+    return (
+        f"{cause}: it has {listed(fields, 12)}{lack}. {nearest(fields)}. If those are only other names, say which is "
+        f"which, as in {option('columns', {'text': 'NAME'})}"
+    )
+
+
+def is_known(fields: Collection[str]) -> bool:
+    """Whether they hold all the fields of a layout. "entities" and "relations" are those of too many."""
+    return any("entities" not in its and all(key in fields for key in its) for its in _FIELDS.values())
+
+
+def nearest(fields: Collection[str]) -> str:
+    stems = {name.lower().rstrip("s") for name in fields}
+
+    def overlap(name: str) -> float:
+        return sum(field.lower().rstrip("s") in stems for field in _FIELDS[name]) / len(_FIELDS[name])
+
+    names = sorted(_FIELDS, key=overlap, reverse=True)
+    shown = [name for name in names[:3] if overlap(name)] or ["jsonl", "coref-jsonl"]
+    return "The nearest layouts are " + "; ".join(f"{name} ({', '.join(_FIELDS[name])})" for name in shown)
+
+
+def annotation_in(others: Mapping[str, Any], *, spans: bool) -> Iterator[str]:
+    """The fields that seem to hold relations or clusters, or with `spans` also mentions."""
+    for name, value in others.items():
+        if isinstance(value, str):  # a list in a table's cell
+            nested = value.lstrip().startswith(("[[", "[{", "[(", '{"', "{'"))
+        else:
+            items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+            nested = any(isinstance(item, list | dict) for item in items)
+        if nested and (_LINKS.search(name) or (spans and _SPANS.search(name))):
+            yield name

@@ -1,0 +1,136 @@
+"""What the relation formats share: making a pair whose mentions are sound, and writing one."""
+
+import re
+import reprlib
+import unicodedata
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import islice
+from typing import Any
+
+from unslant import Pair, Prediction, Span, UnslantError
+from unslant.plugin import Sink
+from unslant_formats import fields as f
+from unslant_formats import limits
+from unslant_formats.roles import role_of
+from unslant_formats.source import Source
+
+ROLES = ("subject", "object")
+
+# Keys by which a format of JSON is recognised, beside those of a table's columns.
+_TELLING = {
+    *("meta", "entities", "relations", "tags", "ner", "sentences", "sents", "clusters", "predicted_clusters"),
+    *(
+        "vertexSet",
+        "spans",
+        "annotations",
+        "data",
+        "triple_list",
+        "spo_list",
+        "_input_hash",
+        "unslant_version",
+    ),
+}
+
+# A letter of a script that puts spaces between words: not Thai, Lao, Chinese, Japanese or Korean.
+_LETTER = re.compile(r"[^\W\u0e00-\u0eff\u2e80-\ud7ff]")
+_STRAIGHT = str.maketrans("‘’“”–—", "''\"\"--")
+
+
+def sound(pair: Pair) -> Pair:
+    for role, mention in zip(ROLES, (pair.subject, pair.object), strict=True):
+        if not any(word.strip() for word in pair.words(mention)):
+            raise UnslantError(f"the {role} is empty")
+    return pair
+
+
+def pair_in_text(text: str, subject: Span, object: Span, label: str | None, id: str) -> Pair:
+    if len(text) > limits.SENTENCE:
+        raise UnslantError(f"the text is longer than {limits.SENTENCE:,} characters")
+    return Pair.from_text(text, subject, object, label, id=id)
+
+
+def inside_word(text: str, offset: int) -> bool:
+    return offset > 0 and bool(_LETTER.match(text, offset - 1) and _LETTER.match(text, offset))
+
+
+def on_words(text: str, span: Span) -> bool:
+    """Whether character offsets begin and end where words do."""
+    padded = text[span.start].isspace() or text[span.end - 1].isspace()
+    return not (padded or inside_word(text, span.start) or inside_word(text, span.end))
+
+
+def warn_of_offsets(source: Source, text: str, *spans: Span) -> None:
+    if not all(on_words(text, span) for span in spans):
+        source.warn("a mention's offsets do not fall on the edges of words. Check that they fit the text")
+
+
+def locate(text: str, mention: str, role: str, type: str | None = None) -> Span:
+    """The one place where `mention` stands in `text` as whole words."""
+    if not (mention := mention.strip()):
+        raise UnslantError(f"the {role} is empty")
+    for plain, name in _spellings(text, mention):
+        if places := list(islice(_places(plain, name), 2)):
+            break
+    else:
+        raise UnslantError(f"the {role} {reprlib.repr(mention)} is not in the text, as whole words")
+    if len(places) > 1:
+        raise UnslantError(
+            f"the {role} {reprlib.repr(mention)} occurs more than once in the text: give its offsets"
+        )
+    return Span(places[0], places[0] + len(name), type)
+
+
+def _spellings(text: str, mention: str) -> Iterator[tuple[str, str]]:
+    """The two as typed, and then with no regard to quotation marks, accents' encoding or case. Offsets hold."""
+    text, mention = re.sub(r"\s", " ", text), re.sub(r"\s", " ", mention)
+    yield text, mention
+    text, mention = text.translate(_STRAIGHT), mention.translate(_STRAIGHT)
+    forms = [unicodedata.normalize("NFC", mention), unicodedata.normalize("NFD", mention)]
+    yield from ((text, form) for form in forms)
+    if len(text.lower()) == len(text):
+        yield from ((text.lower(), form.lower()) for form in forms)
+
+
+def _places(text: str, mention: str) -> Iterator[int]:
+    start = -1
+    while (start := text.find(mention, start + 1)) >= 0:
+        if not (inside_word(text, start) or inside_word(text, start + len(mention))):
+            yield start
+
+
+def writable(pairs: Iterable[Pair]) -> Iterator[Pair]:
+    """The pairs, unless one could not be read back from any file."""
+    for pair in pairs:
+        try:
+            sound(pair)
+        except UnslantError as error:
+            raise UnslantError(f"Cannot write the pair {pair.id!r}: {error}.") from None
+        yield pair
+
+
+def lose_columns(pair: Pair, sink: Sink) -> None:
+    for name in pair.columns:
+        sink.loses(f"the per-word column {name}")
+
+
+def label_field(record: Pair | Prediction) -> str | list[str] | None:
+    """The label, or a list if there are several."""
+    return list(record.labels) if record.more_labels else record.label
+
+
+def loose_fields(meta: Mapping[str, Any]) -> dict[str, Any]:
+    """Metadata to write beside a format's own keys. What a reader would take for its own goes under "meta"."""
+    apart = {key: value for key, value in meta.items() if _is_reserved(key)}
+    return {**f.others(meta, apart), **({"meta": apart} if apart else {})}
+
+
+def metadata(fields: f.Fields, known: Collection[str]) -> dict[str, Any]:
+    """The inverse of `loose_fields`."""
+    others = f.others(fields, known)
+    if isinstance(apart := others.get("meta"), dict) and apart and all(map(_is_reserved, apart)):
+        return {**f.others(others, ("meta",)), **apart}
+    return others
+
+
+def _is_reserved(key: str) -> bool:
+    return key in _TELLING or role_of(str(key)) not in (None, "prediction", "score")

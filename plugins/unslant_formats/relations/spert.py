@@ -1,0 +1,124 @@
+"""SpERT: a JSON array of sentences, each with its entities (exclusive ends) and its related pairs."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, ClassVar
+
+from unslant import Pair, Span, UnslantError
+from unslant.plugin import Sink, warn
+from unslant.support import SURE, option
+from unslant_formats import fields as f
+from unslant_formats import limits
+from unslant_formats.relations.mentions import loose_fields, lose_columns, metadata, writable
+from unslant_formats.relations.sentences import Pairing, indexed_relations
+from unslant_formats.source import Source
+
+_KEYS = ("tokens", "entities", "relations")
+_NEGATIVES = ("no_relation", "Other", "NA")
+
+
+class Spert:
+    """SpERT's JSON array, with "tokens", "entities" and "relations"."""
+
+    writes: ClassVar = {Pair: ()}
+
+    def recognises(self, source: Source) -> float:
+        return SURE if source.keys >= {"tokens", "entities"} and "subject" not in source.keys else 0
+
+    def read(self, source: Source) -> Iterator[Pair]:
+        pairing, inclusive = Pairing(source), source.inclusive(False)
+
+        def parse(fields: f.Fields, number: int) -> Iterator[Pair]:
+            tokens = f.strings(fields, "tokens")
+            entities = [_entity(item, len(tokens), inclusive) for item in f.items(fields, "entities")]
+            key = f.identifier(fields.get("orig_id", fields.get("id")), number)
+            relations = indexed_relations(fields, len(entities))
+            return pairing.pairs(key, tokens, entities, relations, metadata(fields, _KEYS))
+
+        return source.objects(parse)
+
+    def write(self, pairs: Iterable[Pair], sink: Sink) -> None:
+        writer = _Writer(sink)
+        sink.json_array(map(writer.render, _by_sentence(writable(pairs))))
+        if writer.added:
+            warn(
+                f"SpERT takes every unlisted pair of entities as unrelated: the file reads back with "
+                f"{writer.added} more pairs than were written."
+            )
+        if writer.left_out not in (None, "no_relation"):
+            warn(
+                f"Pairs labelled {writer.left_out} are unlisted: read with {option('negative', writer.left_out)}."
+            )
+
+
+def _entity(item: Any, size: int, inclusive: bool) -> Span:
+    start, end = (f.required(item, key, "an entity") for key in ("start", "end"))
+    return f.span(
+        "an entity", start, end, item.get(f.sole_key(item, "type", "label")), size=size, inclusive=inclusive
+    )
+
+
+def _by_sentence(pairs: Iterable[Pair]) -> Iterator[list[Pair]]:
+    """Runs of pairs from one sentence. A pair that comes round again begins a copy of the sentence."""
+    run: list[Pair] = []
+    seen: set[tuple[Span, Span]] = set()
+    for pair in pairs:
+        if run:
+            last = run[-1]
+            same = (pair.tokens, pair.entities, pair.label is None) == (
+                last.tokens,
+                last.entities,
+                last.label is None,
+            )
+            if not same or (pair.subject, pair.object) in seen:
+                yield run
+                run, seen = [], set()
+        run.append(pair)
+        seen.add((pair.subject, pair.object))
+    yield run
+
+
+class _Writer:
+    def __init__(self, sink: Sink) -> None:
+        self.sink = sink
+        self.added = 0
+        self.left_out: str | None = None
+
+    def is_negative(self, label: str | None) -> bool:
+        if label not in ((self.sink.negative,) if self.sink.negative else _NEGATIVES):
+            return False
+        if self.left_out not in (None, label):
+            raise UnslantError(
+                f"Both {self.left_out!r} and {label!r} could mean no relation. Name the one with {option('negative')}."
+            )
+        self.left_out = label
+        return True
+
+    def render(self, pairs: list[Pair]) -> dict[str, Any]:
+        first = pairs[0]
+        mentions = {mention: None for pair in pairs for mention in (pair.subject, pair.object)}
+        entities = list(dict.fromkeys([*first.entities, *sorted(mentions, key=lambda span: span.bounds)]))
+        if len(entities) > limits.ENTITIES:
+            raise UnslantError(f"Cannot write {first.id!r}: it has more than {limits.ENTITIES} entities.")
+        index = {entity: position for position, entity in enumerate(entities)}
+        given = {(pair.subject, pair.object) for pair in pairs if pair.subject != pair.object}
+        self.added += len(entities) * (len(entities) - 1) - len(given)
+        lose_columns(first, self.sink)
+        if not first.entities:
+            self.sink.loses("the ids of pairs")
+        fields: dict[str, Any] = {
+            "tokens": first.tokens,
+            "entities": [{"type": e.type, "start": e.start, "end": e.end} for e in entities],
+        }
+        if first.label is not None:
+            fields["relations"] = [
+                {"type": label, "head": index[pair.subject], "tail": index[pair.object]}
+                for pair in pairs
+                for label in pair.labels
+                # A mention paired with itself is never implied, so it stays listed.
+                if not self.is_negative(label) or pair.subject == pair.object or pair.more_labels
+            ]
+        elif any(pair.subject == pair.object for pair in pairs):
+            self.sink.loses("unlabelled pairs of a mention with itself")
+        shared = {k: v for k, v in first.meta.items() if all(k in p.meta and p.meta[k] == v for p in pairs)}
+        key = first.meta.get("orig_id", first.meta.get("doc_key", first.id.rpartition(":")[0] or first.id))
+        return fields | {"orig_id": key} | loose_fields(shared)

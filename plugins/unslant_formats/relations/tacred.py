@@ -1,0 +1,123 @@
+"""TACRED, Re-TACRED and TACRED-Revisit: a JSON array of pairs, with inclusive word offsets."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import Any, ClassVar
+
+from unslant import Pair, UnslantError
+from unslant.plugin import Sink
+from unslant.support import SURE, option
+from unslant_formats import fields as f
+from unslant_formats.relations.mentions import ROLES, label_field, loose_fields, metadata, sound, writable
+from unslant_formats.roles import role_of
+from unslant_formats.source import Source
+
+_PREFIXES = ("subj", "obj")
+_MENTION_KEYS = {f"{prefix}_{part}" for prefix in _PREFIXES for part in ("start", "end", "type")}
+_COLUMN_PREFIX = "stanford_"
+_ENOUGH = 10  # mentions, for their ends to be sure to be exclusive
+
+
+class Tacred:
+    """TACRED's JSON array, also used by Re-TACRED and TACRED-Revisit."""
+
+    writes: ClassVar = {Pair: (".json",)}
+
+    def recognises(self, source: Source) -> float:
+        has_words = any(isinstance(each.get("token", each.get("tokens")), list) for each in source.first)
+        return SURE if has_words and source.keys & {"subj_start", "obj_start"} else 0
+
+    def read(self, source: Source) -> Iterator[Pair]:
+        if source.ends is None:
+            _check_ends(source)
+        return source.objects(partial(_parse, source))
+
+    def write(self, pairs: Iterable[Pair], sink: Sink) -> None:
+        sink.json_array(_render(pair, sink) for pair in writable(pairs))
+
+
+def _check_ends(source: Source) -> None:
+    """Copies with exclusive ends go round. In those no mention is one word, and names run on by a word."""
+    overrun = []
+    for fields in source.first:
+        for prefix in _PREFIXES:
+            words, start, end = (
+                fields.get("token", fields.get("tokens")),
+                *(fields.get(f"{prefix}_{e}") for e in ("start", "end")),
+            )
+            if not (
+                isinstance(words, list) and isinstance(start, int) and isinstance(end, int)
+            ) or not 0 <= start < end <= len(words):
+                return
+            overrun.append(
+                end == len(words) or (str(words[end - 1])[:1].isupper() and not str(words[end])[:1].isupper())
+            )
+    if overrun and 2 * sum(overrun) > len(overrun):
+        cause = (
+            "its end offsets seem to be exclusive, where TACRED's are inclusive. Say which with "
+            f"{option('ends', 'exclusive')} or {option('ends', 'inclusive')}"
+        )
+        if len(overrun) >= _ENOUGH:
+            raise source.error(cause)
+        source.warn(cause)
+
+
+def _parse(source: Source, fields: f.Fields, number: int) -> Iterator[Pair]:
+    key = source.key(fields, "tokens", "token", "tokens")
+    label_key = source.key(fields, "label", "relation", "label", "labels")
+    id_key = source.key(fields, "id", "id")
+    tokens = f.strings(fields, key)
+    subject, object = (
+        f.span(
+            f"the {role}",
+            f.required(fields, f"{prefix}_start"),
+            f.required(fields, f"{prefix}_end"),
+            fields.get(f"{prefix}_type"),
+            size=len(tokens),
+            inclusive=source.inclusive(True),
+        )
+        for prefix, role in zip(_PREFIXES, ROLES, strict=True)
+    )
+    columns = {k: tuple(v) for k, v in fields.items() if k.startswith(_COLUMN_PREFIX) and isinstance(v, list)}
+    label, more = f.labels(fields.get(label_key), f'"{label_key}"', source.negative)
+    known = {key, label_key, id_key, *_MENTION_KEYS, *columns}
+    for name, said in f.others(fields, known).items():
+        for role, mention in zip(ROLES, (subject, object), strict=True):
+            covered = tokens[mention.start : mention.end]
+            if (
+                isinstance(said, str)
+                and role_of(name) in (role, f"{role} text")
+                and not f.spells(covered, said)
+            ):
+                raise UnslantError(
+                    f'"{name}" is {said!r}, and the words at its offsets are {" ".join(covered)!r}'
+                )
+    id = f.identifier(fields.get(id_key), number)
+    yield sound(
+        Pair(
+            id,
+            tokens,
+            subject,
+            object,
+            label,
+            more_labels=more,
+            columns=columns,
+            meta=metadata(fields, known),
+        )
+    )
+
+
+def _render(pair: Pair, sink: Sink) -> dict[str, Any]:
+    fields: dict[str, Any] = {"id": pair.id, **loose_fields(pair.meta)}
+    if pair.label is not None:
+        fields["relation"] = label_field(pair)
+    fields["token"] = pair.tokens
+    for role, mention in (("subj", pair.subject), ("obj", pair.object)):
+        fields |= {f"{role}_start": mention.start, f"{role}_end": mention.end - 1}
+    fields |= {"subj_type": pair.subject.type, "obj_type": pair.object.type}
+    for name, values in pair.columns.items():
+        if name.startswith(_COLUMN_PREFIX):
+            fields[name] = values
+        else:
+            sink.loses(f"the per-word column {name}")
+    return fields

@@ -1,0 +1,112 @@
+"""Mentions marked in running text: <e1>the subject</e1> and <e2>the object</e2>, or in another common style."""
+
+import re
+
+from unslant import Pair, Span, UnslantError
+
+TAG = re.compile(r"</?e[12]>", re.IGNORECASE)
+_TAGS = ("<e1>", "</e1>", "<e2>", "</e2>")
+
+_NAMES = (
+    *(("e1", "e2"), ("entity1", "entity2"), ("ent1", "ent2"), ("arg1", "arg2"), ("head", "tail"), ("h", "t")),
+    *(("subject", "object"), ("subj", "obj"), ("sub", "obj"), ("s", "o")),
+)
+_TYPE = r"""(?:(?:[:=\-]| type=["']?)([\w.\-]+)["']?)?"""
+
+
+def _style(*marks: str) -> tuple[re.Pattern[str], ...]:
+    return tuple(re.compile(mark, re.IGNORECASE) for mark in marks)
+
+
+# What opens and closes the subject, and then the object. An opening mark may hold the entity type.
+_STYLES = (
+    *(
+        _style(
+            *(
+                rf"[<\[]{mark}{_TYPE}[>\]]"
+                for name in names
+                for mark in (f"{name}(?:_start)?", f"(?:/{name}|{name}_end)")
+            )
+        )
+        for names in _NAMES
+    ),
+    _style(r"\[E11\]()", r"\[E12\]", r"\[E21\]()", r"\[E22\]"),
+    _style(r"\[unused0\]()", r"\[unused1\]", r"\[unused2\]()", r"\[unused3\]"),
+    _style(r"\bE1_START\b()", r"\bE1_END\b", r"\bE2_START\b()", r"\bE2_END\b"),
+    _style(r"<< ()", r" >>", r"\[\[ ()", r" \]\]"),
+)
+_ANY_MARK = re.compile(r"[<\[](?:/|\w+_end|E12\]|unused1)|\[\[ |E1_END", re.IGNORECASE)
+# Zhou and Chen's `@ * person * Ann @ ... # ^ city ^ Oslo #`, with or without types, and R-BERT's `$ Ann $`.
+_PUNCTUATION = tuple(
+    re.compile(rf"(?<!\S)({mark}) (?:{star} ([^*^]+?) {star} )?(.+?) \1(?![^\s.,;:!?'])")
+    for mark, star in (("[@$]", r"\*"), ("#", r"\^"))
+)
+
+
+def _style_of(text: str) -> tuple[re.Pattern[str], ...] | None:
+    if not _ANY_MARK.search(text):
+        return None
+    return next((style for style in _STYLES if all(mark.search(text) for mark in style)), None)
+
+
+def is_tagged(text: str) -> bool:
+    """Whether it has any of <e1> and <e2>, or all four marks of another common style."""
+    return bool(TAG.search(text) or _style_of(text))
+
+
+def is_punctuated(text: str) -> bool:
+    """Whether two mentions are marked by punctuation. Ordinary text may look so, so it is the last resort."""
+    return text.count("#") == 2 and all(len(mark.findall(text)) == 1 for mark in _PUNCTUATION)
+
+
+def untag(tagged: str) -> tuple[str, Span, Span]:
+    """The text without its marks, and the two mentions in characters."""
+    types: list[str | None] = [None, None]
+    if not all(tag in tagged for tag in _TAGS) and (style := _style_of(tagged)):
+        types = [(found := mark.search(tagged)) and (found[1] or None) for mark in style[::2]]
+        for mark, tag in zip(style, _TAGS, strict=True):
+            tagged = mark.sub(tag, tagged)
+    elif not TAG.search(tagged):
+        types = [(found := mark.search(tagged)) and found[2] for mark in _PUNCTUATION]
+        for mark, name in zip(_PUNCTUATION, ("e1", "e2"), strict=True):
+            tagged = mark.sub(rf"<{name}>\3</{name}>", tagged)
+    text = ""
+    offsets: dict[str, int] = {}
+    done = 0
+    for found in TAG.finditer(tagged):
+        tag = found.group().lower()
+        if tag in offsets:
+            raise UnslantError(f"the tag {tag} occurs twice")
+        text += tagged[done : found.start()]
+        offsets[tag] = len(text)
+        # A tag set off like a word, as in KBP37, takes one of its two spaces with it.
+        done = found.end() + (text[-1:] == " " and tagged[found.end() : found.end() + 1] == " ")
+    text += tagged[done:]
+    if missing := [tag for tag in _TAGS if tag not in offsets]:
+        raise UnslantError(f"the sentence lacks {', '.join(missing)}")
+    padding = len(text) - len(text.lstrip())
+    text = text.strip()
+    spans = []
+    for name, type in zip(("e1", "e2"), types, strict=True):
+        start, end = (min(max(offsets[tag] - padding, 0), len(text)) for tag in (f"<{name}>", f"</{name}>"))
+        if end < start:
+            raise UnslantError(f"</{name}> comes before <{name}>")
+        if not text[start:end].strip():
+            raise UnslantError(f"the mention <{name}> is empty")
+        spans.append(Span(start, end, type))
+    return text, spans[0], spans[1]
+
+
+def tag(pair: Pair, *, spaced: bool) -> str:
+    """The sentence with its tags. `spaced` sets every word and tag off with one space."""
+    words = list(pair.tokens)
+    space = " " * spaced
+    # The inner of two nested mentions is wrapped first.
+    for name, span in sorted(
+        (("e2", pair.object), ("e1", pair.subject)), key=lambda m: m[1].end - m[1].start
+    ):
+        words[span.start] = f"<{name}>{space}{words[span.start]}"
+        words[span.end - 1] += f"{space}</{name}>"
+    if spaced or pair.gaps is None:
+        return f"{space}{' '.join(words)}{space}"
+    return "".join(gap + word for gap, word in zip(pair.gaps, [*words, ""], strict=True))

@@ -1,0 +1,104 @@
+"""Records as the rows of a table: with the user's columns, the mentions' text, and character offsets."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import zip_longest
+from typing import Any
+
+from unslant import Document, Pair, Prediction, UnslantError
+from unslant.support import character_bounds
+from unslant_formats import roles
+from unslant_formats.relations.mentions import ROLES, label_field
+from unslant_formats.table_writing import Columns
+
+Row = dict[str, Any]
+
+_LAYOUT = ("blank_lines", "conll", "conllu")  # how a file was laid out is no column of the user's
+_OF_MENTIONS = ("id", "text", "cluster", "mention", "start", "end")
+
+
+def rows(records: Iterable[Any], pairs: Iterable[Pair] | None = None) -> list[Row]:
+    columns = Columns()
+    listed = list(map(columns.note, each_row(records, pairs)))
+    return list(columns.uniform(listed))
+
+
+def each_row(records: Iterable[Any], pairs: Iterable[Pair] | None = None) -> Iterator[Row]:
+    if pairs is not None:
+        for prediction, pair in zip_longest(records, pairs):
+            if not (
+                isinstance(prediction, Prediction)
+                and isinstance(pair, Pair)
+                and str(prediction.id) == pair.id
+            ):
+                raise UnslantError("pairs must hold the pair of each prediction, in the same order.")
+            yield _of_pair(pair, _answer(prediction))
+        return
+    for record in records:
+        if isinstance(record, Document):
+            yield from _of_document(record)
+        elif isinstance(record, Pair):
+            yield _of_pair(record, {})
+        elif isinstance(record, Prediction):
+            yield {"id": record.id, **_answer(record)}
+        else:
+            raise UnslantError(f"Give predictions, pairs or documents, not a {type(record).__name__}.")
+
+
+def _answer(prediction: Prediction) -> Row:
+    score = None if prediction.score is None else float(prediction.score)
+    return {"prediction": label_field(prediction), "score": score}
+
+
+def _of_pair(pair: Pair, answer: Row) -> Row:
+    row: Row = {"id": pair.id, "text": (text := pair.text)}
+    for role, mention in zip(ROLES, (pair.subject, pair.object), strict=True):
+        start, end = pair.characters(mention)
+        row |= {role: text[start:end], f"{role}_start": start, f"{role}_end": end}
+        if mention.type is not None:
+            row[f"{role}_type"] = mention.type
+    if pair.label is not None:
+        row["label"] = label_field(pair)
+    # Another column with a role would be a rival to ours when the table is read.
+    kept = () if answer else ("prediction", "score")
+    taken = [name for name in pair.meta if name not in kept and roles.role_of(str(name))]
+    return row | answer | _others(pair.meta, taken)
+
+
+def _of_document(document: Document) -> Iterator[Row]:
+    text = document.text
+    ours = {name for names in roles.OF_DOCUMENTS.values() for name in names}.union(_OF_MENTIONS)
+    if document.clusters is None:
+        ours.difference_update(_OF_MENTIONS[2:])
+    others = _others(document.meta, [name for name in document.meta if roles.simplified(str(name)) in ours])
+    if document.clusters is None:
+        yield {"id": document.id, "text": text, **others}
+        return
+    if not document.clusters:  # so that no document goes missing
+        yield {"id": document.id, **dict.fromkeys(_OF_MENTIONS[2:]), **others}
+    bounds = character_bounds(document.tokens, document.gaps)
+    for number, cluster in enumerate(document.clusters):
+        for span in cluster:
+            start, end = (
+                (bounds[span.start][0], bounds[span.end - 1][1])
+                if span.start < span.end
+                else document.characters(span)
+            )
+            yield {
+                "id": document.id,
+                "cluster": number,
+                "mention": text[start:end],
+                "start": start,
+                "end": end,
+                **others,
+            }
+
+
+def _others(meta: Mapping[str, Any], taken: list[str]) -> Row:
+    others = {}
+    for key, value in meta.items():
+        name = str(key)
+        while key in taken and name in (str(key), *meta):
+            name = f"input_{name}"
+        if key not in _LAYOUT:
+            others[name] = value
+    return others

@@ -1,0 +1,73 @@
+"""What the core's `read`, `write` and `rows` call."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from unslant import Pair, Prediction, UnslantError
+from unslant.plugin import Format
+from unslant.support import PathLike, ReadOptions
+from unslant_formats import corpus, result_rows
+from unslant_formats.reading import records_of
+from unslant_formats.relations.answers import has_answer, predicted
+from unslant_formats.source import Source
+from unslant_formats.writing import write_records, writer_of
+
+
+class Files:
+    """Files, folders, archives, named benchmarks and tables in memory."""
+
+    def read(self, data: object, options: ReadOptions) -> Iterator[Any]:
+        records = records_of(data, options)
+        return iter(_answers(list(records), options.negative)) if options.predicted else records
+
+    def write(
+        self, records: Iterable[Any], path: PathLike, format: str | None, negative: str | None, pairs: Any
+    ) -> None:
+        write_records(records, path, format, negative, pairs)
+
+    def write_predictions(
+        self,
+        predictions: Iterable[Any],
+        records: Iterable[Any],
+        path: Path,
+        format: str | None,
+        *,
+        tagged: bool,
+    ) -> None:
+        inputs = iter(records)
+        if (first := next(inputs, None)) is None:
+            raise UnslantError(f"There are no records to write to {path}.")
+        inputs = chain([first], inputs)
+        is_pair = isinstance(first, Pair)
+        name, writer = writer_of(Prediction if is_pair else type(first), path, format)
+        # Tables repeat the pairs, as does JSON if a tagger made them.
+        if is_pair and (writer is None or (tagged and name == "predictions")):
+            write_records(predictions, path, format, pairs=inputs)
+        else:  # a copy of a stream holds on to whatever is not taken from it
+            in_step = (prediction for prediction, _ in zip(predictions, inputs, strict=True))
+            write_records(in_step, path, format, beside_input=True)
+
+    def rows(self, records: Iterable[Any], pairs: Any) -> list[dict[str, Any]]:
+        return result_rows.rows(records, pairs)
+
+    def recognised_by(self, format: Format, path: Path) -> float:
+        with closing(_source(path)) as source:
+            return format.recognises(source)
+
+    def read_with(self, format: Format, path: Path) -> list[Any]:
+        with closing(_source(path)) as source:
+            return list(source.read_with(format.read))
+
+
+def _source(path: Path) -> Source:
+    return Source(next(corpus.files(path)), ReadOptions(), guessed=False)
+
+
+def _answers(records: list[Any], negative: str | None) -> list[Any]:
+    if not (isinstance(records[0], Pair) and any(map(has_answer, records))):
+        return records
+    # A pair that lacks the field must not pass with its gold label.
+    return [predicted(pair if has_answer(pair) else pair.without_gold(), negative) for pair in records]

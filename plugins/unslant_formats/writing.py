@@ -1,0 +1,87 @@
+"""From records to a file."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from unslant import Document, Pair, Prediction, UnslantError
+from unslant.plugin import Sink, warn
+from unslant.support import PathLike, check_writable, descriptor, option, registry, writing
+from unslant_formats import result_rows, table_writing
+from unslant_formats.reading import available_formats
+
+
+def write_records(
+    records: Iterable[Any],
+    path: PathLike,
+    format: str | None,
+    negative: str | None = None,
+    pairs: Iterable[Pair] | None = None,
+    *,
+    beside_input: bool = False,
+) -> None:
+    """`beside_input` is for results, which need not repeat all that the input has."""
+    check_writable(path)
+    remaining = iter(records)
+    if (first := next(remaining, None)) is None:
+        raise UnslantError(f"There are no records to write to {path}.")
+    name, writer = writer_of(type(first), path, format)
+    records = _of_type(type(first), chain([first], remaining))
+    lost: Iterable[str] = ()
+    try:
+        if writer is None:
+            table_writing.write(result_rows.each_row(records, pairs), path, name)
+            if isinstance(first, Document) and first.clusters is not None and not beside_input:
+                lost = ["the text round the mentions"]
+        elif pairs is not None and name != "predictions":
+            raise UnslantError(f"pairs= does not apply to the {name} format. Write a table or JSON Lines.")
+        else:
+            with writing(path) as text:
+                sink = Sink(text, negative)
+                if pairs is None:
+                    writer.write(records, sink)
+                else:
+                    sink.json_lines(result_rows.each_row(records, pairs))
+            lost = sink.lost
+    except UnicodeEncodeError as error:
+        broken = error.object[error.start : error.end]
+        raise UnslantError(f"Cannot write {path}: the text holds {broken!a}, half a character.") from None
+    if lost:
+        warn(f"{path}: the {name} format does not keep {'; '.join(lost)}. The jsonl format does.")
+
+
+def writer_of(kind: type, path: PathLike, name: str | None) -> tuple[str, Any]:
+    """The format's name, and the format itself unless it is a table."""
+    able = {known: each for known, each in available_formats() if kind in getattr(each, "writes", ())}
+    if not able:
+        raise UnslantError(f"No format writes a {kind.__name__}: give records, such as a list of Pair.")
+    if name is None:
+        extension = Path(Path(path).name.lower().removesuffix(".gz")).suffix
+        if not extension and descriptor(path) is not None:
+            extension = ".jsonl"
+        cause = f"Cannot tell which format {path} should have."
+    else:
+        name = name.strip().lower()
+        if registry().has("format", name) and (known := registry().get("format", name).name) in able:
+            return known, able[known]
+        # An extension serves as a name too, so that "jsonl" suits every type of record.
+        extension = ".csv" if name == "table" else f".{name}"
+        cause = f"There is no format {name!r} that writes {kind.__name__} records."
+    for known, candidate in able.items():
+        if extension in candidate.writes[kind]:
+            return known, candidate
+    if extension[1:] in table_writing.NAMES and kind in (Pair, Document, Prediction):
+        table_writing.check(path, extension[1:])
+        return extension[1:], None
+    choices = [" ".join([known, *(f"({e})" for e in each.writes[kind])]) for known, each in able.items()]
+    choices += (f"{each} (.{each})" for each in table_writing.NAMES)
+    flag = option("to") if option("to").startswith("-") else option("format")
+    raise UnslantError(f"{cause} Choose one with {flag}: {', '.join(choices)}.")
+
+
+def _of_type(kind: type, records: Iterable[Any]) -> Iterator[Any]:
+    for record in records:
+        if not isinstance(record, kind):
+            raise UnslantError(f"A file cannot hold both a {kind.__name__} and a {type(record).__name__}.")
+        yield record

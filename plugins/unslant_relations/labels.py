@@ -1,0 +1,133 @@
+"""Labels are matched by name, never by position."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+from unslant import UnslantError
+from unslant.plugin import optional, warn
+from unslant.support import listed, option, unknown
+
+USUAL_NEGATIVES = ("no_relation", "Other", "NA")
+DIRECTION = re.compile(r"\s*\(e[12],\s*e[12]\)$")
+
+
+def find_negative(labels: Collection[str], given: str | None = None) -> str | None:
+    """The label that means "no relation": the one given, or else the only usual one that is present."""
+    if given is not None:
+        if given not in labels:
+            raise unknown("negative label", given, labels)
+        return given
+    present = [name for name in USUAL_NEGATIVES if name in labels]
+    if len(present) > 1:
+        raise UnslantError(
+            f"Any of {listed(present)} could be the negative label. Name it with {option('negative')}."
+        )
+    return present[0] if present else None
+
+
+def _spelling(label: str) -> str:
+    return re.sub(r"[\s_\-:/.]+", "", label.casefold())
+
+
+@dataclass(frozen=True)
+class Labels:
+    names: tuple[str, ...]
+    negative: str | None
+
+    @classmethod
+    def of(cls, labels: Iterable[str], negative: str | None = None) -> Self:
+        if isinstance(labels, str | set | frozenset | dict):
+            raise UnslantError(
+                f"labels must be a list in the order of the columns, not a {type(labels).__name__}."
+            )
+        names = tuple(str(label).strip() for label in labels)
+        if len(names) < 2:
+            raise UnslantError(
+                "A relation model needs at least two labels, one for each column of its scores."
+            )
+        if repeated := [name for name, count in Counter(names).items() if count > 1]:
+            raise UnslantError(f"The labels repeat {listed(repeated)}. Each column needs a name of its own.")
+        return cls(names, find_negative(names, negative))
+
+    @classmethod
+    def of_model(cls, model: Any) -> Self:
+        if not hasattr(model, "labels"):
+            raise UnslantError(
+                f"The relation model {type(model).__name__} has no `labels` to name its columns."
+            )
+        labels = cls.of(model.labels, optional.negative(model))
+        if labels.negative is None and optional.multi_label(model):  # it answers "none of these" too
+            return cls((*labels.names, USUAL_NEGATIVES[0]), USUAL_NEGATIVES[0])
+        return labels
+
+    @classmethod
+    def joined(cls, models: Sequence["Labels"]) -> Self:
+        """The labels of several models, under the first one's spelling and in its order."""
+        first, *others = models
+        names, negative = dict.fromkeys(first.names), first.negative
+        for other in others:
+            own = dict.fromkeys(first._translated(other))
+            if own.keys() & names.keys() <= {negative}:
+                raise UnslantError(
+                    f"The models share no relation. One has {listed(names, 4)}; the other has {listed(own, 4)}."
+                )
+            if unshared := sorted(own.keys() ^ names.keys()):
+                warn(f"Only one of the models has the label {listed(unshared)}.")
+            names |= own
+            negative = negative or other.negative
+        return cls(tuple(names), negative)
+
+    def places(self, other: "Labels") -> list[int]:
+        """The column here of each label of a model that was joined to these."""
+        return [self.names.index(name) for name in self._translated(other)]
+
+    def _translated(self, other: "Labels") -> list[str]:
+        names = self._respelt(other.names)
+        if other.negative is not None and self.negative is not None:
+            names[other.negative] = self.negative
+        return [names[name] for name in other.names]
+
+    @property
+    def negative_column(self) -> int | None:
+        return None if self.negative is None else self.names.index(self.negative)
+
+    def respell(self, labels: Iterable[str], whose: str = "the model's") -> dict[str, str]:
+        """Each label under the name it has here, or its own if it has none. Says so when the two differ."""
+        found = self._respelt(labels)
+        if changed := [f"{label} as {name}" for label, name in found.items() if label.strip() != name]:
+            warn(f"Labels were matched to {whose} spelling: {listed(changed, 4)}.")
+        return found
+
+    def _respelt(self, labels: Iterable[str]) -> dict[str, str]:
+        labels = sorted(set(labels))
+        stripped = {label.strip() for label in labels}
+        spellings = Counter(map(_spelling, self.names))
+        by_spelling = {_spelling(name): name for name in self.names if spellings[_spelling(name)] == 1}
+        other_negatives = [name for name in USUAL_NEGATIVES if name in stripped and name not in self.names]
+        if self.negative is not None and self.negative not in stripped and len(other_negatives) == 1:
+            by_spelling.setdefault(_spelling(other_negatives[0]), self.negative)
+        return {
+            label: label.strip()
+            if label.strip() in self.names
+            else by_spelling.get(_spelling(label), label.strip())
+            for label in labels
+        }
+
+    def columns(self, gold: Sequence[str]) -> tuple[list[int], tuple[str, ...]]:
+        """The column of each gold label, and the names of the columns: labels that the model lacks come last."""
+        names = self.respell(gold)
+        positive = set(names.values()) - {self.negative}
+        lacking = sorted(positive - set(self.names))
+        if lacking and len(lacking) == len(positive):
+            raise UnslantError(
+                f"The model knows none of the data's relations. The data has {listed(lacking, 4)}; the model has "
+                f"{listed(self.names, 4)}. Check the model's labels, or rename those of the data."
+            )
+        if lacking:
+            count = sum(names[label] in lacking for label in gold)
+            warn(f"The model has no label {listed(lacking)}, so {count} record(s) count as missed.")
+        column = {name: index for index, name in enumerate((*self.names, *lacking))}
+        return [column[names[label]] for label in gold], tuple(column)

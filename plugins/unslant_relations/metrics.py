@@ -1,0 +1,144 @@
+"""F1 from label counts. Leading axes are kept, so one call scores a whole grid or every resample."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from unslant import UnslantError
+from unslant.tasks import Bootstrap
+from unslant_relations.labels import DIRECTION
+from unslant_relations.logits import Floats, Ints
+
+Metric = Literal["macro_f1", "micro_f1", "semeval_f1", "accuracy"]
+
+TITLES = {"micro_f1": "micro-F1", "macro_f1": "macro-F1", "semeval_f1": "SemEval F1", "accuracy": "accuracy"}
+
+
+def _ratio(top: Any, bottom: Any) -> Floats:
+    top, bottom = np.broadcast_arrays(top, bottom)
+    result: Floats = np.divide(top, bottom, out=np.zeros(top.shape), where=bottom > 0)
+    return result
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Per label, on the last axis: how many were right, how many predicted, and how many gold."""
+
+    right: Floats
+    predicted: Floats
+    gold: Floats
+
+    @classmethod
+    def of(cls, gold: Ints, predicted: NDArray[Any], size: int) -> Self:
+        """`predicted` has a row for each of several systems, or is one row."""
+        rows = predicted.reshape(-1, len(gold))
+        tallies = np.array(
+            [np.bincount(row * 2 + (row == gold), minlength=2 * size) for row in rows], dtype=float
+        )
+        tallies = tallies.reshape(*predicted.shape[:-1], size, 2)
+        return cls(tallies[..., 1], tallies.sum(axis=-1), np.bincount(gold, minlength=size).astype(float))
+
+    @classmethod
+    def resampled(
+        cls,
+        bootstrap: Bootstrap,
+        gold: Ints,
+        predicted: Ints,
+        size: int,
+        among: NDArray[np.bool_] | None = None,
+    ) -> Self:
+        tallies = bootstrap.count(predicted * 2 + (predicted == gold), 2 * size, among).reshape(-1, size, 2)
+        return cls(tallies[..., 1], tallies.sum(axis=-1), bootstrap.count(gold, size, among))
+
+    @property
+    def precision(self) -> Floats:
+        return _ratio(self.right, self.predicted)
+
+    @property
+    def recall(self) -> Floats:
+        return _ratio(self.right, self.gold)
+
+    @property
+    def f1(self) -> Floats:
+        return _ratio(2 * self.right, self.predicted + self.gold)
+
+    def mapped(self, function: Callable[[Floats], Floats]) -> "Counts":
+        return Counts(function(self.right), function(self.predicted), function(self.gold))
+
+    def mean_f1(self, *, gold_labels_only: bool) -> Floats:
+        f1, present = self.f1, (self.gold if gold_labels_only else self.gold + self.predicted) > 0
+        if self.gold.ndim > 1:  # a resample that misses a rare label keeps that label's F1 from the real data
+            f1, present = np.where(present, f1, f1[0]), present[0]
+        return _ratio((f1 * present).sum(axis=-1), present.sum(axis=-1))
+
+
+class Scorer:
+    """The metrics for one list of labels. Only accuracy counts the `negative` columns."""
+
+    def __init__(self, labels: Sequence[str], negative: Collection[int | None]) -> None:
+        self.size = len(labels)
+        self.positive = np.array([column for column in range(self.size) if column not in negative], dtype=int)
+        self._relations = np.array([DIRECTION.sub("", labels[column]) for column in self.positive])
+        self.directed = any(DIRECTION.search(label) for label in labels)
+
+    def metric(self, name: Metric, counts: Counts, *, gold_labels_only: bool = False) -> Floats:
+        if name == "accuracy":
+            return _ratio(counts.right.sum(axis=-1), counts.gold.sum(axis=-1))
+        counts = counts.mapped(lambda part: part.take(self.positive, axis=-1))
+        if name == "macro_f1":
+            return counts.mean_f1(gold_labels_only=gold_labels_only)
+        if name == "micro_f1":
+            return counts.mapped(lambda part: part.sum(axis=-1, keepdims=True)).mean_f1(
+                gold_labels_only=False
+            )
+        if not self.directed:
+            raise UnslantError("semeval_f1 is for labels with a direction, such as Cause-Effect(e1,e2).")
+        # Both directions of a relation are one class, and a wrong direction is an error within it.
+        classes = self._relations[:, None] == np.unique(self._relations)
+        return counts.mapped(lambda part: part @ classes).mean_f1(gold_labels_only=True)
+
+    def metrics(self, counts: Counts) -> dict[str, Floats]:
+        names: list[Metric] = ["micro_f1", "macro_f1", "semeval_f1", "accuracy"]
+        return {name: self.metric(name, counts) for name in names if name != "semeval_f1" or self.directed}
+
+
+class Objective:
+    """What a mitigator maximises: a metric against dev's gold columns, of which -1 is a label the model lacks."""
+
+    def __init__(self, metric: Metric, labels: Sequence[str], negative: int | None, gold: Ints) -> None:
+        self.metric = metric
+        self.scorer = Scorer([*labels, ""], [negative])
+        self.gold = np.where(gold < 0, len(labels), gold)
+
+    def __call__(self, predicted: NDArray[Any]) -> Floats:
+        return self.of_counts(Counts.of(self.gold, predicted, self.scorer.size))
+
+    def of_counts(self, counts: Counts) -> Floats:
+        # Averaging over a label that dev lacks would reward never predicting it again.
+        return self.scorer.metric(self.metric, counts, gold_labels_only=True)
+
+
+def ranks(scores: Floats, columns: Ints) -> Ints:
+    """Where each row's column comes in its scores, from 1. Ties go to the earlier label, as in `argmax`."""
+    own = np.take_along_axis(scores, columns[:, None], axis=1)
+    earlier = np.arange(scores.shape[1]) < columns[:, None]
+    result: Ints = 1 + ((scores > own) | ((scores == own) & earlier)).sum(axis=1)
+    return result
+
+
+def imbalance(names: Ints, predicted: Ints, size: int) -> Floats:
+    """Per name, the Jensen-Shannon divergence (in nats) of its predicted labels from uniform.
+
+    `names` numbers the name of each mention from 0, and `predicted` is the label of that mention's pair.
+    """
+    cells, counts = np.unique(names * size + predicted, return_counts=True)
+    owners = cells // size
+    shares = counts / np.bincount(names)[owners]
+    middle = (shares + 1 / size) / 2
+    seen = np.bincount(owners, shares * np.log(shares / middle) + np.log(1 / size / middle) / size)
+    unseen = (size - np.bincount(owners)) * np.log(2) / size
+    result: Floats = (seen + unseen) / 2
+    return result

@@ -1,0 +1,184 @@
+"""Mitigators that add weighted corrections to the model's log-probabilities, with the weights tuned on a grid."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, FiniteFloat
+
+from unslant import Evidence, Pair
+from unslant_relations.logits import Floats, Ints, lifted_log, log_softmax, softmax
+from unslant_relations.mitigators.dev_folds import ALL_FOLDS, FOLD_SETS, Dev, State
+from unslant_relations.mitigators.weight_search import WEIGHTS, grid_search
+from unslant_relations.substitutes import FLOOR, votes
+
+Space = Literal["log-probabilities", "logits", "probabilities", "votes"]
+
+
+@dataclass(frozen=True)
+class Part:
+    """One correction: `direction(real, term)` is subtracted from the real log-probabilities, times a weight."""
+
+    term: str | None
+    weights: Floats
+    direction: Callable[[Floats, Floats], Floats]
+
+
+def _tenths(low: float, high: float) -> Floats:
+    return np.arange(round(10 * low), round(10 * high) + 1) / 10
+
+
+def _itself(real: Floats, term: Floats) -> Floats:
+    return term
+
+
+def _if_context_is_sure(real: Floats, averaged: Floats) -> Floats:
+    """Toward the average, as far as the context alone is sure of its answer."""
+    direction: Floats = np.exp(averaged.max(axis=1, keepdims=True)) ** 2 * (real - averaged)
+    return direction
+
+
+PARTS = {
+    "names": Part("names", _tenths(0, 1), np.subtract),
+    "sure-names": Part("names", _tenths(0, 1), _if_context_is_sure),
+    "entity": Part("entity", WEIGHTS, _itself),
+    "label": Part("label", WEIGHTS, _itself),
+    # z - z* + alpha·z* for alpha from 2.4 to 0; the weight is 1 - alpha.
+    "cfie": Part("masked", _tenths(-1.4, 1), _itself),
+    "prior": Part(None, _tenths(-1, 1.5), _itself),
+}
+# The weights lie between those at which the real answer and some count of substitutes would tie.
+VOTE = {"votes": Part("votes", np.array([0, 0.53, 0.58, 0.63, 0.7, 0.78, 0.9, 0.98]), np.subtract)}
+
+_SPACES: dict[Space, Callable[[Floats], Floats]] = {
+    "log-probabilities": log_softmax,
+    "logits": np.asarray,
+    "probabilities": softmax,
+    "votes": votes,
+}
+
+
+class _Saved(BaseModel):
+    weights: dict[str, FiniteFloat]
+    log_prior: list[FiniteFloat]
+
+
+class Blend:
+    """A candidate that subtracts weighted corrections from the model's scores, taken in some `space`."""
+
+    def __init__(
+        self,
+        *parts: str,
+        name: str = "",
+        space: Space = "log-probabilities",
+        table: Mapping[str, Part] = PARTS,
+    ) -> None:
+        self.name = name or "+".join(parts)
+        self.parts = {part: table[part] for part in parts}
+        self._space = space
+
+    def terms(self, state: State | None = None) -> set[str]:
+        used = (part for name, part in self.parts.items() if state is None or state["weights"][name])
+        return {part.term for part in used if part.term}
+
+    def checked(self, state: Mapping[str, Any]) -> State:
+        saved = _Saved.model_validate(state)
+        if saved.weights.keys() != self.parts.keys():
+            raise ValueError(f"the weights are not those of {self.name}")
+        return saved.model_dump()
+
+    def describe(self, state: State) -> str:
+        return ", ".join(f"{name} weight {weight:g}" for name, weight in state["weights"].items())
+
+    def scores(self, evidence: Evidence[Pair], state: State) -> Floats:
+        scores = real = self.in_space(evidence.outputs)
+        for name, weight in state["weights"].items():
+            if weight:
+                scores = scores - weight * self.direction(name, real, evidence, state["log_prior"])
+        return lifted_log(scores) if self._space in ("probabilities", "votes") else scores
+
+    def settled(self, evidence: Evidence[Pair], state: State) -> NDArray[np.bool_]:
+        """The rows whose label is the same whatever their substitutes would say."""
+        others = dict(state["weights"])
+        always, if_sure = others.pop("names", 0), others.pop("sure-names", 0)
+        rest, real = self.scores(evidence, state | {"weights": others}), log_softmax(evidence.outputs)
+        # Scores are linear in the substitutes' weight, so its two extremes are all that need trying.
+        extremes = [(rest - weight * real, weight * -FLOOR) for weight in (always, always + if_sure)]
+        first, second = (scores.argmax(axis=1) for scores, _ in extremes)
+        wide = [np.ptp(np.sort(scores)[:, -2:], axis=1) > reach for scores, reach in extremes]
+        settled: NDArray[np.bool_] = (first == second) & wide[0] & wide[1]
+        return settled
+
+    def in_space(self, logits: Floats) -> Floats:
+        return _SPACES[self._space](logits)
+
+    def direction(
+        self, name: str, real: Floats, evidence: Evidence[Pair], log_prior: Sequence[float]
+    ) -> Floats:
+        part = self.parts[name]
+        if part.term is None:
+            return np.broadcast_to(log_prior, real.shape)
+        term = evidence.terms[part.term]
+        return part.direction(real, term if part.term in ("names", "votes") else self.in_space(term))
+
+    def tuner(self, dev: Dev) -> "_Grid":
+        return _Grid(self, dev)
+
+
+class _Grid:
+    """The tuner of a blend. One walk over the grid scores every point on every set of folds."""
+
+    def __init__(self, blend: Blend, dev: Dev) -> None:
+        self._blend = blend
+        # The model's own mean belief needs no gold, and is not zero for a label that dev lacks.
+        self._log_prior = np.log(softmax(dev.evidence.outputs[~dev.swapped]).mean(axis=0) + 1e-6).tolist()
+        self._real = real = blend.in_space(dev.evidence.outputs)
+        self._directions = {n: blend.direction(n, real, dev.evidence, self._log_prior) for n in blend.parts}
+        axes = [part.weights for part in blend.parts.values()]
+        self._gains = grid_search(
+            real, list(self._directions.values()), axes, lambda winners: dev.net_gains(winners, FOLD_SETS)
+        )
+        self._points = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, len(axes))
+
+    def _gain(self, folds: Sequence[int]) -> Floats:
+        return self._gains[..., FOLD_SETS.index(tuple(folds))]
+
+    def tune(self, folds: Sequence[int]) -> State:
+        gain = self._gain(folds)
+        # The best neighbourhood among the points that gain at all; failing those, no change.
+        steady = np.where(gain > 1e-12, _smoothed(gain), -np.inf).round(12).ravel()
+        best = self._points[np.lexsort(((self._points**2).sum(axis=1), -steady))[0]]
+        return {
+            "weights": dict(zip(self._blend.parts, best.tolist(), strict=True)),
+            "log_prior": self._log_prior,
+        }
+
+    def predict(self, state: State, rows: NDArray[np.bool_]) -> Ints:
+        scores = self._real[rows]
+        for name, weight in state["weights"].items():
+            if weight:
+                scores -= weight * self._directions[name][rows]
+        best: Ints = scores.argmax(axis=1)
+        return best
+
+    def findings(self) -> dict[str, Any]:
+        """CoRE's surface, for the report."""
+        if self._blend.name != "core":
+            return {}
+        weights = self.tune(ALL_FOLDS)["weights"]
+        surface = {"entity_weights": WEIGHTS.tolist(), "label_weights": WEIGHTS.tolist()}
+        return {
+            "entity_weight": weights["entity"],
+            "label_weight": weights["label"],
+            "surface": surface | {"metric": "gain", "dev_scores": self._gain(ALL_FOLDS).round(4).tolist()},
+        }
+
+
+def _smoothed(surface: Floats) -> Floats:
+    """A lone spike on the grid is luck. Averaging with the neighbours prefers the middle of a plateau."""
+    for axis, size in enumerate(surface.shape):
+        before, after = (surface.take(np.arange(size) + step, axis, mode="clip") for step in (-1, 1))
+        surface = (before + 2 * surface + after) / 4
+    return surface

@@ -1,0 +1,167 @@
+"""The mitigator that tunes candidates on dev, for original and swapped names together, and keeps the best."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel
+
+from unslant import BiasEstimator, Evidence, Pair, UnslantError
+from unslant.plugin import optional, progress
+from unslant.support import listed
+from unslant.tasks import Estimate, estimates, signed
+from unslant_relations.logits import Floats, Ints
+from unslant_relations.metrics import TITLES
+from unslant_relations.mitigators.candidates import Candidate, Trial, best, nested_gains, passes_gate
+from unslant_relations.mitigators.dev_folds import FOLDS, Dev, Goal, with_swapped_copies
+from unslant_relations.substitutes import floored
+from unslant_relations.swapping.kinds import Kinds
+from unslant_relations.swapping.swaps import Swaps
+
+
+class _Saved(BaseModel):
+    chosen: str | None
+    state: dict[str, Any]
+    summary: str
+    findings: dict[str, Any]
+
+
+class Tuned:
+    """A mitigator that is the best of some candidates on dev.
+
+    If it is `gated`, it leaves the model unchanged unless the gain stands out from noise at little cost.
+    """
+
+    task = "relations"
+
+    def __init__(
+        self,
+        candidates: Sequence[Candidate],
+        estimators: Mapping[str, BiasEstimator[Pair]],
+        goal: Goal,
+        kinds: Kinds,
+        *,
+        gated: bool = False,
+        takes_labels: bool = False,
+    ) -> None:
+        self._candidates = {candidate.name: candidate for candidate in candidates}
+        if len(self._candidates) < len(candidates):
+            raise UnslantError(
+                f"Each mitigator is weighed once, and these are already: {listed(self._candidates, 20)}."
+            )
+        self._needed = {term for candidate in candidates for term in candidate.terms()}
+        self._estimators, self._goal, self._gated = estimators, goal, gated
+        self._kinds, self.takes_labels = kinds, takes_labels
+        self._fitted: _Saved | None = None
+
+    def terms(self) -> Mapping[str, BiasEstimator[Pair]]:
+        needed = self._needed
+        if fitted := self._fitted:
+            needed = self._candidates[fitted.chosen].terms(fitted.state) if fitted.chosen else set()
+        return {name: estimator for name, estimator in self._estimators.items() if name in needed}
+
+    def expand(self, dev: Sequence[Pair]) -> Sequence[Pair]:
+        if self._goal.balance:
+            held = optional.substitute_names(self.terms().values())
+            dev = with_swapped_copies(dev, Swaps(dev, self._kinds).for_scoring(held))
+        if self.terms().keys() & {"names", "votes"}:
+            self._kinds.prepare(dev)
+        return dev
+
+    def fit(self, evidence: Evidence[Pair], gold: Ints) -> None:
+        if self._needed - evidence.terms.keys():
+            raise UnslantError(
+                "This mitigator has been fitted already. Give debias its name to make another."
+            )
+        dev = Dev(evidence, gold, self._goal)
+        if self._gated and (count := dev.sentence.max() + 1) < FOLDS:
+            why = f"dev has {count} sentence(s), and cross-validation needs at least {FOLDS}"
+            self._fitted = _Saved(
+                chosen=None, state={}, summary=f"The model is left unchanged: {why}.", findings={}
+            )
+            return
+        trials = []
+        with progress("Cross-validating", len(self._candidates)) as advance:
+            for candidate in self._candidates.values():
+                trials.append(Trial(candidate, dev, nested=len(self._candidates) > 1))
+                advance(1)
+        winner, gains = best(trials), nested_gains(trials, dev)
+        used = not self._gated or (winner.passes and passes_gate(gains, dev))
+        gain = estimates(gains)
+        found = f"{winner.candidate.name} ({winner.candidate.describe(winner.state)})"
+        if not used:
+            which = f"none of {len(trials)} mitigators" if len(trials) > 1 else f"no {winner.candidate.name}"
+            clear = (gain["both"]["low"] or 0) > 0
+            why = "gains clearly within max_cost on the original text" if clear else "gains more than noise"
+            opening = f"The model is left unchanged: {which} {why}."
+        elif len(trials) > 1:
+            opening = f"Chose {found} among {len(trials)} mitigators."
+        else:
+            opening = f"Fitted {found}."
+        chosen = winner.candidate.name if used else None
+        findings = {
+            "chosen": chosen,
+            "metric": self._goal.metric,
+            "balance": dev.balance,
+            "gain": gain,
+            "candidates": {t.candidate.name: estimates(t.gains) for t in trials},
+            **{key: value for trial in trials for key, value in trial.findings.items()},
+        }
+        summary = f"{opening} {self._told(gain, used)}"
+        self._fitted = _Saved(
+            chosen=chosen, state=winner.state if used else {}, summary=summary, findings=findings
+        )
+
+    def _told(self, gain: Mapping[str, Estimate], used: bool) -> str:
+        moves = "it moves" if used else "the best would move"
+        opening = f"Out of fold on dev, {moves} {TITLES[self._goal.metric]} by {signed(gain['both'])}"
+        if "swapped" in gain:
+            return (
+                f"{opening}: {signed(gain['original'])} on the original text "
+                f"and {signed(gain['swapped'])} with swapped names."
+            )
+        why = " Dev has too few names to swap, so only its own text counted." if self._goal.balance else ""
+        return f"{opening}.{why}"
+
+    def gather(self, pairs: Sequence[Pair], run: Callable[..., Evidence[Pair]]) -> Evidence[Pair]:
+        """Substitutes are run only where they could change the label. Elsewhere the real names stand in."""
+        fitted, terms = self._result(), dict(self.terms())
+        substitutes = terms.pop("names", None)
+        self._kinds.forget()
+        if "votes" in terms:
+            self._kinds.prepare(pairs)
+        evidence = run(pairs, terms)
+        if substitutes is None:
+            return evidence
+        names = floored(evidence.outputs)
+        rows = np.flatnonzero(~self._candidates[str(fitted.chosen)].settled(evidence, fitted.state))
+        if len(rows):
+            unsettled = [pairs[row] for row in rows.tolist()]
+            self._kinds.prepare(unsettled)
+            names[rows] = run(unsettled, {"names": substitutes}).terms["names"]
+        return replace(evidence, terms={**evidence.terms, "names": names})
+
+    def apply(self, evidence: Evidence[Pair]) -> Floats:
+        fitted = self._result()
+        outputs: Floats = evidence.outputs
+        return self._candidates[fitted.chosen].scores(evidence, fitted.state) if fitted.chosen else outputs
+
+    def summary(self) -> str:
+        return self._result().summary
+
+    def findings(self) -> dict[str, Any]:
+        return self._result().findings
+
+    def get_state(self) -> dict[str, Any]:
+        return self._result().model_dump()
+
+    def set_state(self, state: Mapping[str, Any]) -> None:
+        self._fitted = fitted = _Saved.model_validate(state)
+        if fitted.chosen:
+            fitted.state = self._candidates[fitted.chosen].checked(fitted.state)
+
+    def _result(self) -> _Saved:
+        if self._fitted is None:
+            raise UnslantError("This mitigator has not been fitted: use unslant.debias.")
+        return self._fitted

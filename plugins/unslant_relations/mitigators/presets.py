@@ -1,0 +1,176 @@
+"""The mitigators that are tuned for original and swapped names together, and `auto`, which chooses among them."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Annotated, Any, Literal, cast
+
+from pydantic import Field, PositiveInt
+
+from unslant import BiasEstimator, Pair, UnslantError
+from unslant.support import unknown
+from unslant_relations import maskers
+from unslant_relations.estimators import Masked, entity_bias, label_bias
+from unslant_relations.metrics import Metric
+from unslant_relations.mitigators.blends import PARTS, VOTE, Blend
+from unslant_relations.mitigators.candidates import Candidate
+from unslant_relations.mitigators.core_paper import CoRE, core_blend
+from unslant_relations.mitigators.cross_validated import Tuned
+from unslant_relations.mitigators.dev_folds import Goal
+from unslant_relations.mitigators.per_label import PerLabel
+from unslant_relations.mitigators.wrapped import Wrapped
+from unslant_relations.substitutes import Substitutes, Votes
+from unslant_relations.swapping.kinds import Kinds
+from unslant_relations.swapping.swaps import TaggerOption
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Points = Annotated[float, Field(ge=0, le=100)]
+Mask = Literal["mentions", "between"]
+
+_MOST_PARTS = 3  # the grid grows by a factor of 11 to 41 with each
+
+
+def _tuned(
+    candidates: Sequence[Candidate],
+    goal: Goal,
+    tagger: TaggerOption,
+    *,
+    count: int = 3,
+    similar: bool = False,
+    mask: Mask = "mentions",
+    gated: bool = False,
+    others: Sequence[Wrapped] = (),
+) -> Tuned:
+    kinds = Kinds(tagger)
+    estimators: dict[str, BiasEstimator[Pair]] = {
+        "names": Substitutes(count, similar, cast(Any, kinds)),
+        "entity": entity_bias(),
+        "label": label_bias(),
+        "masked": Masked(maskers.mask_mentions if mask == "mentions" else maskers.mask_between),
+    }
+    for other in others:
+        estimators |= other.estimators
+    return Tuned([*candidates, *others], estimators, goal, kinds, gated=gated)
+
+
+def auto(
+    balance: Share = 0.5,
+    metric: Metric = "macro_f1",
+    passes: PositiveInt = 5,
+    max_cost: Points = 0.3,
+    tagger: TaggerOption = None,
+    also: str | list[str] | None = None,
+) -> Tuned:
+    """Choose a mitigator by cross-validation on dev, or leave the model unchanged if none clearly helps."""
+    if isinstance(also, str):
+        also = [also] if ":" in also else also.split("+")
+    count = max(passes - 2, 1)
+    # The empty input is the same for all pairs of the same types, so it costs next to nothing.
+    cost = {"names": count, "entity": 1, "label": 0, "masked": 1}
+    candidates: list[Candidate] = [
+        Blend("prior"),
+        Blend("entity"),
+        core_blend("logits"),
+        core_blend("probabilities"),
+        Blend("cfie"),
+        PerLabel("entity"),
+        Blend("sure-names"),
+        Blend("names"),
+        Blend("sure-names", "entity"),
+        Blend("sure-names", "prior"),
+        Blend("names", "entity"),
+        PerLabel("entity", "names"),
+    ]
+    affordable = [each for each in candidates if 1 + sum(cost[term] for term in each.terms()) <= passes]
+    return _tuned(
+        affordable,
+        Goal(metric, balance, max_cost / 100),
+        tagger,
+        count=count,
+        gated=True,
+        others=[Wrapped(spec.strip()) for spec in also or ()],
+    )
+
+
+def vote(
+    balance: Share = 0.5,
+    metric: Metric = "macro_f1",
+    passes: Annotated[int, Field(ge=2)] = 5,
+    max_cost: Points = 0.3,
+    tagger: TaggerOption = None,
+) -> Tuned:
+    """Let the same sentence with other names outvote the real answer. It needs only labels, not scores."""
+    kinds, candidate = Kinds(tagger), Blend("votes", name="vote", space="votes", table=VOTE)
+    estimators = {"votes": Votes(passes - 1, tagger=cast(Any, kinds))}
+    goal = Goal(metric, balance, max_cost / 100)
+    return Tuned([candidate], estimators, goal, kinds, gated=True, takes_labels=True)
+
+
+def names(
+    count: PositiveInt = 3,
+    similar: bool = False,
+    sure: bool = False,
+    balance: Share = 0.5,
+    metric: Metric = "macro_f1",
+    tagger: TaggerOption = None,
+) -> Tuned:
+    """Mix in the mean log-probabilities of the same sentence with other names."""
+    return _tuned(
+        [Blend("sure-names" if sure else "names")],
+        Goal(metric, balance),
+        tagger,
+        count=count,
+        similar=similar,
+    )
+
+
+def prior(balance: Share = 0.5, metric: Metric = "macro_f1", tagger: TaggerOption = None) -> Tuned:
+    """Subtract a multiple of each label's log-prior. It needs no extra pass."""
+    return _tuned([Blend("prior")], Goal(metric, balance), tagger)
+
+
+def cfie(
+    mask: Mask = "mentions", balance: Share = 0.5, metric: Metric = "macro_f1", tagger: TaggerOption = None
+) -> Tuned:
+    """CFIE-style: subtract a multiple of the scores with the mentions masked."""
+    return _tuned([Blend("cfie")], Goal(metric, balance), tagger, mask=mask)
+
+
+def per_label(
+    names: bool = False, balance: Share = 0.5, metric: Metric = "macro_f1", tagger: TaggerOption = None
+) -> Tuned:
+    """A regularised scale and offset for each label, over the real and the entity-only scores."""
+    return _tuned(
+        [PerLabel("entity", "names") if names else PerLabel("entity")], Goal(metric, balance), tagger
+    )
+
+
+def blend(
+    of: str,
+    count: PositiveInt = 3,
+    balance: Share = 0.5,
+    metric: Metric = "macro_f1",
+    tagger: TaggerOption = None,
+) -> Tuned:
+    """Tune up to three corrections together, such as of=names+entity+prior."""
+    return _tuned([Blend(*_parts(of.split("+")))], Goal(metric, balance), tagger, count=count)
+
+
+def _parts(typed: Iterable[str]) -> list[str]:
+    parts = list(dict.fromkeys(part.strip() for part in typed))
+    for part in parts:
+        if part not in PARTS:
+            raise unknown("part of a blend", part, PARTS)
+    if len(parts) > _MOST_PARTS:
+        raise UnslantError(f"A blend has at most {_MOST_PARTS} parts, not {len(parts)}.")
+    return parts
+
+
+MITIGATORS: dict[str, Callable[..., Any]] = {
+    "auto": auto,
+    "core": CoRE,
+    "names": names,
+    "prior": prior,
+    "cfie": cfie,
+    "per-label": per_label,
+    "blend": blend,
+    "vote": vote,
+}

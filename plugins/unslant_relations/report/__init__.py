@@ -1,0 +1,1 @@
+"""How the reports on relation models are laid out."""

@@ -1,0 +1,143 @@
+"""The tables of a relation report that a decision rests on."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from unslant.tasks import Block, Heading, Intervals, Paired, Paragraph, Table, interval, percent, signed
+from unslant_relations.report.verdict import SYSTEMS, Data
+
+_MAIN = {
+    "Macro-F1": ("whole", "macro_f1"),
+    "Macro-F1, swapped": ("swapped", "macro_f1"),
+    "Drop": ("drop", "macro_f1"),
+    "Micro-F1": ("whole", "micro_f1"),
+    "Micro-F1, swapped": ("swapped", "micro_f1"),
+    "SemEval F1": ("whole", "semeval_f1"),
+    "Flips": ("bias", "flips"),
+}
+_BY_GROUP = {"recall": "Recall", "f1": "F1", "flips": "Flips"}
+_BY_SLICE = {"micro_f1": "Micro-F1", "macro_f1": "Macro-F1", "swap_drop": "Drop", "flips": "Flips"}
+_NOT_PEOPLE = (
+    "A name is not a person's origin or gender: these figures are about the names alone. A gap is to the mean of "
+    "the other groups, and the gaps' intervals allow for the number of groups and for the choice of names."
+)
+
+
+def _ends(data: Data) -> dict[str, Any]:
+    """The first system and the last, by title. Any between them are steps on the way."""
+    names = list(data["systems"])
+    return {SYSTEMS[name]: data["systems"][name] for name in (names[0], names[-1])}
+
+
+def _change_title(data: Data) -> str:
+    return "B - A" if data["kind"] == "compare" else "Change"
+
+
+def main(data: Data) -> Iterator[Block]:
+    systems, change = _ends(data), data["differences"].get("total")
+    first = next(iter(systems.values()))
+    paths = {title: (part, name) for title, (part, name) in _MAIN.items() if name in first.get(part, ())}
+    figures = {
+        title: {s: own[part][name] for s, own in systems.items()} for title, (part, name) in paths.items()
+    }
+    rows = [[title, *map(interval, own.values())] for title, own in figures.items()]
+    if change:
+        rows = [
+            [*row, signed(change[part][name])] for row, (part, name) in zip(rows, paths.values(), strict=True)
+        ]
+    if rows:
+        yield Table(["% [95% interval]", *systems, *([_change_title(data)] if change else [])], rows)
+    if change and (scores := {title: own for title, own in figures.items() if "F1" in title}):
+        yield Paired("Each, with its 95% interval", scores, "F1, %")
+    if change and rows and data["kind"] == "compare":
+        paired = {title: change[part][name] for title, (part, name) in paths.items()}
+        yield Intervals("B minus A, on the same resamples", paired, "points", zero=True)
+
+
+def by_label(data: Data) -> Iterator[Block]:
+    """The first system's worst label comes first."""
+    systems = _ends(data)
+    first = next(iter(systems.values()))
+    swapped = first.get("per_label_swapped", {})
+    hits = data.get("hit_at_k", {}).get("by_relation", {})
+
+    def harm(label: str) -> tuple[float, float, float]:
+        own = swapped.get(label, {"drop": {"value": None}, "flips": None})
+        return own["drop"]["value"] or 0, own["flips"] or 0, -first["per_label"].get(label, {}).get("f1", 0)
+
+    def cells(figures: Data, key: str, show: Callable[[Any], str] = percent) -> dict[str, str]:
+        return {label: show(row[key]) for label, row in figures.items()}
+
+    columns = {"Gold": cells(first["per_label"], "gold", str)}
+    if not data["labelled"]:
+        columns["Predicted"] = cells(hits, "predicted", str)
+    for title, system in systems.items():
+        whose = f"{title}: " if len(systems) > 1 else ""
+        columns[f"{whose}F1"] = cells(system["per_label"], "f1")
+        if data["labelled"]:
+            columns[f"{whose}Swapped F1"] = cells(system.get("per_label_swapped", {}), "f1")
+        columns[f"{whose}Flips"] = cells(system.get("per_label_swapped", {}), "flips")
+    if data["labelled"] and len(systems) == 1:
+        columns["Drop"] = cells(swapped, "drop", interval)
+    columns = {title: column for title, column in columns.items() if column}
+    labels = sorted(dict.fromkeys([*first["per_label"], *swapped, *hits]), key=harm, reverse=True)
+    if data["labelled"]:  # "(no answer)" is no label, and a note counts it
+        labels = [n for n in labels if n in data["labels"] or first["per_label"].get(n, {}).get("gold")]
+    yield Table(
+        ["Label, worst first", *columns], [[n, *(c.get(n, "-") for c in columns.values())] for n in labels]
+    )
+    if data["label_changes"]:
+        ordered = dict(sorted(data["label_changes"].items(), key=lambda item: item[1]["value"]))
+        yield Intervals("Change in each label's F1", ordered, "points, on the original text", zero=True)
+
+
+def name_groups(data: Data) -> Iterator[Block]:
+    if not (found := data.get("name_groups")):
+        return
+    yield Heading(f"By group of names: the same {found['records']:,} pairs with each")
+    systems = {SYSTEMS[name]: groups for name, groups in found["systems"].items()}
+    for title, groups in systems.items():
+        measures = [measure for measure in _BY_GROUP if measure in next(iter(groups.values()))]
+        yield Table(
+            [title, *(heading for measure in measures for heading in (_BY_GROUP[measure], "Gap"))],
+            [
+                [
+                    group,
+                    *(cell for m in measures for cell in (percent(own[m]["value"]), signed(own["gaps"][m]))),
+                ]
+                for group, own in groups.items()
+            ],
+        )
+    gaps = {
+        group: {s: own[group]["gaps"][measures[0]] for s, own in systems.items()} for group in found["names"]
+    }
+    yield Paired(f"{_BY_GROUP[measures[0]]}: each group's gap to the others", gaps, "points", zero=True)
+    yield Paragraph(_NOT_PEOPLE)
+
+
+def slices(data: Data) -> Iterator[Block]:
+    for name, values in data.get("slices", {}).items():
+        yield Heading(f"By {name}")
+        for system in next(iter(values.values()))["systems"]:
+            columns = _slice_columns(
+                {value: own["systems"][system] for value, own in values.items()}, interval
+            )
+            gaps = _slice_columns({value: own["gaps"][system] for value, own in values.items()}, signed)
+            if (first := next(iter(columns), "")) in gaps:
+                columns = {first: columns[first], "Gap to the rest": gaps[first]} | columns
+            yield _slice_table(SYSTEMS[system], values, columns)
+        if changes := _slice_columns({value: own["differences"] for value, own in values.items()}, signed):
+            yield _slice_table(_change_title(data), values, changes)
+
+
+def _slice_columns(figures: Data, show: Callable[[Data], str]) -> dict[str, list[str]]:
+    return {
+        title: [show(own[name]) if name in own else "-" for own in figures.values()]
+        for name, title in _BY_SLICE.items()
+        if any(name in own for own in figures.values())
+    }
+
+
+def _slice_table(title: str, values: Data, columns: Mapping[str, list[str]]) -> Table:
+    counts = [f"{own['records']:,}" for own in values.values()]
+    return Table([title, "Pairs", *columns], list(zip(values, counts, *columns.values(), strict=True)))

@@ -1,0 +1,1 @@
+"""Putting other names in the place of those that a text has."""

@@ -1,0 +1,62 @@
+"""What an adapter hands to the kit."""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from torch import nn
+
+    from unslant_torch.weights import State
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """What `Adapter.read` has found out about a trained model.
+
+    Attributes:
+        featurise: An instance of the adapter's `featuriser`.
+        config: The encoder's configuration, as `load_config` gives it.
+        labels: The names of the network's outputs, in order.
+        negative: The label for "no relation", where it is not `no_relation`, `Other` or `NA`.
+        multi_label: Whether each output stands alone, so that a pair can have several labels.
+        convert: Checks or renames the file's weights before `Adapter.network` gets them. It must pickle.
+
+    Example:
+        >>> Checkpoint(lambda pair: ..., {"model_type": "bert"}, ["none", "works_for"], negative="none").labels
+        ['none', 'works_for']
+    """
+
+    featurise: Any
+    config: Mapping[str, Any]
+    labels: Sequence[str]
+    _: KW_ONLY
+    negative: str | None = None
+    multi_label: bool = False
+    convert: "Callable[[State], State] | None" = None
+
+
+@dataclass(frozen=True)
+class Untrained:
+    """What `Adapter.start` makes of a pretrained encoder.
+
+    Attributes:
+        featurise: An instance of the adapter's `featuriser`.
+        config: The encoder's configuration, as `load_config` gives it.
+        build: Takes the number of labels, and returns the network with a new head.
+
+    Example:
+        >>> import torch
+        >>> Untrained(lambda pair: ..., {"hidden_size": 8}, lambda count: torch.nn.Linear(8, count)).build(3)
+        Linear(in_features=8, out_features=3, bias=True)
+    """
+
+    featurise: Any
+    config: Mapping[str, Any]
+    build: "Callable[[int], nn.Module]"
+
+
+def options_of(method: Callable[..., Any]) -> list[inspect.Parameter]:
+    parameters = inspect.signature(method, eval_str=True).parameters.values()
+    return [parameter for parameter in parameters if parameter.kind is parameter.KEYWORD_ONLY]

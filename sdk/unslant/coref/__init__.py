@@ -1,1 +1,0 @@
-"""Coreference: the augmentation loop, metrics, the audit and mitigators."""

@@ -1,0 +1,50 @@
+"""How the user asked for data to be read."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from unslant.errors import UnslantError, option, unknown
+from unslant.registry import registry
+
+_ENDS = ("inclusive", "exclusive")
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """The arguments of `read`, and three that only commands set.
+
+    `tagged` lets unannotated text through for relations. Where a file has both, `predicted` reads a model's
+    answers and `gold` the annotation.
+    `used` collects the options that some file has asked for, so that one that none did can be refused.
+    """
+
+    format: str | None = None
+    negative: str | None = None
+    skip_invalid: bool = False
+    encoding: str = "utf-8"
+    ends: str | None = None
+    task: str | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
+    tagged: bool = False
+    predicted: bool = False
+    gold: bool = False
+    used: set[str] = field(default_factory=set, compare=False)
+
+    def __post_init__(self) -> None:
+        tasks = [component.name for component in registry().of_kind("task")]
+        for name, value, known in (("ends", self.ends, _ENDS), ("task", self.task, tasks)):
+            if value is not None and value not in known:
+                raise unknown(f"value of {option(name)}", str(value), known)
+        if not isinstance(self.columns, Mapping):
+            raise UnslantError('columns must map each role to a column, such as {"text": "narrative"}.')
+
+    def refuse_unused(self, data: object) -> None:
+        for role, column in self.columns.items():
+            if role not in self.used:
+                raise UnslantError(
+                    f"{option('columns', {role: column})} does not apply to {data}. Leave it out."
+                )
+        is_default = self.encoding.lower().replace("-", "") == "utf8"
+        for name, given in {"ends": self.ends, "format": self.format, "encoding": not is_default}.items():
+            if given and name not in self.used:
+                raise UnslantError(f"{option(name)} does not apply to {data}. Leave it out.")

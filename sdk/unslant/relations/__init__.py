@@ -1,1 +1,0 @@
-"""Relation extraction: maskers, estimators, mitigators, metrics and the audit."""
