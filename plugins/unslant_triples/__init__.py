@@ -1,0 +1,1 @@
+"""Extractors from text to (subject, relation, object) triples."""
