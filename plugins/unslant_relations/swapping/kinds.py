@@ -10,14 +10,23 @@ from unslant.tasks import as_tagger, tag
 from unslant_relations.swapping.given_names import given_names
 from unslant_relations.swapping.names import Words, form_of
 
+Category = Literal["person", "place", "organisation", "value"]
 Basis = Literal["types", "tagger", "label", "role", "lists"]
 
 # TACRED marks pronouns as mentions. They are not names, and a name in their place breaks the sentence.
 _PRONOUNS = frozenset(
     "i me my we us our you your he him his himself she her hers herself it its they them their who whose".split()  # noqa: SIM905
 )
-_PEOPLE = re.compile(r"per|pers|persons?|peop|people|human|patient", re.IGNORECASE)
-_PLACES = re.compile(r"loc|location|gpe|place|city|country|state_or_province|fac", re.IGNORECASE)
+_TYPE_SPELLINGS: dict[Category, str] = {
+    "person": "per pers person peop people human patient doctor author writer politician scientist researcher "
+    "artist musicalartist actor athlete personname",
+    "place": "loc location gpe place city town country state province stateorprovince region fac facility geo",
+    "organisation": "org organisation organization company corporation corp firm business institution university "
+    "school hospital team band party politicalparty agency employer",
+    "value": "date time duration age year num number cardinal ordinal quantity percent percentage money amount "
+    "dosage dose strength frequency url email phone title",
+}
+_CATEGORIES = {word: category for category, words in _TYPE_SPELLINGS.items() for word in words.split()}
 # Of a kind's names, the share that open with a given name where the kind is people. Places and firms reach 0.2.
 _GIVEN_NAME_SHARE = 0.4
 
@@ -41,14 +50,27 @@ def swappable(pair: Pair) -> list[tuple[str, Span]]:
     ]
 
 
+def category_of(kind: str) -> Category | None:
+    """What an entity type stands for, however it is spelt: PER, Peop, `person`, `STATE_OR_PROVINCE`."""
+    letters = re.sub(r"[\W_]", "", kind).lower()
+    return _CATEGORIES.get(letters) or _CATEGORIES.get(letters.removesuffix("s"))
+
+
+def is_name(kind: str, words: Words) -> bool:
+    """Dates, numbers and pronouns are not names."""
+    text = " ".join(words)
+    is_pronoun = text.lower() in _PRONOUNS and text not in ("US", "WHO", "IT")
+    return category_of(kind) != "value" and any(map(str.isalpha, text)) and not is_pronoun
+
+
 def is_place(kind: str) -> bool:
-    return bool(_PLACES.fullmatch(kind))
+    return category_of(kind) == "place"
 
 
 def is_people(kind: str, names: Collection[Words]) -> bool:
     """Whether a kind is people: by its name or, since types such as `politician` are endless, by its members."""
-    if _PEOPLE.fullmatch(kind) or is_place(kind):
-        return not is_place(kind)
+    if category := category_of(kind):
+        return category == "person"
     return sum(words[0] in given_names() for words in names) > _GIVEN_NAME_SHARE * len(names) + 1
 
 

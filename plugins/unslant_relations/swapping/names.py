@@ -11,8 +11,8 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from unslant import Pair, Span, UnslantError
-from unslant.support import NameLists, PathLike, join, split
+from unslant import Span, UnslantError
+from unslant.support import NameLists, PathLike, Record, join, split
 from unslant_relations.swapping.given_names import Gender
 
 Words = tuple[str, ...]
@@ -58,7 +58,7 @@ class Name(NamedTuple):
         return join(self.words, ("", *self.gaps, ""))
 
     @classmethod
-    def at(cls, pair: Pair, span: Span) -> Self:
+    def at(cls, pair: Record, span: Span) -> Self:
         words = pair.words(span)
         if pair.gaps is None or not all(map(str.strip, words)):  # some corpora have blank words
             return cls.spaced(tuple(filter(str.strip, words)))

@@ -4,9 +4,11 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import combinations
 from typing import Literal, NamedTuple
 
 from unslant import Edit, Pair, Span
+from unslant.support import Record
 from unslant_relations.swapping.given_names import Gender, given_names
 from unslant_relations.swapping.kinds import is_place
 from unslant_relations.swapping.names import Name, Words
@@ -70,7 +72,9 @@ class Slot:
         return any(place.short != "full" for place in self.places)
 
 
-def exact_slots(pair: Pair, mentions: Sequence[tuple[str, Span]], people: Collection[str] = ()) -> list[Slot]:
+def exact_slots(
+    pair: Record, mentions: Sequence[tuple[str, Span]], people: Collection[str] = ()
+) -> list[Slot]:
     """A slot for each of the mentions (given with their kinds), with its word-for-word repeats."""
     slots: dict[Words, Slot] = {}
     for kind, span in mentions:
@@ -83,25 +87,26 @@ def exact_slots(pair: Pair, mentions: Sequence[tuple[str, Span]], people: Collec
     for words in sorted(repeated, key=len, reverse=True):
         for start in (i for i, word in enumerate(pair.tokens) if word == words[0] and i not in taken):
             end = start + len(words)
-            if pair.tokens[start:end] == words and _is_free(start, end, taken, pair.entities):
+            if pair.tokens[start:end] == words and _is_free(start, end, taken, getattr(pair, "entities", ())):
                 slots[words].places.append(Place(start, end))
                 taken.update(range(start, end))
     return list(slots.values())
 
 
 def find_slots(
-    pair: Pair, mentions: Sequence[tuple[str, Span]], people: Collection[str], entities: Sequence[Span]
+    pair: Record, mentions: Sequence[tuple[str, Span]], people: Collection[str], entities: Sequence[Span]
 ) -> list[Slot]:
     """As `exact_slots`, with short forms too: "Mira Voss ... Voss" is one slot, whichever is the mention."""
     slots = exact_slots(pair, mentions, people)
     if not _may_have_short_forms(pair, slots):
         return slots
-    if len(slots) == 2:
-        short, long = sorted(slots, key=lambda slot: len(slot.words))
+    for short, long in combinations(sorted(slots, key=lambda slot: len(slot.words)), 2):
+        if short not in slots:
+            continue
         # Two firms that share a word, such as Square and Square Enix, are often two firms.
         if form := _form_in(long, short.words, initials_only=not (short.person and long.person)):
             long.places += [place._replace(short=form) for place in short.places]
-            slots = [long]
+            slots.remove(short)
     taken = _taken(pair, slots)
     for slot in slots:
         _lengthen(slot, pair.tokens, entities, taken)
@@ -147,7 +152,7 @@ def name_gender(words: Words) -> Gender | None:
     return _GENDERED_TITLES.get(first) or given_names().get(_without_titles(words)[0])
 
 
-def _may_have_short_forms(pair: Pair, slots: Sequence[Slot]) -> bool:
+def _may_have_short_forms(pair: Record, slots: Sequence[Slot]) -> bool:
     """A quick test that most sentences fail: whether one has initials, or repeats a capitalised word of a name."""
     if any(len(word) > 1 for word in filter(str.isupper, pair.tokens)):
         return True
@@ -155,8 +160,9 @@ def _may_have_short_forms(pair: Pair, slots: Sequence[Slot]) -> bool:
     return any(word[:1].isupper() and text.count(word) > 1 for slot in slots for word in slot.words)
 
 
-def _taken(pair: Pair, slots: Collection[Slot]) -> set[int]:
-    places = [pair.subject.bounds, pair.object.bounds, *(p[:2] for slot in slots for p in slot.places)]
+def _taken(pair: Record, slots: Collection[Slot]) -> set[int]:
+    mentions = [pair.subject.bounds, pair.object.bounds] if isinstance(pair, Pair) else []
+    places = [*mentions, *(p[:2] for slot in slots for p in slot.places)]
     return {word for start, end in places for word in range(start, end)}
 
 

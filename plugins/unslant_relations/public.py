@@ -1,0 +1,5 @@
+"""What other plugins may import."""
+
+from unslant_relations.swapping.renamer import Renamer, Renaming
+
+__all__ = ["Renamer", "Renaming"]
