@@ -139,15 +139,16 @@ class _Corpus:
 
 
 def _check_task(record: Any, source: Source) -> None:
+    """A task with a record of its own makes it of whatever is read, in its `convert`."""
     options = source.options
     if source.task and isinstance(record, Prediction) and not options.predicted:
         raise source.error(
             "it holds predictions (ids and labels), and no text. If the text is there, say how to read it: "
             f"{option('columns', {'text': 'NAME'})} or {option('format', 'text')}"
         )
-    if source.task == "coref" and isinstance(record, Pair):
-        raise source.error("it holds pairs of mentions, and coreference takes Document records")
-    if source.task == "relations" and isinstance(record, Document) and not options.tagged:
+    if options.record_type is Document and isinstance(record, Pair):
+        raise source.error(f"it holds pairs of mentions, and the task {source.task} takes Document records")
+    if options.record_type is Pair and isinstance(record, Document) and not options.tagged:
         raise source.error(
             "it holds documents, and relation extraction takes Pair records. To make pairs of plain text, "
             f"give predict or audit a tagger ({option('tagger')})"

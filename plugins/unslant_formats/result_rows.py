@@ -34,14 +34,16 @@ def each_row(records: Iterable[Any], pairs: Iterable[Pair] | None = None) -> Ite
             yield _of_pair(pair, _answer(prediction))
         return
     for record in records:
-        if isinstance(record, Document):
+        if hasattr(record, "rows"):
+            yield from record.rows()
+        elif isinstance(record, Document):
             yield from _of_document(record)
         elif isinstance(record, Pair):
             yield _of_pair(record, {})
         elif isinstance(record, Prediction):
             yield {"id": record.id, **_answer(record)}
         else:
-            raise UnslantError(f"Give predictions, pairs or documents, not a {type(record).__name__}.")
+            raise UnslantError(f"Give facts, predictions, pairs or documents, not a {type(record).__name__}.")
 
 
 def _answer(prediction: Prediction) -> Row:

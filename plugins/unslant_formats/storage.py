@@ -12,6 +12,7 @@ from unslant.support import PathLike, ReadOptions
 from unslant_formats import corpus, result_rows
 from unslant_formats.reading import records_of
 from unslant_formats.relations.answers import has_answer, predicted
+from unslant_formats.relations.undirected import in_both_orders
 from unslant_formats.source import Source
 from unslant_formats.writing import write_records, writer_of
 
@@ -21,7 +22,9 @@ class Files:
 
     def read(self, data: object, options: ReadOptions) -> Iterator[Any]:
         records = records_of(data, options)
-        return iter(_answers(list(records), options.negative)) if options.predicted else records
+        if options.predicted:
+            return iter(_answers(list(records), options.negative))
+        return in_both_orders(records, options) if options.undirected else records
 
     def write(
         self, records: Iterable[Any], path: PathLike, format: str | None, negative: str | None, pairs: Any
@@ -41,10 +44,9 @@ class Files:
         if (first := next(inputs, None)) is None:
             raise UnslantError(f"There are no records to write to {path}.")
         inputs = chain([first], inputs)
-        is_pair = isinstance(first, Pair)
-        name, writer = writer_of(Prediction if is_pair else type(first), path, format)
+        name, writer = writer_of(Prediction, path, format) if isinstance(first, Pair) else ("", None)
         # Tables repeat the pairs, as does JSON if a tagger made them.
-        if is_pair and (writer is None or (tagged and name == "predictions")):
+        if name and (writer is None or (tagged and name == "predictions")):
             write_records(predictions, path, format, pairs=inputs)
         else:  # a copy of a stream holds on to whatever is not taken from it
             in_step = (prediction for prediction, _ in zip(predictions, inputs, strict=True))

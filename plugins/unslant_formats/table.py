@@ -122,7 +122,7 @@ class Table:
                 f". A cell that holds {self.delimiter!r} needs quotation marks" if len(cells) > named else ""
             )
             raise UnslantError(f"the row has {len(cells)} cells and the header has {named}{hint}")
-        ours = self.header[:2] in _OUR_HEADERS
+        ours = self.header[:2] in _OUR_HEADERS or "unslant_version" in self.header
         seen = set()
         for index, (name, cell) in enumerate(zip(map(str.strip, self.header), cells, strict=False), 1):
             if ours:

@@ -12,6 +12,8 @@ from unslant_formats import parquet
 from unslant_formats.table import FORMULA
 
 NAMES = ("csv", "tsv", "parquet")
+_WHEN_EMPTY: dict[str, type] = {"score": float, "support": float, "supported": bool}
+_WHEN_EMPTY |= {f"{of}{edge}": int for of in ("", "subject_", "object_") for edge in ("start", "end")}
 
 Row = dict[str, Any]
 
@@ -44,7 +46,7 @@ class Columns:
                 return list
             return next(iter(types)) if len(types) == 1 and types != {object} else str
 
-        return {name: kind(self._types[name] or {float if name == "score" else str}) for name in self._names}
+        return {name: kind(self._types[name] or {_WHEN_EMPTY.get(name, str)}) for name in self._names}
 
     def uniform(self, rows: Iterable[Row]) -> Iterator[Row]:
         kinds = self.kinds()

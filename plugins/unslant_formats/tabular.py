@@ -13,7 +13,7 @@ from unslant_formats import layouts, roles
 from unslant_formats.coref.document_rows import documents_of
 from unslant_formats.layers import says_answer
 from unslant_formats.relations.answers import Collector
-from unslant_formats.relations.mentions import ROLES
+from unslant_formats.relations.mentions import NEGATIVES, ROLES
 from unslant_formats.relations.pair_rows import VERSION, PairRows, structured
 from unslant_formats.relations.tags import is_punctuated, is_tagged
 from unslant_formats.source import Source, extension_of
@@ -270,7 +270,7 @@ def _check_sole_answer(table: Table) -> None:
     """Beside a column of other labels, "label" may be a copy of the gold."""
     rows = table.sample(_ROWS_OF_ANSWERS)
     labels = [str(row.cells.get("label")).strip() for row in rows]
-    known = {*labels, table.source.negative, "Other", "NA"}
+    known = {*labels, table.source.negative, *NEGATIVES}
     for name in map(str.strip, table.header):
         if (
             table.role_of(name)

@@ -30,9 +30,12 @@ def write_records(
     records = _of_type(type(first), chain([first], remaining))
     lost: Iterable[str] = ()
     try:
-        if writer is None:
+        if writer is None and name == "jsonl":
+            with writing(path) as text:
+                Sink(text, None).json_lines(result_rows.each_row(records, pairs))
+        elif writer is None:
             table_writing.write(result_rows.each_row(records, pairs), path, name)
-            if isinstance(first, Document) and first.clusters is not None and not beside_input:
+            if type(first) is Document and first.clusters is not None and not beside_input:
                 lost = ["the text round the mentions"]
         elif pairs is not None and name != "predictions":
             raise UnslantError(f"pairs= does not apply to the {name} format. Write a table or JSON Lines.")
@@ -52,9 +55,17 @@ def write_records(
 
 
 def writer_of(kind: type, path: PathLike, name: str | None) -> tuple[str, Any]:
-    """The format's name, and the format itself unless it is a table."""
-    able = {known: each for known, each in available_formats() if kind in getattr(each, "writes", ())}
-    if not able:
+    """The format's name, and the format itself unless the records are written as rows."""
+    formats = dict(available_formats())
+    # A format of a base class would drop what a subclass adds, so it serves only one that has none of its own.
+    has_rows = hasattr(kind, "rows")
+    able: dict[str, Any] = {}
+    for written in (kind,) if has_rows else kind.__mro__:
+        if able := {known: each for known, each in formats.items() if written in getattr(each, "writes", ())}:
+            break
+    tables = table_writing.NAMES if has_rows or written in (Pair, Document, Prediction) else ()
+    tables += ("jsonl",) if has_rows else ()
+    if not (able or tables):
         raise UnslantError(f"No format writes a {kind.__name__}: give records, such as a list of Pair.")
     if name is None:
         extension = Path(Path(path).name.lower().removesuffix(".gz")).suffix
@@ -69,13 +80,13 @@ def writer_of(kind: type, path: PathLike, name: str | None) -> tuple[str, Any]:
         extension = ".csv" if name == "table" else f".{name}"
         cause = f"There is no format {name!r} that writes {kind.__name__} records."
     for known, candidate in able.items():
-        if extension in candidate.writes[kind]:
+        if extension in candidate.writes[written]:
             return known, candidate
-    if extension[1:] in table_writing.NAMES and kind in (Pair, Document, Prediction):
+    if extension[1:] in tables:
         table_writing.check(path, extension[1:])
         return extension[1:], None
-    choices = [" ".join([known, *(f"({e})" for e in each.writes[kind])]) for known, each in able.items()]
-    choices += (f"{each} (.{each})" for each in table_writing.NAMES)
+    choices = [" ".join([known, *(f"({e})" for e in each.writes[written])]) for known, each in able.items()]
+    choices += (f"{each} (.{each})" for each in tables)
     flag = option("to") if option("to").startswith("-") else option("format")
     raise UnslantError(f"{cause} Choose one with {flag}: {', '.join(choices)}.")
 

@@ -1,14 +1,17 @@
 """Tables out: CSV, Parquet and rows."""
 
 import csv
+import json
 import random
 from dataclasses import replace
 
+import pyarrow.parquet
 import pytest
 
-from unslant import Document, Pair, Prediction, Span, UnslantError, UnslantWarning, read, rows, write
+from unslant import Document, Fact, Pair, Prediction, Span, UnslantError, UnslantWarning, read, rows, write
 from unslant.cli.arguments import Reader
 from unslant.data import storage
+from unslant.records.fact import Recheck
 
 PAIRS = [
     replace(
@@ -116,3 +119,45 @@ def test_a_tagger_makes_pairs_of_plain_sentences(tmp_path):
     (tmp_path / "notes.csv").write_text("id,note\nn1,it rained.\n")
     with pytest.raises(UnslantError, match="two entities"):
         reader.read(tmp_path / "notes.csv")
+
+
+FACTS = [
+    Fact("=1", "@Bo", "met", "Al", 0.5, True, text="@Bo met Al", rechecks=(Recheck("Ed", "Jo", "met"),) * 2),
+    Fact("2", "Al", "met", "Bo", None, None, subject_start=0, subject_end=2, note="no name"),
+]
+
+
+def test_facts_are_a_table_or_json_lines(tmp_path):
+    first, second = rows(FACTS)
+    assert list(first)[:6] == ["id", "subject", "relation", "object", "support", "supported"]
+    assert (first["rechecks"], second["support"], second["subject_end"]) == (
+        "Ed / Jo: met; Ed / Jo: met",
+        None,
+        2,
+    )
+    write(iter(FACTS), path := tmp_path / "facts.csv")
+    assert [(row["id"], row["subject"], row["supported"]) for row in cells(path)] == [
+        ("'=1", "'@Bo", "True"),
+        ("2", "Al", ""),
+    ]
+    write(iter(FACTS), path := tmp_path / "facts.jsonl")
+    assert list(map(json.loads, path.read_text().splitlines())) == [first, second]
+    write(FACTS[1:], path := tmp_path / "facts.parquet")
+    table = pyarrow.parquet.read_table(path)
+    assert table.to_pylist() == [second]
+    assert [str(table[name].type) for name in ("support", "supported", "object_end")] == [
+        "double",
+        "bool",
+        "int64",
+    ]
+
+
+def test_a_plugins_record_with_rows_needs_no_format(tmp_path):
+    class Counted(Document):
+        def rows(self):
+            return [{"id": self.id, "words": len(self.tokens)}]
+
+    write([Counted("a", ["Bo", "left"])], path := tmp_path / "out.csv")
+    assert cells(path) == [{"id": "a", "words": "2"}]
+    with pytest.raises(UnslantError, match="csv"):
+        write([Counted("a", ["Bo"])], tmp_path / "out.conll")

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from unslant import Document
+from unslant import Document, Pair
 from unslant.support import listed, option
 from unslant_formats import fields as f
 from unslant_formats import layouts, roles
@@ -49,11 +49,11 @@ def _metadata(others: Mapping[str, Any]) -> dict[str, Any]:
 def _check_unread(table: Table) -> None:
     """Unless documents were asked for, a table that seems meant for more does not pass as plain text."""
     source, options = table.source, table.source.options
-    if source.task == "coref" or options.tagged:
+    if options.tagged or (options.record_type and issubclass(options.record_type, Document)):
         return
     others = {name: roles.role_of(name) or "" for name in table.header if not table.role_of(name)}
     choices = f"{option('columns', {'subject': 'NAME', 'object': 'NAME'})}"
-    if source.task == "relations":
+    if options.record_type is Pair:
         raise source.error(
             f"it has text, and no mentions to make pairs of. Its columns are {listed(table.header, 12)}: name the "
             f"mentions', as in {choices}, or have them found with {option('tagger')}"

@@ -15,6 +15,7 @@ from unslant_formats.roles import role_of
 from unslant_formats.source import Source
 
 ROLES = ("subject", "object")
+NEGATIVES = ("no_relation", "Other", "NA")
 
 # Keys by which a format of JSON is recognised, beside those of a table's columns.
 _TELLING = {

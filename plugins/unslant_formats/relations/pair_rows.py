@@ -248,6 +248,8 @@ class PairRows:
             role: row.cells[role] for role in ("prediction", "score") if role in row.cells
         }
         meta = {**row.others, **mentions[0].others, **mentions[1].others, **answers}
+        if "undirected" in meta:
+            meta["undirected"] = structured(meta["undirected"])
         if meta.get("score") == "":
             del meta["score"]
         ours = self._our_fields(row, pair, meta) if self._is_json else {"meta": _stripped(meta)}

@@ -8,12 +8,11 @@ from unslant.plugin import Sink, warn
 from unslant.support import SURE, option
 from unslant_formats import fields as f
 from unslant_formats import limits
-from unslant_formats.relations.mentions import loose_fields, lose_columns, metadata, writable
+from unslant_formats.relations.mentions import NEGATIVES, loose_fields, lose_columns, metadata, writable
 from unslant_formats.relations.sentences import Pairing, indexed_relations
 from unslant_formats.source import Source
 
 _KEYS = ("tokens", "entities", "relations")
-_NEGATIVES = ("no_relation", "Other", "NA")
 
 
 class Spert:
@@ -84,7 +83,7 @@ class _Writer:
         self.left_out: str | None = None
 
     def is_negative(self, label: str | None) -> bool:
-        if label not in ((self.sink.negative,) if self.sink.negative else _NEGATIVES):
+        if label not in ((self.sink.negative,) if self.sink.negative else NEGATIVES):
             return False
         if self.left_out not in (None, label):
             raise UnslantError(

@@ -1,6 +1,6 @@
 """`read`, `write` and `rows`, and the records that a verb is given. A plugin does the reading and writing."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any, Literal, TypedDict, Unpack, overload
 
@@ -9,10 +9,10 @@ from unslant.data.options import ReadOptions
 from unslant.errors import UnslantError
 from unslant.files import PathLike
 from unslant.interfaces import Model, Tagger
-from unslant.records import Document, Pair, Prediction
+from unslant.records import Document, Pair
 from unslant.records.listing import each_record
 from unslant.registry import build
-from unslant.registry.tasks import task_of
+from unslant.registry.tasks import task_named, task_of
 
 Columns = Mapping[str, str] | None
 
@@ -23,6 +23,7 @@ class _Keywords(TypedDict, total=False):
     skip_invalid: bool
     encoding: str
     ends: str | None
+    undirected: Sequence[str]
 
 
 @overload
@@ -36,7 +37,7 @@ def read(
 @overload
 def read(
     path: object, task: str | None = None, columns: Columns = None, **how: Unpack[_Keywords]
-) -> list[Pair | Document | Prediction]: ...
+) -> list[Any]: ...
 def read(
     path: object,
     task: str | None = None,
@@ -47,13 +48,14 @@ def read(
     skip_invalid: bool = False,
     encoding: str = "utf-8",
     ends: str | None = None,
+    undirected: Sequence[str] = (),
 ) -> list[Any]:
     """Read pairs, documents or predictions, in a format that is recognised by the content.
 
     Args:
         path: A file, a folder, a tar or zip archive, or a benchmark's name such as "gap:test". In its place, a data
             frame, a Hugging Face `Dataset` or a list of dicts.
-        task: "relations" for pairs or "coref" for documents. It chooses where the data could give either, and
+        task: Such as "relations" for pairs or "coref" for documents. It chooses where the data could give either, and
             anything else is then refused.
         columns: The column of each role that has an unusual name, such as `{"text": "narrative"}`.
         format: The name of the format, in place of recognising it.
@@ -61,6 +63,7 @@ def read(
         skip_invalid: Leave faulty records out, and warn of their number.
         encoding: The encoding of a text file.
         ends: Whether end offsets are "inclusive" or "exclusive", where the format or content leaves it open.
+        undirected: The labels that have no direction, or "all". Both orders of a pair then have such a label.
 
     Returns:
         The records, all of one type and in the order of the data. There is at least one.
@@ -76,9 +79,10 @@ def read(
         (('Acme',), 'works_for')
     """
     options = ReadOptions(
-        format, negative, skip_invalid, encoding, ends, task, {} if columns is None else columns
+        format, negative, skip_invalid, encoding, ends, task, columns or {}, undirected=undirected
     )
-    return list(storage().read(path, options))
+    records = storage().read(path, options)
+    return list(records if task is None else task_named(task).convert(records, None))
 
 
 def write(
@@ -92,7 +96,7 @@ def write(
     """Write records to a file, whole or not at all.
 
     Args:
-        records: Pairs, documents or predictions, all of one type.
+        records: Facts, predictions, pairs, documents or a plugin's records, all of one type.
         path: The file. A name that ends in `.gz` is compressed.
         format: The name of the format, in place of the one that the extension stands for. "csv", "tsv" and
             "parquet" write the table that `rows` gives.
@@ -112,16 +116,14 @@ def write(
     storage().write(records, path, format, negative, pairs)
 
 
-def rows(
-    records: Iterable[Pair | Document | Prediction], pairs: Iterable[Pair] | None = None
-) -> list[dict[str, Any]]:
+def rows(records: Iterable[Any], pairs: Iterable[Pair] | None = None) -> list[dict[str, Any]]:
     """Turn predictions, or other records, into rows for a data frame.
 
     Offsets count the characters of the record's text from 0, and ends are exclusive. A record's metadata gives
     further columns; one whose name is taken gets `input_` in front.
 
     Args:
-        records: Predictions or pairs, which give a row each; or documents, which give a row for each mention
+        records: Facts, predictions or pairs, which give a row each; or documents, which give a row for each mention
             (`cluster`, `mention`, `start`, `end`), or one with their `text` if they are not annotated.
         pairs: With predictions, the pairs that they are for, in the same order. They add `text`, any gold
             `label`, and for `subject` and `object` the words, `_start`, `_end` and any `_type`.

@@ -109,6 +109,8 @@ class Format(Protocol):
       `{Pair: (".jsonl",)}`;
     - `write(records, sink)`, which goes through the records once and writes to a `Sink`.
 
+    A record whose `rows()` gives dicts needs no format to be written as CSV, TSV, Parquet or JSON Lines.
+
     Example:
         >>> class Notes:
         ...     def recognises(self, source):

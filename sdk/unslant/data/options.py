@@ -1,10 +1,12 @@
 """How the user asked for data to be read."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from unslant.errors import UnslantError, option, unknown
 from unslant.registry import registry
+from unslant.registry.tasks import task_named
 
 _ENDS = ("inclusive", "exclusive")
 
@@ -25,6 +27,7 @@ class ReadOptions:
     ends: str | None = None
     task: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
+    undirected: Sequence[str] = field(default=(), kw_only=True)
     tagged: bool = False
     predicted: bool = False
     gold: bool = False
@@ -37,6 +40,13 @@ class ReadOptions:
                 raise unknown(f"value of {option(name)}", str(value), known)
         if not isinstance(self.columns, Mapping):
             raise UnslantError('columns must map each role to a column, such as {"text": "narrative"}.')
+        labels = [self.undirected] if isinstance(self.undirected, str) else self.undirected or ()
+        object.__setattr__(self, "undirected", tuple(str(label).strip() for label in labels))
+
+    @cached_property
+    def record_type(self) -> type | None:
+        """The record that the task's models take."""
+        return None if self.task is None else task_named(self.task).record_types[0]
 
     def refuse_unused(self, data: object) -> None:
         for role, column in self.columns.items():

@@ -1,7 +1,12 @@
 """What `verify` returns."""
 
 from dataclasses import KW_ONLY, dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+_COLUMNS = (
+    *("id", "subject", "relation", "object", "support", "supported"),
+    *("subject_start", "subject_end", "object_start", "object_end", "text", "note"),
+)
 
 
 class Recheck(NamedTuple):
@@ -47,3 +52,13 @@ class Fact:
     object_end: int | None = None
     rechecks: tuple[Recheck, ...] = ()
     note: str = ""
+
+    def rows(self) -> list[dict[str, Any]]:
+        """Its row in a table."""
+        row = {name: getattr(self, name) for name in _COLUMNS}
+        rechecks = "; ".join(f"{each.subject} / {each.object}: {each.answer}" for each in self.rechecks)
+        support = None if self.support is None else float(self.support)
+        supported = None if self.supported is None else bool(self.supported)
+        return [
+            {**row, "support": support, "supported": supported, "rechecks": rechecks, "unslant_version": 1}
+        ]

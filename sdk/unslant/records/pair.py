@@ -156,6 +156,16 @@ class Pair:
         """Every label: `label`, then `more_labels`."""
         return () if self.label is None else (self.label, *self.more_labels)
 
+    @property
+    def undirected_labels(self) -> tuple[str, ...]:
+        """The labels of its data that have no direction, from `meta["undirected"]`. "all" stands for every one."""
+        labels = self.meta.get("undirected")
+        return tuple(labels) if isinstance(labels, list | tuple) else ()
+
+    def is_undirected(self, label: str) -> bool:
+        """Whether `label` says the same with the subject and the object exchanged."""
+        return label in (labels := self.undirected_labels) or "all" in labels
+
     def words(self, span: Span) -> tuple[str, ...]:
         """The words of `span`, such as the subject."""
         return self.tokens[span.start : span.end]

@@ -26,7 +26,7 @@ _OF_ALL_WORDS = re.compile(
     r"|(u?pos|ner|bio)(_?tags)?|lemmas"
 )
 _STARTS = frozenset(("start", "begin", "start_offset", "start_char", "offset", "pos", "span"))
-_PROVENANCE = ("edits", "declined")  # an augmented copy's account of how it was made
+_KEPT = ("edits", "declined", "undirected")  # our own: how a copy was made, and the labels with no direction
 
 
 def without_stale(meta: Mapping[str, Any], size: int, changed: Collection[str] = ()) -> Mapping[str, Any]:
@@ -34,7 +34,7 @@ def without_stale(meta: Mapping[str, Any], size: int, changed: Collection[str] =
     stale = {
         key
         for key, value in meta.items()
-        if key not in _PROVENANCE
+        if key not in _KEPT
         and isinstance(key, str)
         and (
             any(_ABOUT[role].match(key) for role in changed)
