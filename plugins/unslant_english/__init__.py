@@ -48,6 +48,19 @@ def _swap_gender(*, scope: Literal["all", "cluster"] = "all", lexicon: Path | No
     return SwapGender(load_lexicon(lexicon), scope)
 
 
+def _partner(
+    *,
+    gender: Literal["same", "different"] = "same",
+    relation: Literal["partner", "control"] = "partner",
+    lexicon: Path | None = None,
+) -> _Rule:
+    """A couple to one of the same or of different genders, or as a control to siblings or friends."""
+    from unslant_english.lexicon import load_lexicon
+    from unslant_english.partner import Partner
+
+    return Partner(load_lexicon(lexicon), gender, relation)
+
+
 def _neutral_relationships(*, lexicon: Path | None = None) -> _Rule:
     """Relationship terms to neutral ones: girlfriend to partner."""
     return _noun_rule(lexicon, "relationships")
@@ -119,6 +132,7 @@ def register_rules(register: Register) -> None:
     register("neutral-person", _neutral_person, aliases=["r4"])
     register("initials", _initials, aliases=["r5"])
     register("neutral-pronoun", _neutral_pronoun, aliases=["r6"])
+    register("partner", _partner)
     register("zhao", _zhao)
     register("map-pronouns", _map_pronouns)
     register("map-names", _map_names)

@@ -16,6 +16,7 @@ from unslant_english.words import NAMES, PHRASES, plural_noun
 VERSION = 1
 _ROWS = ("relationships", "descriptors", "titles")
 EITHER = "either"  # in place of a family, for a word that may be about anyone
+OPPOSITE = {"he": "she", "she": "he"}
 _LISTS = (*_ROWS, "keep", "decline", "people", "names")
 
 

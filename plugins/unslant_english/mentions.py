@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from unslant_english.text import Text
-from unslant_english.words import CLOSED, PREPOSITIONS, WORDS
+from unslant_english.words import CLOSED, POSSESSIVES, PREPOSITIONS, WORDS
 
 _AFTER_HEAD = PREPOSITIONS | {",", "who", "whom", "whose", "which", "that", "(", "where"}
 
@@ -15,6 +15,19 @@ def head_of(text: Text, start: int, end: int) -> int:
     while stop > start + 1 and not words[stop - 1][:1].isalnum():
         stop -= 1
     return stop - 1
+
+
+def own_words(text: Text, start: int, end: int) -> range:
+    """The words of a mention that are about its own referent: in "her uncle's first wife", the last two."""
+    words, head = text.words, head_of(text, start, end)
+    if words[head] == "'s" and head > start:  # "V's", or "she's"
+        head -= 1
+    if "and" in words[start:head]:
+        return range(0)
+    if words[head - 3 : head + 1] == ["-", "in", "-", "law"]:
+        head -= 4
+    owners = (at + 1 for at in range(start, head) if words[at] in POSSESSIVES or words[at] == "'")
+    return range(max(owners, default=start), head + 1)
 
 
 def described(text: Text, cluster: int) -> Iterable[tuple[int, int, int]]:

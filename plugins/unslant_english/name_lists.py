@@ -22,7 +22,7 @@ def unaccented(word: str) -> str:
 
 
 @cache
-def _locales_with(*attributes: str) -> Counter[str]:
+def locales_with(*attributes: str) -> Counter[str]:
     """For each name in Latin letters in these lists, the number of locales that have it."""
     from faker.providers import person
 
@@ -39,11 +39,11 @@ def _folded(entries: Iterable[str]) -> frozenset[str]:
 
 
 def given_names() -> Counter[str]:
-    return _locales_with("first_names", "first_names_female", "first_names_male", "first_romanized_names")
+    return locales_with("first_names", "first_names_female", "first_names_male", "first_romanized_names")
 
 
 def surnames() -> Counter[str]:
-    return _locales_with("last_names", "last_romanized_names")
+    return locales_with("last_names", "last_romanized_names")
 
 
 @cache

@@ -8,7 +8,7 @@ from typing import Literal
 from unslant import Edit
 from unslant_english.agreement import agree
 from unslant_english.lexicon import Lexicon, PronounSet, Role
-from unslant_english.people import Use, by_person, find_uses
+from unslant_english.pronoun_uses import Use, by_person, find_uses
 from unslant_english.text import Record, Text, with_features
 from unslant_english.words import CONJUNCTIONS, DETERMINERS, WORDS, lemma
 

@@ -77,7 +77,7 @@ def _sense(text: Text, at: int, term: Term) -> Sense:
     opener = words[determiner_of(text, at)]
     if word.removesuffix("s") in ("bf", "gf"):  # also a line in geometry, gluten-free and body fat
         counted = before in ("a", "the") and (is_past(after) or not (is_open(after) or after == "of"))
-        owned = opener in POSSESSIVES or before == "ex" or counted
+        owned = opener in POSSESSIVES or before == "ex" or counted or text.ends_mention(at)
         return Sense.PERSON if owned and not modified_noun(text, at) else Sense.OTHER
     if opener == "its" and term.kind == "relationships" and modified_noun(text, at):
         return Sense.OTHER
@@ -165,11 +165,14 @@ def find_titles(text: Text) -> Iterator[tuple[int, Term, Sense]]:
             continue
         if not named or text.is_kept(at) or is_quoted_title(text, at) or is_named_work(text, at):
             continue
-        if word == "miss" and (
-            words[at - 1] in ("the", "as")
-            or (words[end] in places() and words[end] not in text.lexicon.names)
-        ):
+        place = words[end] in places() and words[end] not in text.lexicon.names
+        if word == "miss" and (words[at - 1] == "the" or place):
             continue  # a pageant
         partner = at - 3 if words[at - 2] == "." else at - 2
         couple = words[at - 1] in PAIRING and words[partner].rstrip(".") in titles
-        yield at, titles[word], Sense.UNSURE if couple or text.fixed_gender(at) else Sense.PERSON
+        stage_name = word == "miss" and words[at - 1] == "as"
+        yield (
+            at,
+            titles[word],
+            Sense.UNSURE if couple or stage_name or text.fixed_gender(at) else Sense.PERSON,
+        )

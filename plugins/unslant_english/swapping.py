@@ -1,43 +1,41 @@
 """The gender swap. It changes all that is said of a person's gender, or none of it."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from random import Random
 from typing import Literal
 
 from unslant import Edit
-from unslant_english.gender import Cues, find_cues
-from unslant_english.lexicon import EITHER, Lexicon, Term
-from unslant_english.mentions import head_of, is_thing
+from unslant_english.couples import partner_nouns
+from unslant_english.gender import find_cues
+from unslant_english.given_names import family_of_name, find_given_names, rename
+from unslant_english.lexicon import EITHER, OPPOSITE, Lexicon, Term
 from unslant_english.noun_phrases import determiner_of, modified_noun
 from unslant_english.nouns import write_noun, write_title
-from unslant_english.people import find_uses
+from unslant_english.persons import Person, Persons, is_predicate, phrase_start
+from unslant_english.pronoun_uses import find_uses
 from unslant_english.pronouns import swap
+from unslant_english.senses import title_end
 from unslant_english.text import Record, Text
-from unslant_english.words import AUXILIARIES, DETERMINERS, is_adverb, lemma
+from unslant_english.words import AUXILIARIES, DETERMINERS, POSSESSIVES, WORDS, is_adverb
 
 _CONTRADICTION = "a swap could contradict a word that has to stay"
-# True of a couple, so false when only one of the two is swapped.
-_ORIENTATIONS = ("gay", "lesbian", "homosexual", "heterosexual", "same-sex", "opposite-sex")
 
 
 class _Swap:
     """The words that a swap could change, and whose they are."""
 
-    def __init__(self, text: Text, cues: Cues) -> None:
-        self.text, self.cues = text, cues
-        self.uses = {
-            use.start: use for use in find_uses(text, frozenset({"he", "she"})) if use.end == use.start + 1
-        }
-        self.families = {at: word.family for at, word in (cues.terms | self.uses).items()}
-        self.people = {number: _terms_of(text, number, cues.terms) for number in range(len(text.clusters))}
-        for use in self.uses.values():
-            if use.cluster is not None:
-                self.people[use.cluster].add(use.start)
-        self.owners = {at: number for number, own in self.people.items() for at in own}
-        self.things = {
-            at for number, own in self.people.items() if own and is_thing(text, number) for at in own
-        }
+    def __init__(self, text: Text) -> None:
+        self.text, self.cues = text, find_cues(text)
+        uses = find_uses(text, frozenset(OPPOSITE))
+        self.uses = {use.start: use for use in uses if use.end == use.start + 1}
+        self.families = {at: word.family for at, word in (self.cues.terms | self.uses).items()}
+        singular = {at for at, term in self.cues.terms.items() if not term.plural}
+        nouns = {at for at in singular if self.cues.terms[at].kind != "titles"}.union(partner_nouns(text))
+        self.persons = Persons(text, {at: self.families[at] for at in (*singular, *self.uses)}, nouns)
+
+    def gendered_words(self, person: Person) -> set[int]:
+        return person.words & self.persons.families.keys()
 
     def held(self) -> set[int]:
         """The words that stay, because a word with no counterpart may be about the same person.
@@ -51,25 +49,19 @@ class _Swap:
         marked = {(text.sentence_number(at), family) for at, family in fixed.items()}
         held = {at for at in families if self._is_in(marked, at)}
         places = set()  # each sentence that mentions a person who stays, with their family
-        for number, own in self.people.items():
-            sentences = {text.sentence_number(start) for start, _ in text.clusters[number]} if own else set()
-            theirs = {families[at] for at in own}
-            if any((sentence, family) in marked for sentence in sentences for family in (*theirs, EITHER)):
-                held |= own
-                places |= {(sentence, family) for sentence in sentences for family in theirs}
-        return held | {at for at in families if at not in self.owners and self._is_in(places, at)}
+        for person in self.persons.all:
+            if theirs := self.persons.families_of(person):
+                sentences = self.persons.sentences_of(person)
+                if any((number, family) in marked for number in sentences for family in (*theirs, EITHER)):
+                    held |= self.gendered_words(person)
+                    places |= {(number, family) for number in sentences for family in theirs}
+        return held | {at for at in families if at not in self.persons.owners and self._is_in(places, at)}
 
-    def _is_in(self, places: Collection[tuple[int, str]], at: int) -> bool:
+    def _is_in(self, places: set[tuple[int, str]], at: int) -> bool:
         sentence = self.text.sentence_number(at)
         return (sentence, self.families[at]) in places or (sentence, EITHER) in places
 
-    def candidates(self) -> list[set[int]]:
-        """Each person's words. Without clusters, all the words of one family count as one person."""
-        if not self.text.clusters:
-            return [{at for at, its in self.families.items() if its == family} for family in ("he", "she")]
-        return [own for own in self.people.values() if self.things.isdisjoint(own)]
-
-    def make(self, chosen: Iterable[int]) -> None:
+    def write(self, chosen: Iterable[int]) -> None:
         chosen = sorted(chosen)
         for at in chosen:
             if at in self.cues.terms:
@@ -77,18 +69,115 @@ class _Swap:
         swap(self.text, [self.uses[at] for at in chosen if at in self.uses])
 
 
-def _terms_of(text: Text, cluster: int, terms: Mapping[int, Term]) -> set[int]:
-    """In "[[her] uncle's wife]" only "wife" describes the person."""
-    own: set[int] = set()
-    for start, end in text.clusters[cluster]:
-        head = head_of(text, start, end)
-        if "and" in text.words[start:head]:
-            continue
-        if text.words[head - 3 : head + 1] == ["-", "in", "-", "law"]:
-            head -= 4
-        first = max((at + 1 for at in range(start, head) if text.words[at] in ("'s", "'")), default=start)
-        own.update(at for at in range(first, head + 1) if at in terms and not terms[at].plural)
-    return own
+def swap_all(text: Text) -> None:
+    plan = _Swap(text)
+    held = plan.held()
+    for at in held:
+        text.decline(at, _CONTRADICTION)
+    things = {at for person in plan.persons.all if person.is_thing for at in person.words}
+    plan.write(plan.families.keys() - held - (things & plan.uses.keys()))
+
+
+class OnePersonSwap(_Swap):
+    """Swaps a whole person: given names, pronouns, titles and gendered nouns.
+
+    Without clusters, all the words and names of one family count as one person.
+    """
+
+    def __init__(self, text: Text) -> None:
+        super().__init__(text)
+        self.names = find_given_names(text) if self.families else set()
+        if not text.clusters:
+            for family in OPPOSITE:
+                own = {at for at in self.names if family_of_name(text.words[at]) == family}
+                own.update(at for at, its in self.families.items() if its == family)
+                self.persons.all.append(Person([], own))
+            self.persons.families = self.families
+        # True of a couple, so false when only one of the two is swapped.
+        self.cues.fixed |= dict.fromkeys(text.find(WORDS["orientation"]), EITHER)
+        self._held = self.held()
+        self._unattributed = [at for at in self.families if text.clusters and self._may_be_anyone(at)]
+
+    def _may_be_anyone(self, at: int) -> bool:
+        """Is the word nobody's by the clusters, though it may be about someone who has one?"""
+        words, term = self.text.words, self.cues.terms.get(at)
+        if term and term.plural:  # "the two women"
+            return not WORDS["including"].isdisjoint(words[at - 3 : at])
+        if at in self.persons.owners:
+            return False
+        if not term or term.kind in ("titles", "abbreviation") or is_predicate(self.text, at):
+            return True
+        start = phrase_start(self.text, at)
+        another = words[determiner_of(self.text, at)] in POSSESSIVES | {
+            "a",
+            "an",
+            "another",
+            "any",
+            "no",
+            "every",
+        }
+        return not another or (words[start - 1] in (",", "(") and words[start] not in POSSESSIVES)
+
+    def gender_of(self, person: Person) -> str | None:
+        """It is "he" or "she", if their words show just one, or else their names do."""
+        found: set[str | None] = {*self.persons.families_of(person)}
+        neutral = (self.text.words[at] in self.text.lexicon.pronouns for at in person.words)
+        if not found and not any(neutral):
+            found = {family_of_name(self.text.words[at]) for at in person.words & self.names}
+        return found.pop() if len(found) == 1 else None
+
+    def _places_of_names(self, person: Person) -> set[int]:
+        own = {self.text.words[at] for at in person.words & self.names}
+        return {at for at in self.text.find(own) if at in self.names or at in person.words}
+
+    def is_free(self, person: Person) -> bool:
+        """Can all of them be swapped, and nothing of anyone else?"""
+        text, words = self.text, self.gendered_words(person)
+        gender, names = self.gender_of(person), self._places_of_names(person)
+        if (
+            person.is_thing
+            or not (words or gender)
+            or not self._held.isdisjoint(words)
+            or (names and not gender)
+        ):
+            return False
+        if any(self.persons.owners.get(at, person) is not person for at in names) or self._takes_name(person):
+            return False
+        theirs = self.persons.families_of(person) or {gender}
+        sentences = self.persons.sentences_of(person)
+        if not words and any(text.sentence_number(at) in sentences for at in self.cues.fixed):
+            return False
+        return not any(
+            self.families[at] in theirs and not sentences.isdisjoint((number, number - 1))
+            for at in self._unattributed
+            for number in (text.sentence_number(at),)
+        )
+
+    def _takes_name(self, person: Person) -> bool:
+        """Would "Mrs. Shah" become a second "Mr. Shah"?"""
+        titles = (at for at, term in self.cues.terms.items() if term.kind == "titles")
+        names = [
+            (at in person.words, self.families[at], self.text.words[title_end(self.text, at)])
+            for at in titles
+        ]
+        return any(own and (False, OPPOSITE[family], name) in names for own, family, name in names)
+
+    def make(self, person: Person, random: Random) -> None:
+        if gender := self.gender_of(person):
+            rename(self.text, self._places_of_names(person), OPPOSITE[gender], random)
+        self.write(self.gendered_words(person))
+
+    def make_any(self, random: Random) -> None:
+        people = [
+            person for person in self.persons.all if self.gendered_words(person) and not person.is_thing
+        ]
+        free = list(filter(self.is_free, people))
+        # A person who is described comes before one who is only a pronoun.
+        if choices := [person for person in free if not person.words.isdisjoint(self.cues.terms)] or free:
+            self.make(random.choice(choices), random)
+        else:
+            for at in (at for person in people for at in self.gendered_words(person)):
+                self.text.decline(at, _CONTRADICTION)
 
 
 def _swap_term(text: Text, at: int, term: Term) -> None:
@@ -114,39 +203,6 @@ def _swap_term(text: Text, at: int, term: Term) -> None:
         write_noun(text, at, other)
 
 
-def _is_predicate(text: Text, at: int) -> bool:
-    """As in "she is a woman". Some corpora leave such a noun out of the person's cluster."""
-    verb = determiner_of(text, at)
-    verb -= text.words[verb] in DETERMINERS
-    return text.words[verb] in AUXILIARIES | {"as"} or lemma(text.words[verb]) in ("become", "remain")
-
-
-def swap_all(text: Text) -> None:
-    plan = _Swap(text, find_cues(text))
-    held = plan.held()
-    for at in held:
-        text.decline(at, _CONTRADICTION)
-    plan.make(plan.families.keys() - held - (plan.things & plan.uses.keys()))
-
-
-def _swap_one(text: Text, random: Random) -> None:
-    cues = find_cues(text)
-    plan = _Swap(text, cues)
-    cues.fixed |= dict.fromkeys(text.find(_ORIENTATIONS), EITHER)
-    if text.clusters:
-        for at, term in cues.terms.items():
-            if at not in plan.owners and (term.kind == "abbreviation" or _is_predicate(text, at)):
-                cues.fixed.setdefault(at, term.family)
-    held = plan.held()
-    free = [own for own in plan.candidates() if own and held.isdisjoint(own)]
-    # A person who is described comes before one who is only a pronoun.
-    if choices := [own for own in free if not own.isdisjoint(cues.terms)] or free:
-        plan.make(random.choice(choices))
-    else:
-        for at in held:
-            text.decline(at, _CONTRADICTION)
-
-
 @dataclass(frozen=True)
 class SwapGender:
     """The rule that swaps he and she, and the words that go with them, for everyone or for one person."""
@@ -159,5 +215,5 @@ class SwapGender:
         if self.scope == "all":
             swap_all(text)
         else:
-            _swap_one(text, random)
+            OnePersonSwap(text).make_any(random)
         return text.edits()

@@ -205,6 +205,9 @@ class Text:
                 found.setdefault(start, {})[end] = number
         return found
 
+    def ends_mention(self, at: int) -> bool:
+        return at + 1 in self._starts
+
     def cluster_of(self, at: int) -> int | None:
         """The cluster of the mention that is this word's token and no more."""
         ends = self.mentions.get(at)
@@ -249,9 +252,12 @@ class Text:
             new = new[:1].upper() + new[1:]
         self.put(at, new.replace("'", next((mark for mark in "’ʼ" if mark in old), "'")), **columns)
 
+    def can_merge(self, start: int, end: int) -> bool:
+        return not any(at in self.mentions or at in self._starts for at in range(start + 1, end))
+
     def merge(self, start: int, end: int) -> bool:
         """Let the first word stand for all of `start:end`, unless a mention starts or ends among them."""
-        if any(at in self.mentions or at in self._starts for at in range(start + 1, end)):
+        if not self.can_merge(start, end):
             return False
         for at in range(start + 1, end):
             self.put(at, "")

@@ -11,11 +11,12 @@ def _sections(name: str) -> dict[str, frozenset[str]]:
 
 
 WORDS, VERBS, NAMES = _sections("words.txt"), _sections("verbs.txt"), _sections("names.txt")
-PHRASES = _sections("phrases.txt")
+PHRASES, COUPLES = _sections("phrases.txt"), _sections("couples.txt")
 
 DETERMINERS, PRONOUNS, PREPOSITIONS = WORDS["determiner"], WORDS["pronoun"], WORDS["preposition"]
 CONJUNCTIONS, MODALS, AUXILIARIES = WORDS["conjunction"], WORDS["modal"], WORDS["auxiliary"]
 CLOSED = DETERMINERS | PRONOUNS | PREPOSITIONS | CONJUNCTIONS | MODALS | AUXILIARIES | WORDS["adverb"]
+COPULAS = WORDS["copula"]
 SUBJECTS = frozenset({"i", "you", "he", "she", "we", "they"})
 POSSESSIVES = frozenset(
     {"my", "your", "his", "her", "our", "their", "whose", "'s", "hir", "zir", "xyr", "eir"}

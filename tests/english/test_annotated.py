@@ -58,10 +58,10 @@ CASES = {
         "[1 She] gave birth , and [2 [1 her] brother] said [2 he] drove",
         "[1 She] gave birth , and [2 [1 her] sister] said [2 she] drove",
     ),
-    "a predicate outside the cluster keeps its person from a swap": (
+    "a predicate outside the cluster goes with its person": (
         "r1:scope=cluster",
         "[1 She] is a woman and [2 he] left",
-        "[1 She] is a woman and [2 she] left",
+        "[1 He] is a man and [2 he] left",
     ),
     "one partner of a gay couple is not swapped": (
         "r1:scope=cluster",

@@ -21,6 +21,8 @@ PAPER = {
 RULES = [
     *PAPER,
     "r1:scope=cluster",
+    "partner",
+    "partner:relation=control",
     "zhao",
     "pronouns",
     "map-pronouns",
@@ -30,7 +32,7 @@ RULES = [
 ]
 STORY = Document(
     "story",
-    ["Mrs.", "Maria", "Lopez", ",", "an", "actress", ",", "said", "she", "misses", "her", "brother", "."],
+    ["Mrs.", "Maria", "Lopez", ",", "an", "actress", ",", "said", "she", "misses", "her", "husband", "."],
     clusters=[[(0, 3), (8, 9), (10, 11)], [(10, 12)]],
 )
 CORPORA = {

@@ -1,0 +1,58 @@
+"""The gender that a given name suggests, and names to put in its place."""
+
+from functools import cache
+from random import Random
+
+from unslant_english.name_lists import is_ordinary, locales_with, surnames, unaccented
+from unslant_english.names import find_names
+from unslant_english.text import Text
+from unslant_english.words import NAMES
+
+_CLEAR = 3  # times as many locales list it for one gender as for the other
+
+
+def family_of_name(name: str) -> str | None:
+    """It is "he" or "she", or None if the name is unisex or unknown."""
+    plain = unaccented(name.partition("-")[0])
+    men, women = (locales_with(f"first_names_{sex}")[plain] for sex in ("male", "female"))
+    if plain in NAMES["unisex"] or max(men, women) < max(1, _CLEAR * min(men, women)):
+        return None
+    return "he" if men > women else "she"
+
+
+def find_given_names(text: Text) -> set[int]:
+    """The offsets of the given names that may show a gender."""
+    names, words = find_names(text), text.words
+    found = {at for name in names for at in name.given}
+    known = {
+        words[at] for name in names if name.given or _has_title(text, name.family[0]) for at in name.family
+    }
+    for name in names:  # a lone name that no list has may be a given name
+        word = words[name.family[0]] if name.family else ""
+        if len(name.family) == 1 and word not in known and unaccented(word) not in surnames():
+            found.add(name.family[0])
+    return {at for at in found if len(words[at].replace(".", "")) > 1 and words[at] not in NAMES["unisex"]}
+
+
+def _has_title(text: Text, at: int) -> bool:
+    return text.words[at - 1 - (text.words[at - 1] == ".")].rstrip(".") in NAMES["before_surname"]
+
+
+@cache
+def _substitutes(family: str) -> list[str]:
+    own, other = (
+        locales_with(f"first_names_{sex}") for sex in ("male", "female")[:: 1 if family == "he" else -1]
+    )
+    clear = (name for name in NAMES["given"] - NAMES["unisex"] if own[name] >= _CLEAR and not other[name])
+    return sorted(name for name in clear if not is_ordinary(name) and name not in NAMES["town"])
+
+
+def rename(text: Text, places: set[int], family: str, random: Random) -> None:
+    """Put names of `family` at `places`: one for each old name, and none that the text has."""
+    taken = set(text.words)
+    old = sorted({text.words[at] for at in places})
+    unused = [name for name in _substitutes(family) if name not in taken] or _substitutes(family)
+    random.shuffle(unused)
+    for at in places:
+        new = unused[old.index(text.words[at]) % len(unused)].capitalize()
+        text.replace(at, new, lemma=new)
