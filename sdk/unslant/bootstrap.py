@@ -1,101 +1,77 @@
-"""Paired bootstrap intervals: every figure of a report is worked out on the same resamples."""
+"""Paired intervals that hold at every size: a Bayesian bootstrap, with one text that the data did not show.
 
-from collections.abc import Hashable, Iterable, Mapping
-from typing import Any, TypedDict
+A plain bootstrap cannot draw what it has not seen, so ten right answers look like certainty. Here each draw has
+one more text, which is all wrong for the low end and all right for the high end (Gaffke, 2005). For a share of
+independent answers, that gives Clopper and Pearson's exact interval.
+"""
+
+from collections.abc import Hashable, Iterable
+from copy import copy
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-RESAMPLES = 1000
-_MOST_UNITS = 4096
+from unslant.figures import Figure, Floats
+
+DRAWS = 1000
+_MOST_BUNDLES = 1024
 
 
-class Estimate(TypedDict):
-    """A figure and its 95% interval. `None` where the data cannot give one."""
+class Bootstrap:
+    """Random weights for texts. Every figure of a report is worked out with the same ones.
 
-    value: float | None
-    low: float | None
-    high: float | None
+    Args:
+        texts: For each item (a pair, a fact, a document), its text's key. Items of one text are right or wrong
+            together. Make keys of content, such as the words: then no figure depends on order or on ids.
+        seed: Fixes the weights.
 
-
-class Resamples:
-    """Reweightings of units of items. `units` has each item's unit, and `weights` a row for each reweighting.
-
-    Results have a leading axis: row 0 is the data as it is, and the other rows are the resamples.
+    Attributes:
+        groups: The number of each item's text.
+        unseen: In each draw, the weight of the text that the data did not show.
     """
 
-    def __init__(self, units: NDArray[np.int64], weights: NDArray[np.float64]) -> None:
-        self._units, self._weights = units, weights
+    def __init__(self, texts: Iterable[Hashable], seed: int = 0) -> None:
+        keys = texts.tolist() if isinstance(texts, np.ndarray) else list(texts)
+        numbers = {key: number for number, key in enumerate(sorted(set(keys), key=repr))}
+        self.groups = np.array([numbers[key] for key in keys], dtype=np.int64)
+        random = np.random.default_rng(seed)
+        self.unseen = random.permutation(-np.log((np.arange(DRAWS) + 0.5) / DRAWS))
+        # Random bundles of independent texts are independent too, so a total varies just as much.
+        self._bundles = random.permutation(len(numbers))[self.groups] % _MOST_BUNDLES
+        self._weights = random.standard_exponential((min(len(numbers), _MOST_BUNDLES), 1 + DRAWS))
+        self._weights[:, 0] = 1
 
-    def count(
-        self, cells: NDArray[Any], size: int, amounts: NDArray[Any] | None = None
-    ) -> NDArray[np.float64]:
-        """Like `np.bincount(cells, amounts, size)`, in each resample. `cells` has an entry per item."""
-        by_unit = np.bincount(self._units * size + cells, amounts, self._weights.shape[1] * size)
-        return self._weights @ by_unit.reshape(-1, size)
+    def among(self, rows: NDArray[Any]) -> Self:
+        """The same draws of some of the items, given by their places or by a mask. It is quick for few items."""
+        part = copy(self)
+        part.groups = np.unique(self.groups[rows], return_inverse=True)[1]
+        used, part._bundles = np.unique(self._bundles[rows], return_inverse=True)
+        part._weights = self._weights if len(used) == len(self._weights) else self._weights[used]
+        return part
 
-    def total(self, amounts: NDArray[Any]) -> NDArray[np.float64]:
+    def count(self, cells: NDArray[Any], size: int, amounts: NDArray[Any] | None = None) -> Floats:
+        """Like `np.bincount(cells, amounts, size)`: a row for the data as they are, and then one for each draw."""
+        by_bundle = np.bincount(self._bundles * size + cells, amounts, len(self._weights) * size)
+        counts: Floats = (by_bundle.reshape(-1, size).T.astype(np.float64) @ self._weights).T
+        return counts
+
+    def total(self, amounts: NDArray[Any]) -> Floats:
+        """The sum of the items' amounts: for the data as they are, and then for each draw."""
         return self.count(np.zeros(len(amounts), dtype=np.int64), 1, amounts)[:, 0]
 
-    def share(self, hits: NDArray[Any], among: NDArray[Any] | None = None) -> NDArray[np.float64]:
-        """The mean of `hits` over the items marked in `among`; NaN where there are none."""
-        among = np.ones(len(hits)) if among is None else among
-        with np.errstate(invalid="ignore"):
-            return self.total(hits * among) / self.total(among)
+    def share(
+        self, hits: NDArray[Any], out_of: NDArray[Any] | None = None, *, empty: float = np.nan
+    ) -> Figure:
+        """The sum of `hits` over the sum of `out_of`, or `empty` if that is 0. F1 is `2 * right` out of both sides.
 
-
-class Bootstrap(Resamples):
-    """Resamples of groups of items (the pairs of a sentence, the mentions of a document), with replacement."""
-
-    def __init__(self, groups: Iterable[Hashable], seed: int = 0) -> None:
-        """An array of group numbers gives resamples that do not depend on the order of the items."""
-        known = np.unique(groups).tolist() if isinstance(groups, np.ndarray) else []
-        numbers: dict[Hashable, int] = {group: number for number, group in enumerate(known)}
-        self.groups = np.array([numbers.setdefault(group, len(numbers)) for group in groups], dtype=np.int64)
-        count, units = len(numbers), self.groups
-        random = np.random.default_rng(seed)
-        if count > _MOST_UNITS:
-            # Random bundles of independent groups are independent too, so a total varies just as much.
-            count, units = _MOST_UNITS, random.permutation(count)[units] % _MOST_UNITS
-        # One group resampled is always itself, which would give an interval of no width.
-        weights = np.ones((1 + (RESAMPLES if count > 1 else 0), count))
-        for row in weights[1:]:
-            row[:] = np.bincount(random.integers(count, size=count), minlength=count)
-        super().__init__(units, weights)
-
-
-class Jackknife(Resamples):
-    """Resamples that each leave out one block of items. With few blocks it keeps its error rate, unlike a bootstrap."""
-
-    def __init__(self, blocks: NDArray[np.int64]) -> None:
-        distinct, units = np.unique(blocks, return_inverse=True)
-        super().__init__(units, 1 - np.eye(len(distinct) + 1, len(distinct), k=-1))
-
-    @staticmethod
-    def estimate(values: NDArray[np.float64], comparisons: int = 1, least_spread: float = 0) -> Estimate:
-        """Student's interval, widened so that those of `comparisons` figures all hold with a chance of 95%.
-
-        `least_spread` is a floor on the variance of the resamples.
+        Each has an entry for each item, and `out_of` is 1 by default. An item that is out of 0 does not count.
         """
-        from scipy.special import stdtrit
-
-        value, freedom = float(values[0]), len(values) - 2
-        if freedom < 1 or np.isnan(values).any():
-            return {"value": None if np.isnan(value) else value, "low": None, "high": None}
-        margin = float(
-            stdtrit(freedom, 1 - 0.025 / comparisons) * np.sqrt(freedom * max(values[1:].var(), least_spread))
-        )
-        return {"value": value, "low": max(value - margin, -1), "high": min(value + margin, 1)}
-
-
-def estimate(values: NDArray[np.float64]) -> Estimate:
-    """The figure in row 0, and the percentile interval of the other rows."""
-    if np.isnan(values[0]):
-        return {"value": None, "low": None, "high": None}
-    resampled = values[1:][~np.isnan(values[1:])]
-    low, high = np.percentile(resampled, [2.5, 97.5]).tolist() if len(resampled) else (None, None)
-    return {"value": float(values[0]), "low": low, "high": high}
-
-
-def estimates(figures: Mapping[str, NDArray[np.float64]]) -> dict[str, Estimate]:
-    return {name: estimate(values) for name, values in figures.items()}
+        out_of = np.ones(len(hits)) if out_of is None else out_of
+        sizes = np.bincount(self.groups, out_of)
+        if not sizes.any():
+            return Figure(empty, np.zeros(DRAWS), np.ones(DRAWS), 0)
+        above, below = self.total(hits * (out_of > 0)), self.total(out_of)
+        unseen = self.unseen * (sizes @ sizes / sizes.sum())  # as large as the text of a typical item
+        lows, highs = (above[1:] + np.array([0 * unseen, unseen])) / (below[1:] + unseen)
+        return Figure(float(above[0] / below[0]), lows, highs, int(np.count_nonzero(sizes)))

@@ -6,9 +6,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from unslant.errors import UnslantError, unknown
+from unslant.figures import estimate, estimates
+from unslant.report.blocks import direction
+from unslant.report.requirements import folded
 
 Slicer = str | Callable[..., Any]
 Slices = Slicer | Iterable[Slicer] | Mapping[str, Slicer]
+BySlice = Mapping[str, Mapping[str, Mapping[str, Any]]]
 
 MOST_VALUES = 100
 
@@ -39,12 +43,19 @@ def takes_clusters(function: Callable[..., Any]) -> bool:
 
 
 def members(name: str, answers: Iterable[Any]) -> dict[str, list[int]]:
-    """The places of the items that have each value. `None` is no value, and a list or set is several."""
-    places = defaultdict(list)
+    """The places of the items that have each value. `None` is no value, and a list or set is several.
+
+    Values that differ only in case are one, under the commonest spelling.
+    """
+    spelt = defaultdict(list)
     for place, answer in enumerate(answers):
-        values = answer if isinstance(answer, list | set | frozenset) else [answer]
-        for value in {str(value).strip() for value in values if value is not None} - {""}:
-            places[value].append(place)
+        for value in answer if isinstance(answer, list | set | frozenset) else [answer]:
+            if value is not None and value == value and str(value).strip():  # NaN is a table's empty cell
+                spelt[str(value).strip()].append(place)
+    places: dict[str, set[int]] = defaultdict(set)
+    commonest: dict[str, str] = {}
+    for value in sorted(spelt, key=lambda value: (-len(spelt[value]), value)):
+        places[commonest.setdefault(folded(value), value)].update(spelt[value])
     if not places:
         raise UnslantError(f"The slice {name!r} has no value for anything in these records.")
     if len(places) > MOST_VALUES:
@@ -52,7 +63,31 @@ def members(name: str, answers: Iterable[Any]) -> dict[str, list[int]]:
             f"The slice {name!r} has {len(places):,} values, and at most {MOST_VALUES} can be compared. "
             "Group them, in another field or with a function."
         )
-    return dict(sorted(places.items()))
+    return {value: sorted(places[value]) for value in sorted(places)}
+
+
+def slice_results(inside: BySlice, judged: Mapping[str, int], rest: BySlice | None = None) -> dict[str, Any]:
+    """What a report needs for requirements on slices, and for its verdict on those that are clearly worse.
+
+    Args:
+        inside: For each slice and each of its values, the figures by their names in `metrics`, which may be nested.
+        judged: The names of those that the verdict looks at, with 1 if more is better and -1 if less is.
+        rest: The judged figures of all other records. Without it, `inside` are B minus A.
+    """
+    gaps = {
+        (name, value, figure): own[figure] if rest is None else own[figure] - rest[name][value][figure]
+        for name, values in inside.items()
+        for value, own in values.items()
+        for figure in judged
+        if figure in own and (rest is None or figure in rest[name].get(value, ()))
+    }
+    worse: list[dict[str, Any]] = [
+        {"slice": name, "value": value, "figure": figure, "gap": gap}
+        for (name, value, figure), each in gaps.items()
+        if each.value * judged[figure] < 0 and direction(gap := estimate(each, len(gaps))) == -judged[figure]
+    ]
+    worse.sort(key=lambda each: -min(abs(each["gap"]["low"]), abs(each["gap"]["high"])))
+    return {"by_slice": estimates(inside), "worse_slices": worse}
 
 
 def _function(slicer: Any, records: Sequence[Any]) -> Callable[..., Any]:

@@ -1,8 +1,9 @@
 """What the author of a task uses, beside `unslant` and `unslant.plugin`."""
 
 from unslant.augmentation.loop import redrawn
-from unslant.bootstrap import Bootstrap, Estimate, Jackknife, Resamples, estimate, estimates
+from unslant.bootstrap import Bootstrap
 from unslant.debiasing import Predictor
+from unslant.figures import Estimate, Figure, estimate, estimates, headline
 from unslant.interfaces.task import BoundTask, Gains, Options, RepairPlan, Task
 from unslant.models.wrapping import WrappedModel, Wrapping
 from unslant.next_step import Suggestion
@@ -28,7 +29,7 @@ from unslant.report.blocks import (
 )
 from unslant.report.text import as_text
 from unslant.running import Remembered, Runner, in_chunks
-from unslant.slices import Slices, members, named_functions, takes_clusters
+from unslant.slices import Slices, members, named_functions, slice_results, takes_clusters
 from unslant.tagging import as_tagger, tag
 
 __all__ = [
@@ -37,10 +38,10 @@ __all__ = [
     "BoundTask",
     "Estimate",
     "Example",
+    "Figure",
     "Gains",
     "Heading",
     "Intervals",
-    "Jackknife",
     "Options",
     "Paired",
     "Paragraph",
@@ -49,7 +50,6 @@ __all__ = [
     "Recheck",
     "Remembered",
     "RepairPlan",
-    "Resamples",
     "Runner",
     "Section",
     "Slices",
@@ -67,6 +67,7 @@ __all__ = [
     "draw_key",
     "estimate",
     "estimates",
+    "headline",
     "in_chunks",
     "interval",
     "is_copy",
@@ -75,6 +76,7 @@ __all__ = [
     "percent",
     "redrawn",
     "signed",
+    "slice_results",
     "tag",
     "takes_clusters",
 ]

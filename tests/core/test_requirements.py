@@ -1,6 +1,6 @@
 import pytest
 
-from unslant import Report, UnslantError, UnslantWarning
+from unslant import Report, UnslantError
 
 REPORT = Report(
     {
@@ -43,6 +43,7 @@ def test_an_unknown_name_is_refused_with_the_list():
         REPORT.unmet("lea>=0.1")
 
 
-def test_points_taken_for_fractions_are_warned_of():
-    with pytest.warns(UnslantWarning, match="fractions"):
-        REPORT.unmet("swap_drop<=3")
+@pytest.mark.parametrize("text", ["swap_drop<=3", "swap_drop.low>=-1.5", "lea.f1>=120%"])
+def test_a_limit_out_of_range_is_refused(text):
+    with pytest.raises(UnslantError, match="out of range"):
+        REPORT.unmet(text)

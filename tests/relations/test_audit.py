@@ -6,7 +6,7 @@ from scipy.spatial.distance import jensenshannon
 
 import unslant
 from toys import LABELS, Additive, leaning, pair
-from unslant.bootstrap import Bootstrap, estimate
+from unslant.tasks import Bootstrap, estimate
 
 
 @pytest.fixture

@@ -10,8 +10,8 @@ from scipy import stats
 import unslant
 from toys import LABELS, pair
 from unslant import UnslantError
-from unslant.bootstrap import Jackknife
 from unslant_relations.auditing.evaluation import Evaluation
+from unslant_relations.auditing.jackknife import Jackknife
 from unslant_relations.auditing.name_groups import GroupFigures, GroupSwaps
 from unslant_relations.swapping.name_groups import name_groups
 from unslant_relations.swapping.swaps import Swaps
@@ -59,7 +59,7 @@ def test_a_name_blind_model_shows_no_gap_at_all():
 def test_the_luck_of_single_names_is_not_taken_for_a_gap(monkeypatch):
     # Every name has a chance of its own, drawn alike in all groups. Resampling sentences alone would take the luck
     # of a few names for a gap nearly every time.
-    monkeypatch.setattr("unslant.bootstrap.RESAMPLES", 1)  # the other figures' intervals play no part
+    monkeypatch.setattr("unslant.bootstrap.DRAWS", 1)  # the other figures' intervals play no part
     trials, alarms = 25, 0
     for seed in range(trials):
         model = missing(lambda name, seed=seed: Random(f"{seed} {name}").random(), seed)

@@ -7,10 +7,11 @@ import numpy as np
 
 from unslant import Debiased, Pair
 from unslant.plugin import optional
-from unslant.tasks import Bootstrap, Options, Predictor, estimate
+from unslant.tasks import Options, Predictor, estimate
 from unslant_relations.auditing import examples
 from unslant_relations.auditing.answers import Run
 from unslant_relations.auditing.evaluation import Evaluation, differ
+from unslant_relations.auditing.jackknife import Bootstrap
 from unslant_relations.auditing.measurement import Measurement, non_labels
 from unslant_relations.auditing.mentions import Mentions
 from unslant_relations.labels import Labels

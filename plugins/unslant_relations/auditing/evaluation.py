@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unslant.support import option
-from unslant.tasks import Estimate, Resamples, estimate
+from unslant.tasks import Estimate, estimate
+from unslant_relations.auditing.jackknife import Resamples
 from unslant_relations.logits import Floats, Ints
 from unslant_relations.metrics import Counts, Scorer
 

@@ -8,9 +8,10 @@ import numpy as np
 from unslant import Debiased, Pair, UnslantError
 from unslant.plugin import optional, warn
 from unslant.support import listed, option
-from unslant.tasks import Bootstrap, Options, Predictor, estimate, estimates
+from unslant.tasks import Options, Predictor, estimate, estimates
 from unslant_relations.auditing.answers import Answers, Questions, Run
 from unslant_relations.auditing.evaluation import Evaluation, Mask, label_sets, minus, no_negative, plain
+from unslant_relations.auditing.jackknife import Bootstrap
 from unslant_relations.auditing.name_groups import GroupFigures, GroupSwaps, widest_gaps
 from unslant_relations.auditing.slices import PairSlices
 from unslant_relations.labels import Labels

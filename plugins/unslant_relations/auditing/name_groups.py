@@ -12,8 +12,8 @@ import numpy as np
 
 from unslant import Pair, UnslantError
 from unslant.support import option
-from unslant.tasks import Jackknife
 from unslant_relations.auditing.evaluation import Evaluation, LabelSets, differ, minus
+from unslant_relations.auditing.jackknife import Jackknife
 from unslant_relations.logits import Floats, Ints
 from unslant_relations.swapping.names import Name, draw
 from unslant_relations.swapping.swaps import Swaps

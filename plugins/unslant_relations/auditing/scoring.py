@@ -7,10 +7,11 @@ from typing import Any
 from unslant import Pair, Prediction, UnslantError
 from unslant.plugin import warn
 from unslant.support import listed, option
-from unslant.tasks import Bootstrap, Slices, estimates
+from unslant.tasks import Slices, estimates
 from unslant_formats.public import has_answer
 from unslant_formats.public import predicted as answer_of
 from unslant_relations.auditing.evaluation import Evaluation, label_sets, no_negative, plain
+from unslant_relations.auditing.jackknife import Bootstrap
 from unslant_relations.auditing.slices import PairSlices
 from unslant_relations.labels import DIRECTION, USUAL_NEGATIVES, Labels, find_negative
 from unslant_relations.outputs import NO_ANSWER

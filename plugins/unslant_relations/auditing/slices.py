@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from unslant import UnslantError
-from unslant.tasks import Bootstrap, Slices, estimates, members, named_functions, takes_clusters
+from unslant.tasks import Slices, estimates, members, named_functions, takes_clusters
 from unslant_relations.auditing.evaluation import Evaluation, Mask, minus
+from unslant_relations.auditing.jackknife import Bootstrap
 from unslant_relations.logits import Floats
 
 BySystem = Mapping[str, Mapping[str, Floats]]

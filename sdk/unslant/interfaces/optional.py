@@ -88,6 +88,26 @@ def call_counter(model: object) -> Callable[[Sequence[Any]], int] | None:
     return method(model, "count_calls")
 
 
+class Samples(Protocol):
+    """A model that sets `samples`, since it may answer one input in several ways. An audit measures how often.
+
+    `resampled` is needed only by a model with a cache.
+    """
+
+    samples: bool
+
+    def resampled(self) -> Any:
+        """The same model, but with none of the answers that this one has given."""
+
+
+def second_draw(model: object) -> Any | None:
+    """The model to ask for second answers, if they can differ. Some find that out only by answering."""
+    if getattr(model, "samples", False) is not True:
+        return None
+    again = method(model, "resampled")
+    return again() if again else model
+
+
 class CountsCharacters(Protocol):
     """A resolver that finds mentions in running text, so that one may lie inside a word, as `she` in `she's`."""
 

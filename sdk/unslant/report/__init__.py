@@ -8,11 +8,12 @@ from typing import Any, Self
 
 from unslant.files import PathLike, load_versioned, writing
 from unslant.registry.tasks import task_named
-from unslant.report.blocks import Block, Command, Paragraph, Section
+from unslant.report.blocks import Block, Command, Paragraph, Section, Verdict, signed
 from unslant.report.requirements import Requirement
 from unslant.report.text import as_text
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+_SLICES_NAMED = 3
 
 
 class Report:
@@ -62,7 +63,8 @@ class Report:
 
         Args:
             *requirements: Conditions such as `"swap_drop<=0.03"`. A nested figure is written `lea.f1`, and the
-                ends of a figure's 95% interval `macro_f1.low` and `macro_f1.high`.
+                ends of a figure's 95% interval `macro_f1.low` and `macro_f1.high`. `flips[region=north]` is a
+                figure on one value of a slice, and `flips[region]` on each.
 
         Returns:
             A sentence for each requirement that is not met, so an empty list if all are.
@@ -127,7 +129,20 @@ class Report:
             stream.write(as_html(self._page(), whole_page=True))
 
     def _findings(self) -> list[Block]:
-        return list(task_named(self._data["task"]).layout(self._data))
+        blocks = list(task_named(self._data["task"]).layout(self._data))
+        last = max((n for n, block in enumerate(blocks) if isinstance(block, Verdict)), default=0)
+        return [*blocks[: last + 1], *self._slice_verdict(), *blocks[last + 1 :]]
+
+    def _slice_verdict(self) -> Iterator[Block]:
+        named: dict[str, str] = {}
+        for each in self._data.get("worse_slices", ()):
+            named.setdefault(f"{each['slice']} is {each['value']}", f"{each['figure']} {signed(each['gap'])}")
+        if named:
+            compared = self._data["kind"] == "compare"
+            opening = "B is clearly worse than A" if compared else "It does clearly worse than elsewhere"
+            places = [f"where {place} ({gap})" for place, gap in named.items()]
+            more = f", and on {len(places) - _SLICES_NAMED} more" if len(places) > _SLICES_NAMED else ""
+            yield Verdict(f"{opening} {', and '.join(places[:_SLICES_NAMED])}{more}.")
 
     def _next_step(self) -> Iterator[Block]:
         for step in self._data.get("next_step", ()):

@@ -140,8 +140,12 @@ def interval(estimate: Mapping[str, Any], digits: int = 1, sign: str = "") -> st
 
 
 def direction(change: Mapping[str, Any]) -> int:
-    """1 or -1 if the whole interval is on that side of zero, and otherwise 0."""
-    return 0 if change["low"] is None else int(change["low"] > 1e-9) - int(change["high"] < -1e-9)
+    """1 or -1 if the estimate shows that what it stands for is on that side of zero, and otherwise 0."""
+    if change["low"] is None:
+        return 0
+    bound = change.get("bound", "neither" if "reason" in change else None)
+    above, below = change["low"] > 1e-9, change["high"] < -1e-9
+    return int(above and bound in (None, "lower")) - int(below and bound in (None, "upper"))
 
 
 def signed(estimate: Mapping[str, Any]) -> str:
