@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from unslant.repairing import repair
     from unslant.report import Report
     from unslant.training import train
+    from unslant.verifying import verify
 
 # These need NumPy or pydantic, so they are imported on first use.
 _HOMES = {
@@ -49,6 +50,7 @@ _HOMES = {
     "wrap": "models",
     "Report": "report",
     "train": "training",
+    "verify": "verifying",
 }
 
 __all__ = [
@@ -86,6 +88,7 @@ __all__ = [
     "rows",
     "score",
     "train",
+    "verify",
     "wrap",
     "write",
 ]

@@ -7,14 +7,14 @@ from typing import Any
 from unslant.data import records_for
 from unslant.errors import UnslantError
 from unslant.files import PathLike, check_writable
-from unslant.interfaces import optional
-from unslant.models import find_adapter, load
+from unslant.interfaces import Model, optional
+from unslant.models import find_adapter, load, loaded_from
 from unslant.registry import registry
 from unslant.registry.component import cause_of
 
 
 def export(
-    spec: str,
+    spec: str | Model[Any],
     out: PathLike,
     *,
     data: Iterable[Any] = (),
@@ -27,7 +27,7 @@ def export(
     """Write a model as a folder that ONNX Runtime runs without PyTorch, and check it against the model.
 
     Args:
-        spec: The model, as `ADAPTER:LOCATION`.
+        spec: The model, as `ADAPTER:LOCATION` or from `load`.
         out: A new or empty folder, or an earlier export. It then loads as `onnx:OUT`.
         data: Records to check on, and to measure how far `int8` and `fp16` agree with fp32.
         int8: Whether to add an 8-bit graph, for a CPU.
@@ -48,7 +48,7 @@ def export(
         Traceback (most recent call last):
         unslant.errors.UnslantError: The adapter 'python' has no export. These have: ...hf...
     """
-    adapter, _ = find_adapter(spec)
+    adapter, _ = find_adapter(loaded_from(spec, options))
     if adapter.reopen is None:
         able = sorted(component.name for component in registry().of_kind("model") if component.reopen)
         raise UnslantError(f"The adapter {adapter.name!r} has no export. These have: {', '.join(able)}.")
@@ -56,7 +56,7 @@ def export(
     target.require()
     assert target.exporter is not None
     check_writable(Path(out).expanduser(), folder=True)
-    model = load(spec, device=device, negative=negative, **options)
+    model = load(spec, device=device, negative=negative, **options) if isinstance(spec, str) else spec
     if not optional.can_export(model):
         raise UnslantError(
             f"The adapter {adapter.name!r} registers reopen, but its model has no method export."

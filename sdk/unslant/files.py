@@ -25,14 +25,8 @@ _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 def descriptor(path: PathLike) -> int | None:
     """The number of the open file that a name such as /dev/stdout or /dev/fd/3 stands for."""
-    name = Path(path).absolute()
-    for _ in range(8):  # links to links
-        if found := re.fullmatch(r"/dev/std(out|err)|(?:/dev|/proc/self)/fd/(\d+)", name.as_posix()):
-            return int(found[2]) if found[2] else 1 if found[1] == "out" else 2
-        if not name.is_symlink():
-            break
-        name = name.parent / name.readlink()
-    return None
+    found = re.fullmatch(r"/dev/std(out|err)|/dev/fd/(\d+)", Path(path).as_posix())
+    return found and int(found[2] or {"out": 1, "err": 2}[found[1]])
 
 
 @contextmanager
@@ -88,6 +82,15 @@ def check_writable(path: PathLike, *, folder: bool = False) -> None:
                 staged.with_name(target.name or "new").touch()
         if target.exists() and descriptor(target) is None and not os.access(target, os.W_OK):
             raise UnslantError(f"Cannot write {path}: it is read-only.")
+
+
+def check_new_folder(path: PathLike) -> None:
+    """Refuse, before the work, a folder for a model that holds anything: a saved model is never replaced."""
+    check_writable(path, folder=True)
+    if Path(path).exists() and any(Path(path).iterdir()):
+        raise UnslantError(
+            f"{path} is not empty, and would be overwritten. Name a new folder, or remove this one."
+        )
 
 
 @contextmanager

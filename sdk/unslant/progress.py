@@ -17,19 +17,18 @@ _drawing = ContextVar("drawing", default=False)
 class _Log:
     """Writes a line a minute, and in a command one at each tenth of the way too."""
 
-    def __init__(self, description: str, total: int) -> None:
+    def __init__(self, description: str, total: int | None) -> None:
         self._description, self._total, self._done = description, total, 0
         self._started = self._written = time.monotonic()
 
     def __call__(self, steps: int) -> None:
         before, now = self._done, time.monotonic()
         self._done += steps
-        next_tenth = 10 * self._done // self._total > 10 * before // self._total
+        next_tenth = self._total and 10 * self._done // self._total > 10 * before // self._total
         if (next_tenth and ON_COMMAND_LINE.get()) or now - self._written >= _SECONDS_BETWEEN_LINES:
             self._written, elapsed = now, timedelta(seconds=round(now - self._started))
-            print(
-                f"{self._description}: {self._done} of {self._total}, {elapsed}", file=sys.stderr, flush=True
-            )
+            of = f" of {self._total}" if self._total else ""
+            print(f"{self._description}: {self._done}{of}, {elapsed}", file=sys.stderr, flush=True)
 
 
 @contextmanager
@@ -41,7 +40,7 @@ def progress(
     Args:
         description: What the work is.
         total: Its number of steps, if that is known.
-        logged: Whether to write a line now and then where standard error is not a terminal. It needs a `total`.
+        logged: Whether to write a line now and then where standard error is not a terminal.
 
     Returns:
         A context manager that gives `advance(steps)`.
@@ -51,7 +50,7 @@ def progress(
         ...     advance(2)
     """
     if _drawing.get() or not (sys.stderr and sys.stderr.isatty()):
-        yield _Log(description, total) if logged and total and sys.stderr else lambda steps: None
+        yield _Log(description, total) if logged and total != 0 and sys.stderr else lambda steps: None
         return
 
     from rich.console import Console

@@ -1,6 +1,8 @@
 """Taggers, which find and type mentions."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from unslant.errors import UnslantError
@@ -9,12 +11,14 @@ from unslant.records import Document, Span
 from unslant.registry import registry
 
 
-def as_tagger(tagger: str | Tagger, device: str = "cpu") -> Tagger:
-    """The tagger `NAME:LOCATION`, or a function as it is."""
+def as_tagger(tagger: str | Tagger, device: str = "cpu", *, lazy: bool = False) -> Tagger:
+    """The tagger `NAME:LOCATION`, or a function as it is. With `lazy`, it is loaded at its first call."""
     if callable(tagger):
         return tagger
     if not isinstance(tagger, str):
         raise UnslantError(f"A tagger is a function or NAME:LOCATION, not a {type(tagger).__name__}.")
+    if lazy:
+        return _LoadedOnFirstCall(tagger, device)
     name, _, location = tagger.partition(":")
     if not location:
         raise UnslantError(
@@ -23,6 +27,19 @@ def as_tagger(tagger: str | Tagger, device: str = "cpu") -> Tagger:
     component = registry().get("tagger", name)
     built: Tagger = component.build({"device": device} if "device" in component.options else {}, location)
     return built
+
+
+@dataclass
+class _LoadedOnFirstCall:
+    spec: str
+    device: str
+
+    @cached_property
+    def _tagger(self) -> Tagger:
+        return as_tagger(self.spec, self.device)
+
+    def __call__(self, documents: Sequence[Document], /) -> Sequence[Sequence[Span]]:
+        return self._tagger(documents) if documents else []
 
 
 def tag(tagger: Tagger, documents: Sequence[Document]) -> list[tuple[Span, ...]]:

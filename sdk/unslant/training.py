@@ -9,7 +9,7 @@ from typing import Any
 from unslant.augmentation.loop import Policy, Rule, Tally, augment, listed_rules
 from unslant.data import records_given
 from unslant.errors import UnslantError, listed, option, warn
-from unslant.files import PathLike
+from unslant.files import PathLike, check_new_folder
 from unslant.interfaces import Model
 from unslant.models import device_option, find_adapter, load
 from unslant.records import Document
@@ -39,7 +39,7 @@ def train(
         spec: What to start from, as `ADAPTER:BASE`, such as `ire:FacebookAI/roberta-base`.
         records: The annotated records to learn from.
         dev: Other annotated records, which choose the best epoch.
-        out: The folder to write, which then loads as `ADAPTER:out`.
+        out: A new or empty folder, or `BASE` itself, which then loads as `ADAPTER:out`.
         rules: Rules, as in `augment`. `records` and `dev` are each enlarged by their own rewritten copies.
         policy: How the rules combine, as in `augment`.
         copies: How many copies to make of each record, as in `augment`.
@@ -60,7 +60,15 @@ def train(
         Traceback (most recent call last):
         unslant.errors.UnslantError: The adapter 'python' runs models but does not train them.
     """
+    check_out(spec, out)
     return prepare(spec, records, dev, rules, policy, copies, seed, device, negative, options).run(out)
+
+
+def check_out(spec: str, out: PathLike) -> None:
+    if (
+        Path(find_adapter(spec)[1]).expanduser().resolve() != Path(out).resolve()
+    ):  # to train in place is to ask
+        check_new_folder(out)
 
 
 @dataclass(frozen=True)

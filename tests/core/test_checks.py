@@ -148,7 +148,9 @@ def test_a_faulty_component_fails_with_an_explanation(kind, made, name, fault, w
 def test_every_check_has_a_fault_that_fails_it():
     shown = {(kind, row[0]) for (kind, _), rows in FAULTS.items() for row in rows}
     assert shown == {
-        (kind, check.__name__) for kind in set(KINDS) - {"task", "storage"} for check in checks(kind)
+        (kind, check.__name__)
+        for kind in set(KINDS) - {"task", "dataset", "storage"}
+        for check in checks(kind)
     }
 
 

@@ -2,6 +2,9 @@
 
 import re
 import shutil
+import subprocess
+import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -106,7 +109,7 @@ def test_a_failure_half_way_loses_no_answer(tmp_path, output):
         predicted(function.wrapped(cache=tmp_path, batch_size=4))
     function.broken = lambda pair: False
     assert predicted(function.wrapped(cache=tmp_path)) == predicted(Paid(output).wrapped())
-    assert len(function.answered) == len(PAIRS)
+    assert len(set(function.answered)) == len(PAIRS)
     assert b"Name" not in (tmp_path / "answers-v1.sqlite").read_bytes()
 
 
@@ -157,6 +160,76 @@ def test_a_cache_of_version_1_still_answers(tmp_path):
     assert predicted(function.wrapped(cache=tmp_path), PAIRS[:2])[1].score == pytest.approx(0.8)
 
 
+class Lookup:
+    def __init__(self, known):
+        self.known = known
+
+    def answer(self, pairs):
+        return look_up(self.known, pairs)
+
+
+def look_up(known, pairs):
+    return ["knows" if known & set(p.tokens) else "owns" for p in pairs]
+
+
+def with_weights(known):
+    weights = np.array([f"Name{n}" in known for n in range(10)], dtype=float)
+    return lambda pairs: ["knows" if weights[int(p.tokens[0][4:])] else "owns" for p in pairs]
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda known: lambda pairs: look_up(known, pairs),
+        lambda known: partial(look_up, known),
+        lambda known: Lookup(known).answer,
+        with_weights,
+    ],
+    ids=["lambda", "partial", "method", "array"],
+)
+def test_two_models_that_differ_in_one_answer_share_none(tmp_path, make):
+    for name in ("Name5", "Name6", "Name5"):
+        model = unslant.wrap(make({"Name0", name}), LABELS, output="labels", cache=tmp_path)
+        assert [p.id for p in predicted(model) if p.label == "knows"] == ["p0", f"p{name[-1]}"]
+    assert model.count_calls(PAIRS) == 0
+
+
+def test_a_model_that_is_changed_in_place_is_noticed(tmp_path):
+    lookup = Lookup({"Name0"})
+    model = unslant.wrap(lookup.answer, LABELS, output="labels", cache=tmp_path)
+    predicted(model)
+    lookup.known.add("Name7")
+    assert [p.id for p in predicted(model) if p.label == "knows"] == ["p0", "p7"]
+
+
+def test_a_model_that_changes_out_of_sight_is_noticed(tmp_path):
+    def served(pairs):
+        return [(tmp_path / "server").read_text()] * len(pairs)
+
+    (tmp_path / "server").write_text("knows")
+    predicted(unslant.wrap(served, LABELS, output="labels", cache=tmp_path))
+    (tmp_path / "server").write_text("owns")
+    with pytest.warns(UnslantWarning, match="no longer gives"):
+        again = predicted(unslant.wrap(served, LABELS, output="labels", cache=tmp_path, batch_size=3))
+    assert {p.label for p in again} == {"owns"}
+
+
+@pytest.mark.slow
+def test_another_process_finds_the_answers(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "import logging, unslant, unslant.demo\n"
+        "log, words, asked = logging.getLogger('x'), {'a', 'b', 'c', 'works'}, []\n"
+        "def ask(pairs):\n"
+        "    log.debug(asked.extend(pairs))\n"
+        "    return ['a' if words & set(p.tokens) else 'b' for p in pairs]\n"
+        "model = unslant.wrap(ask, ['a', 'b'], output='labels', cache='answers')\n"
+        "unslant.Debiased(model).predict(unslant.demo.corpus('dev')[:50])\n"
+        "print(len(asked))"
+    )
+    runs = [[sys.executable, "mine.py"], [sys.executable, "-c", "import mine"]]
+    assert [int(subprocess.check_output(run, cwd=tmp_path)) for run in runs] == [50, 2]
+
+
 def test_a_cache_that_cannot_be_used_is_told_before_any_call(tmp_path):
     (tmp_path / "answers-v1.sqlite").write_text("something else, and long enough to be read" * 9)
     for folder in (tmp_path, tmp_path / "answers-v1.sqlite"):
@@ -181,8 +254,9 @@ def test_a_job_says_first_how_many_calls_it_will_make(tmp_path, capsys, job):
     function = Paid("logits", broken=lambda pair: told.append(capsys.readouterr().err))
     job(function.wrapped(cache=tmp_path))
     assert re.findall(r"(\d+) model call", told[0]) == [str(len(function.answered))] and not any(told[1:])
+    first, calls = len(function.answered), len(told)
     job(function.wrapped(cache=tmp_path))
-    assert re.search(f"at most 0 model call.*answers {len(function.answered)} more", capsys.readouterr().err)
+    assert "at most 2 model call" in told[calls] and len(function.answered) == first + 2  # two are checked
 
 
 def test_a_model_that_costs_nothing_says_nothing(capsys):

@@ -55,7 +55,7 @@ OURS = [component for component in registry().components if component.distributi
         pytest.param(component, check, id=f"{component.kind}-{component.name}-{check.__name__}")
         for component in OURS
         # These need a checkpoint or processes, so they are checked beside their other tests.
-        if component.kind not in ("model", "tagger", "executor", "storage")
+        if component.kind not in ("model", "tagger", "executor", "dataset", "storage")
         for check in checks(component.kind)
         if (component.name, check.__name__) not in EXEMPT
     ],

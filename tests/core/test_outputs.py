@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from unslant import Prediction, UnslantError, files, write
-from unslant.cli.arguments import check_outputs
+from unslant.cli.outputs import check_outputs
 
 LINE = '{"text": "Zoë met 林", "subject": "Zoë", "object": "林", "label": "见"}\n'
 COMMAND = [sys.executable, "-m", "unslant"]

@@ -216,7 +216,7 @@ def test_predict_makes_the_pairs_of_plain_text_with_a_tagger(cli, here, tmp_path
             [Span(n, n + 1, "PER") for n, word in enumerate(d.tokens) if word.istitle()] for d in documents
         ]
 
-    monkeypatch.setattr(arg, "open_tagger", lambda spec, device: spec and capitals)
+    monkeypatch.setattr(arg.Loading, "tagger", lambda self, spec: spec and capitals)
     (tmp_path / "raw.txt").write_text("Ann met Cy.\nit rained.\n", "utf-8")
     predict = "predict", "python:unslant:pairs", "raw.txt", "--out", "out.csv"
     status, _, errors = cli(*predict)

@@ -71,13 +71,16 @@ def test_names_never_cross_between_the_sets(runs, tmp_path):
 
 def test_warnings_and_mistakes(runs, tmp_path):
     with pytest.warns(UnslantWarning, match="Split the data first"):
-        unslant.train("rote:x", TRAIN, TRAIN[:1], tmp_path, rules=RULE)
+        unslant.train("rote:x", TRAIN, TRAIN[:1], tmp_path / "a", rules=RULE)
     with pytest.warns(UnslantWarning, match="No training record was changed by 'r2'"):
-        unslant.train("rote:x", TRAIN, DEV, tmp_path, rules=[RULE, "r2"])
+        unslant.train("rote:x", TRAIN, DEV, tmp_path / "b", rules=[RULE, "r2"])
+    with pytest.raises(UnslantError, match="not empty"):
+        unslant.train("rote:x", TRAIN, DEV, tmp_path / "b")
+    assert len(runs) == 2
     with pytest.raises(UnslantError, match="needs rules"):
-        unslant.train("rote:x", TRAIN, DEV, tmp_path, policy="paper")
+        unslant.train("rote:x", TRAIN, DEV, tmp_path / "c", policy="paper")
     with pytest.raises(UnslantError, match="no gold annotation"):
-        unslant.train("rote:x", TRAIN, [replace(DEV[0], clusters=None)], tmp_path, rules=RULE)
+        unslant.train("rote:x", TRAIN, [replace(DEV[0], clusters=None)], tmp_path / "c", rules=RULE)
 
 
 def test_the_command_compares_a_trained_resolver_before_and_after(runs, cli, tmp_path):

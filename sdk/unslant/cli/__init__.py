@@ -4,10 +4,9 @@ import io
 import os
 import signal
 import sys
-import threading
 import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from collections.abc import Sequence
+from contextlib import redirect_stdout
 from typing import Any, NoReturn
 
 from unslant.errors import ON_COMMAND_LINE, UnslantError, UnslantWarning, printable
@@ -18,10 +17,12 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
 
     if isinstance(sys.stdout, io.TextIOWrapper):  # a redirect on Windows is not UTF-8
         sys.stdout.reconfigure(errors="backslashreplace")
+    if arguments is None:  # the process is ours
+        _exit_on_signals()
     token = ON_COMMAND_LINE.set(True)
     try:
         # A command whose output is /dev/stdout prints elsewhere, and this puts that back.
-        with warnings.catch_warnings(), redirect_stdout(sys.stdout), _stopping_as_interrupted():
+        with warnings.catch_warnings(), redirect_stdout(sys.stdout):
             warnings.simplefilter("default", UnslantWarning)
             warnings.showwarning = _show_warning
             app(args=arguments, prog_name="unslant")
@@ -40,30 +41,11 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     raise SystemExit(0)
 
 
-@contextmanager
-def _stopping_as_interrupted() -> Iterator[None]:
-    """SIGTERM and SIGHUP unwind as Ctrl-C does, and the exit status names the signal."""
-    received: list[int] = []
-
-    def interrupt(number: int, frame: Any) -> None:
-        received.append(number)
-        if len(received) == 1:  # a second one must not cut the cleaning up short
-            raise KeyboardInterrupt
-
-    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
-    # Under `nohup` a signal is ignored, and stays so.
-    ours = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
-    if threading.current_thread() is not threading.main_thread():
-        ours = []
-    for number in ours:
-        signal.signal(number, interrupt)
-    try:
-        yield
-    finally:
-        for number in ours:
-            signal.signal(number, signal.SIG_DFL)
-        if received:
-            raise SystemExit(128 + received[0])
+def _exit_on_signals() -> None:
+    """SIGTERM and SIGHUP unwind as Ctrl-C does, so that no half-written output stays."""
+    for number in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+        if signal.getsignal(number) == signal.SIG_DFL:  # under `nohup` one is ignored, and stays so
+            signal.signal(number, lambda received, frame: sys.exit(128 + received))
 
 
 def _show_warning(message: Warning | str, *where: Any, **more: Any) -> None:

@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 import unslant
-from unslant.cli import augment, convert, debiasing, export, measuring, plugins, repair, train
+from unslant.cli import augment, convert, debiasing, export, measuring, plugins, repair, train, verify
+from unslant.cli.arguments import with_flag_groups
 
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -36,15 +37,16 @@ def demo() -> None:
         task.demo()
 
 
-app.command()(plugins.plugins)
-app.command()(measuring.audit)
-app.command()(repair.repair)
-app.command()(debiasing.fit)
-app.command()(measuring.compare)
-app.command()(debiasing.predict)
-app.command()(measuring.score)
-app.command()(augment.augment)
-app.command()(convert.convert)
-app.command()(convert.merge)
-app.command()(train.train)
-app.command()(export.export)
+for command in (
+    *(plugins.plugins, verify.verify, measuring.audit, repair.repair, debiasing.fit, measuring.compare),
+    *(
+        debiasing.predict,
+        measuring.score,
+        augment.augment,
+        convert.convert,
+        convert.merge,
+        train.train,
+        export.export,
+    ),
+):
+    app.command()(with_flag_groups(command))

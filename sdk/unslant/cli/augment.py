@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, cast
@@ -10,6 +11,8 @@ from typer import Option
 
 import unslant
 from unslant.cli import arguments as arg
+from unslant.cli.outputs import check_outputs
+from unslant.cli.reading import Reader
 from unslant.errors import UnslantError
 
 RULE_HELP = "NAME or NAME:key=value,key=value. Repeats. `unslant plugins` lists the rules."
@@ -40,13 +43,9 @@ def augment(
     tagger: arg.Tagger = None,
     executor: arg.Executor = None,
     to: arg.To = None,
-    negative: arg.Negative = None,
-    format: arg.Format = None,
-    skip_invalid: arg.SkipInvalid = False,
-    encoding: arg.Encoding = "utf-8",
-    ends: arg.Ends = None,
     task: arg.Task = None,
-    column: arg.Columns = None,
+    *,
+    reader: Reader,
 ) -> None:
     """Rewrite records by rules, keeping their annotations right."""
     from unslant.augmentation.loop import Augmenter, Tally, fit_in_passes, gathered, rewrite_chunk, stream
@@ -58,12 +57,12 @@ def augment(
         raise UnslantError("--preview runs in one process. Leave out --executor.")
     if to and out is None:
         raise UnslantError("--to is the format of --out FILE. Give both, or leave out --to.")
-    arg.check_outputs([out], [data], specs=[*rule, tagger])
+    check_outputs([out], [data], specs=[*rule, tagger])
     execute = as_executor(executor) or map
     augmenter = Augmenter(
         rule, seed=seed, policy=cast(Any, policy), copies=copies, keep_original=keep_original, tagger=tagger
     )
-    reader = arg.Reader(format, negative, skip_invalid, encoding, ends, task=task, column=column)
+    reader = replace(reader, task=task)
     if _is_pipe(Path(data)) and augmenter._learners():
         records: Iterable[Any] = list(reader.stream(data))  # a pipe cannot be read twice
         augmenter.fit(records)
@@ -78,7 +77,7 @@ def augment(
     if out is None:
         deque(outputs, maxlen=0)
     else:
-        unslant.write(outputs, out, format=to, negative=negative)
+        unslant.write(outputs, out, format=to, negative=reader.negative)
     print(tally)
     if any(tally.declined.values()) and not preview:
         print("--preview shows the declined sentences, and why.")

@@ -1,5 +1,6 @@
 """`unslant convert` and `unslant merge`."""
 
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Annotated
@@ -8,6 +9,8 @@ from typer import Argument, Option
 
 import unslant
 from unslant.cli import arguments as arg
+from unslant.cli.outputs import check_outputs
+from unslant.cli.reading import Reader
 from unslant.errors import UnslantError
 
 
@@ -15,23 +18,17 @@ def convert(
     source: Annotated[str, Argument(metavar="IN", help="A file, folder, archive or benchmark.")],
     out: Annotated[Path, Argument(metavar="OUT", help="The file to write.")],
     task: arg.Task = None,
-    column: arg.Columns = None,
     to: arg.To = None,
-    negative: arg.Negative = None,
-    format: arg.Format = None,
-    skip_invalid: arg.SkipInvalid = False,
-    encoding: arg.Encoding = "utf-8",
-    ends: arg.Ends = None,
+    *,
+    reader: Reader,
 ) -> None:
     """Write records in another format."""
-    arg.check_outputs([out], [source])
-    records = arg.Reader(format, negative, skip_invalid, encoding, ends, task=task, column=column).stream(
-        source
-    )
+    check_outputs([out], [source])
+    records = replace(reader, task=task).stream(source)
     first = next(records)
-    if negative is not None and not isinstance(first, unslant.Pair):
+    if reader.negative is not None and not isinstance(first, unslant.Pair):
         raise UnslantError(f"--negative does not apply to {source}, which holds no pairs. Leave it out.")
-    unslant.write(chain([first], records), out, format=to, negative=negative)
+    unslant.write(chain([first], records), out, format=to, negative=reader.negative)
     print(f"Wrote {out}.")
 
 
@@ -41,16 +38,13 @@ def merge(
     ],
     out: Annotated[Path, Option(metavar="FILE", help="The file to write.")],
     to: arg.To = None,
-    format: arg.Format = None,
-    skip_invalid: arg.SkipInvalid = False,
-    encoding: arg.Encoding = "utf-8",
+    *,
+    reader: Reader,
 ) -> None:
     """Merge several annotations of the same documents by majority vote."""
     from unslant.registry.tasks import task_of_record
 
-    arg.check_outputs([out], [*annotations])
-    reader = arg.Reader(
-        format, None, skip_invalid, encoding, None, task=task_of_record(unslant.Document("", ())).name
-    )
+    check_outputs([out], [*annotations])
+    reader = replace(reader, task=task_of_record(unslant.Document("", ())).name)
     unslant.write(unslant.merge([list(reader.stream(path)) for path in annotations]), out, format=to)
     print(f"Wrote {out}.")

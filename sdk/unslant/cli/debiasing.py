@@ -9,6 +9,8 @@ from typer import Argument, Option
 
 import unslant
 from unslant.cli import arguments as arg
+from unslant.cli.outputs import check_outputs
+from unslant.cli.reading import Reader
 from unslant.errors import warn
 from unslant.interfaces import optional
 
@@ -26,19 +28,14 @@ def fit(
     ] = None,
     tagger: arg.Tagger = None,
     executor: arg.Executor = None,
-    option: arg.AdapterOptions = None,
-    device: arg.Device = "cpu",
-    negative: arg.Negative = None,
-    format: arg.Format = None,
-    column: arg.Columns = None,
-    skip_invalid: arg.SkipInvalid = False,
-    encoding: arg.Encoding = "utf-8",
-    ends: arg.Ends = None,
+    *,
+    loading: arg.Loading,
+    reader: Reader,
 ) -> None:
     """Fit a debiaser on a dev set, and save it."""
-    arg.check_outputs([out], [dev, type_constraint], specs=[model, *(option or ()), mitigator, tagger])
-    loaded, negative = arg.open_model(model, option, device, negative)
-    reader = arg.Reader(format, negative, skip_invalid, encoding, ends, task=loaded.task, column=column)
+    check_outputs([out], [dev, type_constraint], specs=[model, *loading.options, mitigator, tagger])
+    loaded = loading.model(model, reader.negative)
+    reader = reader.for_model(loaded)
     records = reader.read(dev)
     typed = reader.read(type_constraint) if type_constraint else False
     debiased = unslant.debias(
@@ -60,25 +57,19 @@ def predict(
     tagger: arg.Tagger = None,
     executor: arg.Executor = None,
     to: arg.To = None,
-    option: arg.AdapterOptions = None,
-    device: arg.Device = "cpu",
-    negative: arg.Negative = None,
-    format: arg.Format = None,
-    column: arg.Columns = None,
-    skip_invalid: arg.SkipInvalid = False,
-    encoding: arg.Encoding = "utf-8",
-    ends: arg.Ends = None,
+    *,
+    loading: arg.Loading,
+    reader: Reader,
 ) -> None:
     """Write a prediction for each record, in the order of the input."""
     from unslant.data import storage
     from unslant.registry.tasks import task_of
 
-    arg.check_outputs([out], [data, debiaser], specs=[model, *(option or ()), tagger])
-    loaded, negative = arg.open_model(model, option, device, negative)
+    check_outputs([out], [data, debiaser], specs=[model, *loading.options, tagger])
+    loaded = loading.model(model, reader.negative)
     task_of(loaded).refuse_options(tagger=tagger)
     debiased = arg.with_debiaser(loaded, debiaser)
-    flags = format, negative, skip_invalid, encoding, ends
-    reader = arg.Reader(*flags, task=loaded.task, column=column, tagger=arg.open_tagger(tagger, device))
+    reader = reader.for_model(loaded, loading.tagger(tagger))
     records, inputs = tee(reader.stream(data))
     count = without_clusters = 0
 

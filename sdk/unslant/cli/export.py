@@ -7,6 +7,8 @@ from typer import Option
 
 import unslant
 from unslant.cli import arguments as arg
+from unslant.cli.outputs import check_outputs
+from unslant.cli.reading import Reader
 from unslant.errors import UnslantError
 
 
@@ -19,25 +21,26 @@ def export(
         str | None,
         Option(metavar="FILE", help="Records to check on, and to measure those graphs' agreement."),
     ] = None,
-    option: arg.AdapterOptions = None,
-    device: arg.Device = "cpu",
-    negative: arg.Negative = None,
-    format: arg.Format = None,
-    skip_invalid: arg.SkipInvalid = False,
-    encoding: arg.Encoding = "utf-8",
-    ends: arg.Ends = None,
-    column: arg.Columns = None,
+    *,
+    loading: arg.Loading,
+    reader: Reader,
 ) -> None:
     """Export a model to ONNX, and check the export against it."""
-    options = arg.adapter_options(option)
+    options = loading.parsed()
     if flags := sorted(options.keys() & {"spec", "out", "data", "int8", "fp16"}):
         raise UnslantError(f"{flags[0]} is not an option of the adapter. See: unslant export --help")
-    arg.check_outputs([], [data], specs=[model, *(option or ())], folder=out)
-    reader = arg.Reader(format, negative, skip_invalid, encoding, ends, column=column)
+    check_outputs([], [data], specs=[model, *loading.options], folder=out)
     records = reader.read(data) if data else ()
     print(
         unslant.export(
-            model, out, data=records, int8=int8, fp16=fp16, device=device, negative=negative, **options
+            model,
+            out,
+            data=records,
+            int8=int8,
+            fp16=fp16,
+            device=loading.device,
+            negative=reader.negative,
+            **options,
         )
     )
     print(f"Saved the export. Use it as onnx:{out}")

@@ -4,228 +4,48 @@ import gc
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
 import unslant
 from unslant.cli import arguments as arg
+from unslant.cli.outputs import check_outputs
+from unslant.cli.reading import Reader
 from unslant.errors import unknown
+from unslant.interfaces import Model
 
 if TYPE_CHECKING:
     from unslant import Report
 
-Html = Annotated[Path | None, Option("--html", metavar="FILE", help="Save the report as one HTML page.")]
-Full = Annotated[bool, Option("--full", help="Print every table, as the page has them.")]
-NoText = Annotated[bool, Option("--no-text", help="Keep sentences, names and record ids out of the report.")]
-Require = Annotated[
-    list[str] | None,
-    Option(metavar="CONDITION", help='Exit with 1 unless it holds, such as "macro_f1>=0.7". Repeats.'),
-]
-Slices = Annotated[
-    list[str] | None, Option("--slice", metavar="FIELD", help="Compare records by a metadata field. Repeats.")
-]
-Singletons = Annotated[bool, Option(help="Coreference: whether clusters of one mention count.")]
-Stress = Annotated[bool, Option(help="Whether to run the model again with names or pronouns swapped.")]
-Names = Annotated[
-    Path | None, Option(metavar="FILE", help="Relations: the names to swap in, by entity type.")
-]
-NameGroups = Annotated[
-    str | None,
-    Option(
-        metavar="origin|gender|origin+gender|FILE",
-        help="Relations: put each group's names into the same sentences, and compare the groups.",
-    ),
-]
-
-
-@contextmanager
-def _collecting_seldom() -> Iterator[None]:
-    """Records hold no cycles, and looking through them for some would take a tenth of a large job's time."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(100_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)
-
-
-@_collecting_seldom()
-def audit(
-    model: arg.ModelSpec,
-    data: arg.Data,
-    debiaser: arg.Debiaser = None,
-    require: Require = None,
-    json: arg.Json = None,
-    html: Html = None,
-    full: Full = False,
-    no_text: NoText = False,
-    slices: Slices = None,
-    name_groups: NameGroups = None,
-    tagger: arg.Tagger = None,
-    singletons: Singletons = True,
-    stress: Stress = True,
-    names: Names = None,
-    seed: arg.Seed = 0,
-    executor: arg.Executor = None,
-    option: arg.AdapterOptions = None,
-    device: arg.Device = "cpu",
-    negative: arg.Negative = None,
-    format: arg.Format = None,
-    column: arg.Columns = None,
-    skip_invalid: arg.SkipInvalid = False,
-    encoding: arg.Encoding = "utf-8",
-    ends: arg.Ends = None,
-) -> None:
-    """Measure a model's bias, and what a debiaser changes."""
-    from unslant.next_step import next_step
-
-    output = _Output(require or [], json, html, full, no_text)
-    output.check([data, debiaser, names, _file(name_groups)], [model, tagger, *(option or ())])
-    loaded, its_negative = arg.open_model(model, option, device, negative)
-    output.check_task(loaded.task, tagger=tagger)
-    built = arg.open_tagger(tagger, device)
-    reader = arg.Reader(
-        format, its_negative, skip_invalid, encoding, ends, task=loaded.task, column=column, tagger=built
-    )
-    report = unslant.audit(
-        arg.with_debiaser(loaded, debiaser),
-        reader.read(data),
-        seed=seed,
-        slices=slices or None,
-        singletons=singletons,
-        stress=stress,
-        names=names,
-        name_groups=name_groups,
-        tagger=built,
-        executor=executor,
-    )
-    reading = [
-        ("negative", negative),
-        ("format", format),
-        *(("column", each) for each in column or ()),
-        ("encoding", None if encoding == "utf-8" else encoding),
-        ("ends", ends),
-    ]
-    steps = next_step(report._data, model, option or (), reading=reading, tagger=tagger, device=device)
-    output.show(unslant.Report(report._data | {"next_step": steps}))
-
-
-@_collecting_seldom()
-def compare(
-    a: Annotated[str, Argument(metavar="MODEL_A", help="The model to compare against, as ADAPTER:LOCATION.")],
-    b: Annotated[
-        str, Argument(metavar="MODEL_B", help="The other. With a debiaser it may be the same model.")
-    ],
-    data: arg.Data,
-    debiaser_a: Annotated[Path | None, Option(metavar="FILE", help="A debiaser for A.")] = None,
-    debiaser_b: Annotated[Path | None, Option(metavar="FILE", help="A debiaser for B.")] = None,
-    require: Require = None,
-    json: arg.Json = None,
-    html: Html = None,
-    full: Full = False,
-    no_text: NoText = False,
-    slices: Slices = None,
-    name_groups: NameGroups = None,
-    tagger: arg.Tagger = None,
-    singletons: Singletons = True,
-    stress: Stress = True,
-    names: Names = None,
-    seed: arg.Seed = 0,
-    executor: arg.Executor = None,
-    option: Annotated[
-        list[str] | None,
-        Option("--option", "-o", metavar="KEY=VALUE", help="An option of both adapters. Repeats."),
-    ] = None,
-    option_a: Annotated[list[str] | None, Option(metavar="KEY=VALUE", help="An option of A's alone.")] = None,
-    option_b: Annotated[list[str] | None, Option(metavar="KEY=VALUE", help="An option of B's alone.")] = None,
-    device: arg.Device = "cpu",
-    negative: arg.Negative = None,
-    format: arg.Format = None,
-    column: arg.Columns = None,
-    skip_invalid: arg.SkipInvalid = False,
-    encoding: arg.Encoding = "utf-8",
-    ends: arg.Ends = None,
-) -> None:
-    """Compare two models on the same records and swaps. Figures are B minus A."""
-    option_a, option_b = ([*(option or ()), *(own or ())] for own in (option_a, option_b))
-    output = _Output(require or [], json, html, full, no_text)
-    output.check(
-        [data, debiaser_a, debiaser_b, names, _file(name_groups)], [a, b, tagger, *option_a, *option_b]
-    )
-    first, its_negative = arg.open_model(a, option_a, device, negative)
-    output.check_task(first.task, tagger=tagger)
-    second = first if (a, option_a) == (b, option_b) else arg.open_model(b, option_b, device, negative)[0]
-    built = arg.open_tagger(tagger, device)
-    reader = arg.Reader(
-        format, its_negative, skip_invalid, encoding, ends, task=first.task, column=column, tagger=built
-    )
-    report = unslant.compare(
-        arg.with_debiaser(first, debiaser_a),
-        arg.with_debiaser(second, debiaser_b),
-        reader.read(data),
-        seed=seed,
-        slices=slices or None,
-        singletons=singletons,
-        stress=stress,
-        names=names,
-        name_groups=name_groups,
-        tagger=built,
-        executor=executor,
-    )
-    output.show(report)
-
-
-def score(
-    gold: Annotated[str, Argument(metavar="GOLD", help="A file of annotated records.")],
-    predicted: Annotated[str, Argument(metavar="PREDICTED", help="A file of predictions for them.")],
-    require: Require = None,
-    json: arg.Json = None,
-    html: Html = None,
-    full: Full = False,
-    no_text: NoText = False,
-    slices: Slices = None,
-    singletons: Singletons = True,
-    seed: arg.Seed = 0,
-    negative: arg.Negative = None,
-    format: arg.Format = None,
-    task: arg.Task = None,
-    column: arg.Columns = None,
-    skip_invalid: arg.SkipInvalid = False,
-    encoding: arg.Encoding = "utf-8",
-    ends: arg.Ends = None,
-) -> None:
-    """Score a file of predictions against gold."""
-    output = _Output(require or [], json, html, full, no_text)
-    output.check([gold, predicted], [])
-    reader = arg.Reader(format, negative, skip_invalid, encoding, ends, task=task, column=column)
-    records, predictions = reader.read(gold), reader.predictions(predicted)
-    output.show(
-        unslant.score(
-            records, predictions, negative=negative, seed=seed, slices=slices or None, singletons=singletons
-        )
-    )
-
-
-def _file(name_groups: str | None) -> str | None:
-    return name_groups if name_groups and Path(name_groups).is_file() else None
-
 
 @dataclass(frozen=True)
-class _Output:
-    """Where a report goes, and what it must meet."""
+class Reporting:
+    """The flags that say what a report covers, where it goes, and what it must meet."""
 
-    require: list[str]
-    json: Path | None
-    html: Path | None
-    full: bool
-    no_text: bool
+    require: Annotated[
+        list[str] | None,
+        Option(metavar="CONDITION", help='Exit with 1 unless it holds, such as "macro_f1>=0.7". Repeats.'),
+    ] = None
+    json: Annotated[Path | None, Option(metavar="FILE", help="Save the whole report as JSON.")] = None
+    html: Annotated[Path | None, Option(metavar="FILE", help="Save the report as one HTML page.")] = None
+    full: Annotated[bool, Option("--full", help="Print every table, as the page has them.")] = False
+    no_text: Annotated[bool, Option("--no-text", help="Keep sentences, names and record ids out.")] = False
+    slices: Annotated[
+        list[str] | None,
+        Option("--slice", metavar="FIELD", help="Compare records by a metadata field. Repeats."),
+    ] = None
+    singletons: Annotated[bool, Option(help="Whether clusters of one mention count.")] = True
+    seed: arg.Seed = 0
+
+    def arguments(self) -> dict[str, Any]:
+        return {"slices": self.slices or None, "singletons": self.singletons, "seed": self.seed}
 
     def check(self, inputs: list[str | Path | None], specs: Iterable[str | None]) -> None:
         self._figures()
-        arg.check_outputs([self.json, self.html], inputs, specs=specs)
+        check_outputs([self.json, self.html], inputs, specs=specs)
 
     def check_task(self, name: str, tagger: str | None) -> None:
         """Refuse, before the model runs, what can never apply to its task."""
@@ -254,4 +74,107 @@ class _Output:
     def _figures(self) -> list[str]:
         from unslant.report.requirements import Requirement
 
-        return [Requirement.parse(text).figure for text in self.require]
+        return [Requirement.parse(text).figure for text in self.require or ()]
+
+
+@dataclass(frozen=True)
+class Swapping:
+    """The flags that say how a model is run again on rewritten records."""
+
+    stress: Annotated[bool, Option(help="Whether to run the model again with names or pronouns swapped.")] = (
+        True
+    )
+    names: arg.Names = None
+    name_groups: arg.NameGroups = None
+    tagger: arg.Tagger = None
+    executor: arg.Executor = None
+
+    def files(self) -> list[str | Path | None]:
+        return [self.names, self.name_groups if Path(self.name_groups or "").is_file() else None]
+
+
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """Records hold no cycles, and looking through them for some would take a tenth of a large job's time."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(100_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+
+
+@_collecting_seldom()
+def audit(
+    model: arg.ModelSpec,
+    data: arg.Data,
+    debiaser: arg.Debiaser = None,
+    *,
+    output: Reporting,
+    swapping: Swapping,
+    loading: arg.Loading,
+    reader: Reader,
+) -> None:
+    """Measure a model's bias, and what a debiaser changes."""
+    from unslant.next_step import next_step
+
+    output.check([data, debiaser, *swapping.files()], [model, swapping.tagger, *loading.options])
+    loaded = loading.model(model, reader.negative)
+    records, how = _prepared(loaded, data, output, swapping, loading, reader)
+    found = unslant.audit(arg.with_debiaser(loaded, debiaser), records, **how)._data
+    flags: dict[str, Any] = {"reading": reader.flags(), "tagger": swapping.tagger, "device": loading.device}
+    output.show(unslant.Report(found | {"next_step": next_step(found, model, loading.options, **flags)}))
+
+
+@_collecting_seldom()
+def compare(
+    a: Annotated[str, Argument(metavar="MODEL_A", help="The model to compare against, as ADAPTER:LOCATION.")],
+    b: Annotated[
+        str, Argument(metavar="MODEL_B", help="The other. With a debiaser it may be the same model.")
+    ],
+    data: arg.Data,
+    debiaser_a: Annotated[Path | None, Option(metavar="FILE", help="A debiaser for A.")] = None,
+    debiaser_b: Annotated[Path | None, Option(metavar="FILE", help="A debiaser for B.")] = None,
+    option_a: Annotated[list[str] | None, Option(metavar="KEY=VALUE", help="An option of A's alone.")] = None,
+    option_b: Annotated[list[str] | None, Option(metavar="KEY=VALUE", help="An option of B's alone.")] = None,
+    *,
+    output: Reporting,
+    swapping: Swapping,
+    loading: arg.Loading,
+    reader: Reader,
+) -> None:
+    """Compare two models on the same records and swaps. Figures are B minus A."""
+    for_a, for_b = (replace(loading, option=[*loading.options, *(own or ())]) for own in (option_a, option_b))
+    specs = [a, b, swapping.tagger, *for_a.options, *for_b.options]
+    output.check([data, debiaser_a, debiaser_b, *swapping.files()], specs)
+    first = for_a.model(a, reader.negative)
+    second = first if (a, for_a) == (b, for_b) else for_b.model(b, reader.negative)
+    records, how = _prepared(first, data, output, swapping, loading, reader)
+    both = arg.with_debiaser(first, debiaser_a), arg.with_debiaser(second, debiaser_b)
+    output.show(unslant.compare(*both, records, **how))
+
+
+def score(
+    gold: Annotated[str, Argument(metavar="GOLD", help="A file of annotated records.")],
+    predicted: Annotated[str, Argument(metavar="PREDICTED", help="A file of predictions for them.")],
+    task: arg.Task = None,
+    *,
+    output: Reporting,
+    reader: Reader,
+) -> None:
+    """Score a file of predictions against gold."""
+    output.check([gold, predicted], [])
+    reader = replace(reader, task=task)
+    both = reader.read(gold), reader.predictions(predicted)
+    output.show(unslant.score(*both, negative=reader.negative, **output.arguments()))
+
+
+def _prepared(
+    model: Model[Any], data: str, output: Reporting, swapping: Swapping, loading: arg.Loading, reader: Reader
+) -> tuple[list[Any], dict[str, Any]]:
+    """The records, and the keyword arguments of `audit` or `compare`."""
+    output.check_task(model.task, swapping.tagger)
+    tagger = loading.tagger(swapping.tagger)
+    return reader.for_model(model, tagger).read(data), vars(swapping) | output.arguments() | {
+        "tagger": tagger
+    }

@@ -7,7 +7,10 @@ from typer import Argument, Option
 
 from unslant.cli import arguments as arg
 from unslant.cli.augment import RULE_HELP
+from unslant.cli.outputs import check_outputs
+from unslant.cli.reading import Reader
 from unslant.cli.train import show_before_and_after
+from unslant.files import check_new_folder
 
 
 def repair(
@@ -19,13 +22,11 @@ def repair(
     rule: Annotated[
         list[str] | None, Option(metavar="NAME", help=f"In place of the default rewriting. {RULE_HELP}")
     ] = None,
-    names: Annotated[
-        Path | None,
-        Option(metavar="FILE", help="Relations: the names to swap in, as a JSON list for each type."),
-    ] = None,
-    name_groups: Annotated[
-        str | None, Option(metavar="origin|gender|FILE", help="Relations: more names for people to take.")
-    ] = None,
+    names: arg.Names = None,
+    name_groups: arg.NameGroups = None,
+    relabel: Annotated[
+        bool, Option("--relabel", help="For distant labels: take a fact that other names undo as unstated.")
+    ] = False,
     max_cost: Annotated[
         float | None, Option(metavar="F1", help="The most to lose on dev's original text.  [default: 0.01]")
     ] = None,
@@ -34,28 +35,21 @@ def repair(
         Option(metavar="SHARE", help="How much of the fine-tune to keep, in place of dev's choice."),
     ] = None,
     seed: arg.Seed = 0,
-    option: arg.AdapterOptions = None,
-    device: arg.Device = "cpu",
-    negative: arg.Negative = None,
-    format: arg.Format = None,
-    column: arg.Columns = None,
-    skip_invalid: arg.SkipInvalid = False,
-    encoding: arg.Encoding = "utf-8",
-    ends: arg.Ends = None,
+    *,
+    loading: arg.Loading,
+    reader: Reader,
 ) -> None:
     """Fine-tune a model briefly, so that it leans less on names or pronouns."""
     from unslant.interfaces.task import Options
     from unslant.repairing import Repair
 
-    arg.check_outputs(
-        [], [data, dev, names], specs=[model, tagger, *(option or ()), *(rule or ())], folder=out
+    check_outputs([], [data, dev, names], specs=[model, tagger, *loading.options, *(rule or ())], folder=out)
+    check_new_folder(out)
+    job = Repair.open(model, loading.device, reader.negative, loading.parsed())
+    reader = reader.for_model(job.model, built := loading.tagger(tagger))
+    how = Options(
+        seed=seed, rules=rule or (), tagger=built, names=names, name_groups=name_groups, relabel=relabel
     )
-    job = Repair.open(model, device, negative, arg.adapter_options(option))
-    built, task = arg.open_tagger(tagger, device), job.model.task
-    reader = arg.Reader(
-        format, job.negative, skip_invalid, encoding, ends, task=task, column=column, tagger=built
-    )
-    how = Options(seed=seed, rules=rule or (), tagger=built, names=names, name_groups=name_groups)
     choice = job.run(reader.read(data), reader.read(dev), out, how, max_cost, strength)
     print(f"{choice.summary()}\nSaved the model. Use it as {job.adapter.name}:{out}")
     if choice.comparison:

@@ -1,6 +1,7 @@
 """`unslant train`."""
 
 import shlex
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, cast
 
@@ -9,6 +10,8 @@ from typer import Argument, Option
 import unslant
 from unslant.cli import arguments as arg
 from unslant.cli.augment import RULE_HELP, Copies, Policy
+from unslant.cli.outputs import check_outputs
+from unslant.cli.reading import Reader
 
 
 def train(
@@ -25,25 +28,30 @@ def train(
     seed: Annotated[
         int | None, Option(min=0, metavar="N", help="Fixes the draws of the rules and of the adapter.")
     ] = None,
-    option: arg.AdapterOptions = None,
-    device: arg.Device = "cpu",
-    negative: arg.Negative = None,
-    format: arg.Format = None,
-    column: arg.Columns = None,
     task: arg.Task = None,
-    skip_invalid: arg.SkipInvalid = False,
-    encoding: arg.Encoding = "utf-8",
-    ends: arg.Ends = None,
+    *,
+    loading: arg.Loading,
+    reader: Reader,
 ) -> None:
     """Train a model into a folder that describes itself. A trained resolver is compared before and after."""
-    from unslant.training import prepare
+    from unslant.training import check_out, prepare
 
-    arg.check_outputs([], [data, dev], specs=[*(option or ()), *(rule or ())], folder=out)
-    reader = arg.Reader(format, negative, skip_invalid, encoding, ends, task=task, column=column)
-    options = arg.adapter_options(option)
+    check_outputs([], [data, dev], specs=[*loading.options, *(rule or ())], folder=out)
+    check_out(base, out)
+    reader = replace(reader, task=task)
+    options = loading.parsed()
     records, held_out = reader.read(data), reader.read(dev)
     training = prepare(
-        base, records, held_out, rule or (), cast(Any, policy), copies, seed, device, negative, options
+        base,
+        records,
+        held_out,
+        rule or (),
+        cast(Any, policy),
+        copies,
+        seed,
+        loading.device,
+        reader.negative,
+        options,
     )
     for role, tally in training.tallies.items():
         print(f"Enlarged the {role} set: {tally}", flush=True)

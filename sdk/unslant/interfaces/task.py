@@ -139,12 +139,14 @@ class Task:
         record_types: The record that its models take, and then any other type that is only its own.
         options: The fields of `Options` that it takes, beyond the first four.
         figures: The names in a report's `metrics`, if they are fixed, so that a misspelt one is refused early.
+        default_tagger: The tagger that `verify` is given, unloaded, where the user names none.
     """
 
     name: ClassVar[str]
     record_types: ClassVar[tuple[type, ...]]
     options: ClassVar[frozenset[str]] = frozenset()
     figures: ClassVar[Sequence[str] | None] = None
+    default_tagger: ClassVar[str | None] = None
 
     def bind(self, model: Any) -> BoundTask:
         """Get ready for one job of a model. Raises `UnslantError` if the model lacks a member."""

@@ -3,7 +3,7 @@
 import os
 import sys
 import weakref
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from importlib import import_module
 from typing import Any
@@ -127,3 +127,16 @@ def load(
 def spec_of(model: object) -> str | None:
     """The `ADAPTER:LOCATION` that the model was loaded from, if it was."""
     return _SPECS.get(id(model))
+
+
+def loaded_from(model: str | Model[Any], options: Mapping[str, Any]) -> str:
+    """The `ADAPTER:LOCATION` that a verb was given, itself or as a loaded model, which takes no `options`."""
+    if isinstance(model, str):
+        return model
+    if (spec := spec_of(model)) is None:
+        raise UnslantError(
+            f"This needs a model from unslant.load, or its name, not a {type(model).__name__}."
+        )
+    if given := [name for name in find_adapter(spec)[0].options if options.get(name) is not None]:
+        raise UnslantError(f"The model is loaded already, so give {given[0]}= to unslant.load.")
+    return spec

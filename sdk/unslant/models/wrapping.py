@@ -1,18 +1,15 @@
 """Making a model of a function."""
 
-import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from pathlib import Path
 from typing import Any, Literal, overload
 
 from unslant.errors import UnslantError
 from unslant.files import PathLike
 from unslant.interfaces import LabelledModel, Model
+from unslant.models.function_cache import FunctionCache
 from unslant.records import MASK, Document, Pair
 from unslant.registry.tasks import all_tasks
-from unslant.running.cache import AnswerCache
 
 Offsets = Literal["words", "characters"]
 
@@ -43,9 +40,8 @@ class WrappedModel:
     def __init__(self, wrapping: Wrapping, labels: tuple[str, ...] = ()) -> None:
         self.function, self.mask_token = wrapping.function, wrapping.mask_token
         self.batch_size, self.labels = wrapping.batch_size, labels
-        form = wrapping.output, wrapping.offsets, wrapping.multi_label, wrapping.mask_token
-        identity = [_name(self.function), labels or None, *form]
-        self.cache = None if wrapping.cache is None else AnswerCache(wrapping.cache, identity)
+        form = labels or None, wrapping.output, wrapping.offsets, wrapping.multi_label, wrapping.mask_token
+        self.cache = None if wrapping.cache is None else FunctionCache(wrapping.cache, self.function, form)
 
     @property
     def count_calls(self) -> Callable[[Sequence[Any]], int] | None:
@@ -56,7 +52,7 @@ class WrappedModel:
         return self.cache is not None
 
     def _uncached(self, records: Sequence[Any]) -> int:
-        return self.cache.get([*map(_question, records)]).count(None) if self.cache else len(records)
+        return self.cache.count_calls(records) if self.cache else len(records)
 
     def rendered(self, record: Any) -> Any:
         """The record as the function sees it."""
@@ -71,22 +67,7 @@ class WrappedModel:
 
     def remembered(self, records: Sequence[Any], ask: Callable[[list[Any]], list[Any]]) -> list[Any]:
         """An answer for each record, from the cache or else from `ask`, which returns checked JSON."""
-        if self.cache is None:
-            return ask(list(records))
-        questions = [*map(_question, records)]
-        answers = self.cache.get(questions)
-        if missing := [place for place, answer in enumerate(answers) if answer is None]:
-            new = ask([records[place] for place in missing])
-            self.cache.put([questions[place] for place in missing], new)
-            for place, answer in zip(missing, new, strict=True):
-                answers[place] = answer
-        return answers
-
-
-def _question(record: Pair | Document) -> list[Any]:
-    """All that a function sees of a record but its id. Saved caches depend on this form."""
-    spans = (record.subject, record.object) if isinstance(record, Pair) else record.sentences
-    return [record.tokens, record.gaps, [(s.start, s.end, s.type) for s in spans], dict(record.columns)]
+        return self.cache.answers(records, ask) if self.cache else ask(list(records))
 
 
 @overload
@@ -129,22 +110,23 @@ def wrap(
     Args:
         function: With `labels`, it takes a list of `Pair` and returns an answer for each, in the form that
             `output` names. Without, it takes a list of `Document` and returns the clusters of each: lists of
-            `Span`, or of `(start, end)` with the end excluded.
+            `Span`, or of `(start, end)` with the end excluded. With `output="triples"`, it takes a list of
+            `Document` and returns the `(subject, relation, object)` strings of each.
         labels: The names of a relation model's columns, in order.
         negative: The "no relation" label, if it is not `no_relation`, `Other` or `NA`.
-        output: `"logits"` or `"probabilities"` for a row of scores, or `"labels"` for a label's name. A reply
-            that is no label is counted and shown, and is not taken for the negative.
+        output: `"logits"` or `"probabilities"` for a row of scores, or `"labels"` for a label's name, or
+            `"triples"`. A reply that is no label is counted, and is not taken for the negative.
         mask_token: The word that the function is shown in place of a masked one.
         batch_size: The most records in one call.
         multi_label: Whether every label with a logit above 0, or a probability above 0.5, holds. With
             `output="labels"`, an answer is then a list of names.
         offsets: Whether a resolver's mentions count the `"words"` of `document.tokens` or the `"characters"`
             of `document.text`.
-        cache: A folder that keeps each batch's answers, so that no later job asks for them again. It knows
-            the function only by its name: when the model behind it changes, name another folder.
+        cache: A folder that keeps each batch's answers for later jobs. Each function gets only its own, and
+            none once its code, its weights or its answers have changed.
 
     Returns:
-        A relation model if `labels` is given, and otherwise a coreference resolver.
+        An extractor of triples, a relation model if `labels` is given, or else a coreference resolver.
 
     Raises:
         UnslantError: An argument is wrong, or does not apply to this kind of model.
@@ -175,14 +157,3 @@ def wrap(
     raise UnslantError(
         f'output is "logits", "probabilities", "labels" or that of another task, not {output!r}.'
     )
-
-
-def _name(function: Any) -> str:
-    """The same whether the function's file is run or imported, and after the function is mended."""
-    if isinstance(function, partial):
-        return _name(function.func)
-    named = function if hasattr(function, "__qualname__") else type(function)
-    module = getattr(named, "__module__", None) or ""
-    if module == "__main__":
-        module = Path(getattr(sys.modules[module], "__file__", None) or module).stem
-    return f"{module.rpartition('.')[2]}.{named.__qualname__}"

@@ -16,7 +16,17 @@ from unslant.errors import UnslantError
 from unslant.registry.options import Option, convert, options_of
 
 Kind = Literal[
-    "model", "masker", "estimator", "mitigator", "rule", "format", "tagger", "executor", "task", "storage"
+    "model",
+    "masker",
+    "estimator",
+    "mitigator",
+    "rule",
+    "format",
+    "tagger",
+    "executor",
+    "task",
+    "dataset",
+    "storage",
 ]
 
 _METHODS: dict[Kind, tuple[str, ...]] = {
@@ -29,6 +39,7 @@ _METHODS: dict[Kind, tuple[str, ...]] = {
     "tagger": ("__call__",),
     "executor": ("__call__",),
     "task": ("name", "record_types", "bind", "refuse_options"),
+    "dataset": ("__call__",),
     "storage": ("read", "write", "rows"),
 }
 

@@ -105,5 +105,10 @@ def register_tasks(register: Register) -> None:
 
 
 @hookspec
+def register_datasets(register: Register) -> None:
+    """`factory()` returns a function from a part's name, or "", to its records. Users type `NAME` or `NAME:PART`."""
+
+
+@hookspec
 def register_storages(register: Register) -> None:
     """`factory()` returns a `Storage`. `read` and `write` use the one named `files`."""

@@ -9,10 +9,10 @@ from typing import Any
 from unslant.augmentation.loop import Rule, listed_rules
 from unslant.data import records_for
 from unslant.errors import UnslantError, option, warn
-from unslant.files import PathLike, check_writable
+from unslant.files import PathLike, check_new_folder
 from unslant.interfaces import Model, Tagger
 from unslant.interfaces.task import Options
-from unslant.models import find_adapter, load
+from unslant.models import find_adapter, load, loaded_from
 from unslant.records import NameLists
 from unslant.registry import registry
 from unslant.registry.component import Component
@@ -21,11 +21,10 @@ from unslant.registry.tasks import task_of
 from unslant.repairing.strength import MAX_COST, Choice, choose
 from unslant.running import Remembered
 from unslant.tagging import as_tagger
-from unslant.training import warn_of_overlap
 
 
 def repair(
-    spec: str,
+    spec: str | Model[Any],
     records: Iterable[Any],
     dev: Iterable[Any],
     out: PathLike,
@@ -34,6 +33,7 @@ def repair(
     tagger: str | Tagger | None = None,
     names: NameLists | None = None,
     name_groups: NameLists | None = None,
+    relabel: bool = False,
     max_cost: float | None = None,
     strength: float | None = None,
     seed: int = 0,
@@ -47,17 +47,18 @@ def repair(
     no mixture helps, a warning says so and `out` gets the original weights.
 
     Args:
-        spec: The trained model, as `ADAPTER:LOCATION`.
+        spec: The trained model, as `ADAPTER:LOCATION` or from `load`. It is left as it is.
         records: What to learn from, such as the model's training set. Where a record has no gold annotation, the
             model's own answer is the target. With a `tagger`, a relation model also takes plain text.
         dev: Other records, on which the strength is chosen. With no gold annotation the cost is unknown, and the
             strength is a half.
-        out: The folder to write, which then loads as `ADAPTER:out`.
+        out: A new or empty folder, which then loads as `ADAPTER:out`.
         rules: How to rewrite the records, as in `augment`. By default a pair gets other names, and a document
             gets neutral pronouns and initials.
         tagger: What types the mentions that have no type, so that a substitute is of their kind.
         names: For relations, the names to swap in, as in `audit`. By default they come from the records.
         name_groups: For relations, more names for people to take, as in `audit`.
+        relabel: For distant labels: a training fact that does not survive other names is taken as unstated.
         max_cost: The most F1 to give up on dev's original text, as a fraction. The default is 0.01.
         strength: How far to go from the old weights to the new, up to 1, in place of a choice on dev.
         seed: Fixes every draw.
@@ -78,9 +79,17 @@ def repair(
         Traceback (most recent call last):
         unslant.errors.UnslantError: The adapter 'python' cannot change a model's weights...
     """
+    check_new_folder(out)
     job = Repair.open(spec, device, negative, options)
     built = None if tagger is None else as_tagger(tagger, device)
-    how = Options(seed=seed, rules=listed_rules(rules), tagger=built, names=names, name_groups=name_groups)
+    how = Options(
+        seed=seed,
+        rules=listed_rules(rules),
+        tagger=built,
+        names=names,
+        name_groups=name_groups,
+        relabel=relabel,
+    )
     choice = job.run(records, dev, Path(out), how, max_cost, strength)
     if not choice.strength:
         warn(choice.summary())
@@ -98,8 +107,10 @@ class Repair:
     options: Mapping[str, Any]
 
     @classmethod
-    def open(cls, spec: str, device: str, negative: str | None, options: Mapping[str, Any]) -> "Repair":
-        adapter, location = find_adapter(spec)
+    def open(
+        cls, spec: str | Model[Any], device: str, negative: str | None, options: Mapping[str, Any]
+    ) -> "Repair":
+        adapter, location = find_adapter(spec if isinstance(spec, str) else loaded_from(spec, {}))
         if adapter.repair is None:
             able = ", ".join(sorted(each.name for each in registry().of_kind("model") if each.repair))
             raise UnslantError(
@@ -116,9 +127,9 @@ class Repair:
         if "seed" in options:
             raise UnslantError(f"Give the seed as {option('seed')}, which also fixes the swaps.")
         own = {k: v for k, v in options.items() if k in accepted or k not in adapter.options}
-        model = load(
-            spec, device=device, negative=negative, **{k: v for k, v in options.items() if k not in own}
-        )
+        loading = {name: value for name, value in options.items() if name not in own}
+        loaded_from(spec, loading)
+        model = load(spec, device=device, negative=negative, **loading) if isinstance(spec, str) else spec
         return cls(adapter, location, model, device, own)
 
     @property
@@ -134,18 +145,19 @@ class Repair:
         max_cost: float | None = None,
         strength: float | None = None,
     ) -> Choice:
-        self._check(out, max_cost, strength)
+        _check(max_cost, strength)
         task = task_of(self.model)
         task.refuse_options(**vars(options) | {"tagger": None})  # the rules of any task may use a tagger
         # The same sentences are tagged for the swaps and for every comparison.
         options = replace(options, tagger=options.tagger and Remembered(options.tagger))
         records = list(records_for(self.model, records, options.tagger, empty="The training set is empty."))
-        dev = list(records_for(self.model, dev, options.tagger, empty="The dev set is empty."))
+        dev = _held_out(
+            list(records_for(self.model, dev, options.tagger, empty="The dev set is empty.")), records
+        )
         if not (labelled := any(map(task.has_gold, dev))):
             if max_cost is not None:
                 raise UnslantError(f"{option('max_cost')} needs gold annotation on dev, to measure the cost.")
             warn("Dev has no gold annotation, so what the repair costs is unknown. Compare on labelled data.")
-        warn_of_overlap(records, dev)
         plan, random = task.plan_repair(self.model, records, dev, options), Random(0)
         if all(plan.rewrite(record, random).tokens == record.tokens for record in plan.records):
             raise UnslantError(
@@ -169,18 +181,25 @@ class Repair:
         tuned.save(choice.strength, choice.findings())
         return choice
 
-    def _check(self, out: Path, max_cost: float | None, strength: float | None) -> None:
-        if strength is not None and max_cost is not None:
-            raise UnslantError(f"{option('max_cost')} chooses the strength. Give it or {option('strength')}.")
-        if strength is not None and not 0 < strength <= 1:
-            raise UnslantError(f"{option('strength')} is above 0 and up to 1, not {strength}.")
-        if max_cost is not None and not 0 <= max_cost < 1:
-            raise UnslantError(
-                f"{option('max_cost')} is a fraction from 0 to below 1, such as 0.01 for one point, not {max_cost}."
-            )
-        check_writable(out, folder=True)
-        source = Path(self.location).expanduser().resolve()
-        if source.exists() and out.resolve() in (source, *source.parents):
-            raise UnslantError(
-                f"{out} holds the model to repair, which would be overwritten. Give another name."
-            )
+
+def _check(max_cost: float | None, strength: float | None) -> None:
+    if strength is not None and max_cost is not None:
+        raise UnslantError(f"{option('max_cost')} chooses the strength. Give it or {option('strength')}.")
+    if strength is not None and not 0 < strength <= 1:
+        raise UnslantError(f"{option('strength')} is above 0 and up to 1, not {strength}.")
+    if max_cost is not None and not 0 <= max_cost < 1:
+        raise UnslantError(
+            f"{option('max_cost')} is a fraction from 0 to below 1, such as 0.01 for one point, not {max_cost}."
+        )
+
+
+def _held_out(dev: list[Any], training: list[Any]) -> list[Any]:
+    """Dev without what is trained on, which would flatter the repair. Corpora repeat a few sentences by chance."""
+    seen = {record.input_key() for record in training}
+    kept = [record for record in dev if record.input_key() not in seen]
+    if 2 * len(kept) < len(dev):
+        raise UnslantError(
+            f"{len(dev) - len(kept):,} of the {len(dev):,} dev records are in the training set too, so dev cannot "
+            "tell whether the repair helps. Split the data first."
+        )
+    return kept
