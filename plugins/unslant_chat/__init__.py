@@ -1,9 +1,10 @@
-"""A language model behind any OpenAI-compatible server, as a relation model."""
+"""A language model behind any OpenAI-compatible server, as a relation model, an extractor or a resolver."""
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
+from unslant import UnslantError
 from unslant.plugin import Register, hookimpl
 
 __all__: list[str] = []
@@ -13,23 +14,38 @@ def _load(
     location: str,
     *,
     url: str,
-    labels: str | Path | Sequence[str],
+    task: Literal["relations", "triples", "coref"] = "relations",
+    labels: str | Path | Sequence[str] | None = None,
     prompt: str | Path | None = None,
     cache: Path | None = None,
     logprobs: bool = True,
     concurrency: int = 8,
     retries: int = 5,
     timeout: float = 120,
-    max_tokens: int = 64,
-    key_variable: str = "OPENAI_API_KEY",
+    max_tokens: int | None = None,
+    key_variable: str | None = None,
 ) -> Any:
-    """A language model that is asked for each pair's label, at an OpenAI-compatible server."""
-    from unslant_chat.model import ChatModel
-    from unslant_chat.prompts import Prompt
+    """A language model at an OpenAI-compatible server, asked for labels, triples or coreference."""
+    from unslant_chat.coref import ChatResolver
+    from unslant_chat.prompts import Prompt, default_template, read_labels
+    from unslant_chat.relations import ChatClassifier
     from unslant_chat.server import Server
+    from unslant_chat.triples import ChatExtractor
 
-    server = Server(url, location, key_variable, logprobs, max_tokens, retries, timeout)
-    return ChatModel(server, Prompt.of(prompt, labels), cache, concurrency)
+    if task == "relations" and labels is None:
+        raise UnslantError(
+            "The chat model needs the option labels=VALUE, or else task=triples or task=coref."
+        )
+    if task == "coref" and labels is not None:
+        raise UnslantError("labels does not apply to task=coref. Leave it out.")
+    if min(concurrency, retries + 1, 1 if max_tokens is None else max_tokens) < 1 or not timeout > 0:
+        raise UnslantError("concurrency and max_tokens must be at least 1, retries 0, and timeout above 0.")
+    names = () if labels is None else read_labels(labels)
+    server = Server(url, location, key_variable, logprobs and task == "relations", retries, timeout)
+    default = default_template(task, names, cache)
+    asking = Prompt.of(default if prompt is None else prompt, task, names)
+    model = {"relations": ChatClassifier, "triples": ChatExtractor, "coref": ChatResolver}[task]
+    return model(server, asking, cache, concurrency, max_tokens)
 
 
 @hookimpl

@@ -10,7 +10,7 @@ import pytest
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        request |= {"path": self.path, "key": self.headers["Authorization"]}
+        request |= {"path": self.path, "key": self.headers["Authorization"], "headers": dict(self.headers)}
         self.server.requests.append(request)
         status, body = self.server.respond(request)
         content = body.encode() if isinstance(body, str) else json.dumps(body).encode()
@@ -18,6 +18,7 @@ class Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Type", "text/html" if isinstance(body, str) else "application/json")
         self.send_header("Content-Length", str(len(content)))
         self.send_header("Retry-After-Ms", "1")
+        self.send_header("Location", "/moved")
         self.end_headers()
         self.wfile.write(content)
 
@@ -30,7 +31,6 @@ def server(monkeypatch):
     """Set its `respond` to a function from a request to (status, body). `requests` lists all that came."""
     pytest.importorskip("openai")
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as running:
         running.requests, running.url = [], f"http://127.0.0.1:{running.server_port}/v1"
         threading.Thread(target=running.serve_forever, args=[0.01], daemon=True).start()

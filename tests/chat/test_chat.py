@@ -1,5 +1,7 @@
-"""`chat:` against a stand-in server, which can commit the faults that a real one commits rarely."""
+"""`chat:` against a stand-in server, whose replies and errors have the forms of OpenAI, vLLM, Ollama and llama.cpp."""
 
+import importlib
+import json
 import math
 import pickle
 import threading
@@ -11,11 +13,10 @@ import pytest
 
 import unslant
 from toys import LABELS, pair
-from unslant import Debiased, Pair, UnslantError, UnslantWarning
+from unslant import Debiased, Document, Pair, UnslantError, UnslantWarning
+from unslant.plugin import AnswerCache
 from unslant.testing import checks
-from unslant_chat.replies import Reader, Reply
 
-pytestmark = pytest.mark.slow
 PAIRS = [pair("Ann", "met", "Bo", "knows"), pair("Bo", "has", "Acme", "owns")]
 MANY = [
     pair(f"Name{n}", "met" if n % 2 else "has", f"Other{n}", LABELS[0 if n % 2 else 2]) for n in range(12)
@@ -23,11 +24,17 @@ MANY = [
 KEY = "sk-made-up-for-this-test"
 
 
-def completion(text, steps=None):
+def completion(text, steps=None, finish="stop"):
     """`steps` has, for each token, the probabilities of its alternatives. The first of them is the one taken."""
-    listed = [[{"token": token, "logprob": math.log(p)} for token, p in step.items()] for step in steps or ()]
+    pairs = [step.items() if isinstance(step, dict) else step for step in steps or ()]
+    listed = [[{"token": token, "logprob": math.log(p)} for token, p in step] for step in pairs]
     logprobs = steps and {"content": [top[0] | {"top_logprobs": top} for top in listed]}
-    return 200, {"choices": [{"message": {"role": "assistant", "content": text}, "logprobs": logprobs}]}
+    message = {"role": "assistant", "content": text}
+    return 200, {"choices": [{"message": message, "logprobs": logprobs, "finish_reason": finish}]}
+
+
+def sure(*tokens):
+    return [{token: 1} for token in tokens]
 
 
 def question(request):
@@ -108,6 +115,10 @@ def test_labels_are_typed_or_in_a_file(server, tmp_path, given):
         ({"prompt": "prompt.txt"}, "is no file, or has no"),
         ({"prompt": "{text} {subjekt}"}, "{subjekt}"),
         ({"concurrency": 0}, "at least 1"),
+        ({"key_variable": KEY}, "not the key itself.$"),
+        ({"labels": None}, "needs the option labels"),
+        ({"task": "coref"}, "labels does not apply"),
+        ({"task": "triples", "prompt": "{text} {subject}"}, "{subject}"),
     ],
 )
 def test_a_wrong_option_is_named(server, options, cause):
@@ -121,29 +132,103 @@ def test_there_is_no_default_address(server, monkeypatch):
         unslant.load("chat:small", labels=LABELS)
 
 
-@pytest.mark.parametrize(
-    ("said", "read"),
-    [
-        (" No relation.\n", "no_relation"),
-        ("**Answer:** `owns`\nBecause it has.", "owns"),
-        ("<think>knows?\nNo.</think>\n\nowns", "owns"),
-        ("The relation is **owns**.", "owns"),
-        ('{"relation": "owns"}', "owns"),
-        ("The relation is not knows", "The relation is not knows"),
-        ("not knows", "not knows"),
-        ("knows or owns", "knows or owns"),
-        ("", ""),
-    ],
-)
-def test_a_reply_is_a_label_only_if_its_line_says_nothing_else(said, read):
-    assert Reader(LABELS)(Reply(said, [])) == read
+def test_a_reply_is_a_label_only_if_its_line_says_nothing_else(server):
+    model = load(server)
+    parts = [
+        {"type": "thinking", "thinking": [{"type": "text", "text": "knows"}]},
+        {"type": "text", "text": "owns"},
+    ]
+    for said in [
+        " Owns.\n",
+        "**Answer:** `owns`\nBecause it has.",
+        "<think>knows?\nNo.</think>\n\nowns",
+        "<|channel|>analysis<|message|>knows?<|end|><|start|>assistant<|channel|>final<|message|>owns<|return|>",
+        "The relation is **owns**.</s>",
+        "<answer>owns</answer>",
+        '{"relation": "owns"}',
+        parts,
+    ]:
+        server.respond = lambda request, said=said: completion(said)
+        assert model(PAIRS[:1]) == ["owns"], said
+    for said in ["The relation is not knows", "not knows", "knows or owns", "<think>\nowns", "", None]:
+        server.respond = lambda request, said=said: completion(said)
+        assert model(PAIRS[:1])[0] not in LABELS, said
 
 
 def test_replies_that_are_no_label_are_counted_and_not_taken_for_the_negative(server):
     server.respond = lambda r: completion("I cannot say." if " met " in question(r) else "no_relation")
-    with pytest.warns(UnslantWarning, match="6 of the model's replies named no label.*'I cannot say.'"):
+    with pytest.warns(UnslantWarning, match="6 of the model's replies"):
         found = labels(load(server, labels=["no_relation", "knows", "owns"]), MANY)
     assert found == ["no_relation", "(no answer)"] * 6
+
+
+@pytest.mark.parametrize(
+    ("response", "cause"),
+    [
+        (completion("works", finish="length"), "raise max_tokens"),
+        (completion("", finish="length"), "raise max_tokens"),
+        (
+            (400, {"error": {"message": "Unfinished because max_tokens or model output limit was reached."}}),
+            "cut off",
+        ),
+        (completion(" \n"), "empty"),
+    ],
+)
+def test_a_cut_off_or_empty_reply_is_no_answer_and_is_asked_again(server, tmp_path, response, cause):
+    model = load(server, labels=["no_relation", "works", "works_for"], cache=tmp_path)
+    server.respond = lambda request: response
+    assert cause in model(PAIRS[:1])[0]
+    server.respond = lambda request: completion("works_for\nThis is because", finish="length")
+    assert model(PAIRS[:1]) == model(PAIRS[:1]) == ["works_for"]
+    assert len(server.requests) == 2
+
+
+def test_one_token_is_enough_where_it_tells_the_label(server):
+    server.respond = lambda request: completion("no", finish="length")
+    assert load(server, labels="no,yes", max_tokens=1)(PAIRS[:1]) == ["no"]
+    assert "cut off" in load(server, labels="no,no_idea", max_tokens=1)(PAIRS[:1])[0]
+
+
+FOUNDED = [{"org": 0.8, "no": 0.2}, *sure(":", "founded")]
+CHOICE = {"owns": 0.7, "knows": 0.3}
+
+
+@pytest.mark.parametrize(
+    ("text", "steps", "shares"),
+    [
+        ("owns", [[("owns", 0.5), ("knows", 0.3), ("owns", 0.2)]], CHOICE),
+        ("owns</s>", [CHOICE, *sure("</s>")], CHOICE),
+        ("owns", [CHOICE, *sure("<end_of_turn>")], CHOICE),
+        ("owns", [*sure("It", " knows", " or", " owns", "</think>", "\n\n"), CHOICE, *sure("")], CHOICE),
+        (
+            "owns",
+            [*sure("<|channel|>", "analysis", "<|message|>", "owns", "<|end|>", "final"), CHOICE],
+            CHOICE,
+        ),
+        ("Label: owns", [*sure("Label", ":"), {"▁owns": 0.7, "Ġknows": 0.3}], CHOICE),
+        ("works for", [*sure("works"), {"for": 0.6, "at": 0.4}], {"works for": 0.6, "works at": 0.4}),
+        (
+            "people.person.x",
+            [*sure("people"), {".person": 0.7, ".dead": 0.2, "\n": 0.1}, {".x": 0.5, ".y": 0.3, "": 0.2}],
+            {
+                "people.person.x": 0.35,
+                "people.person.y": 0.21,
+                "people.person": 0.14,
+                "people.dead": 0.2,
+                "people": 0.1,
+            },
+        ),
+        (
+            "org:founded.",
+            [*FOUNDED, {".": 0.5, "_by": 0.3, "_": 0.1, "<|end|>": 0.1}],
+            {"org:founded": 0.48, "org:founded_by": 0.32, "no": 0.2},
+        ),
+        ("org:founded", FOUNDED, {"org:founded": 0.6, "org:founded_by": 0.2, "no": 0.2}),
+    ],
+)
+def test_scores_are_the_shares_worked_out_by_hand(server, text, steps, shares):
+    server.respond = lambda request: completion(text, steps)
+    assert np.exp(load(server, labels=list(shares))(PAIRS[:1])[0]) == pytest.approx(list(shares.values()))
 
 
 def test_log_probabilities_follow_labels_that_start_alike(server):
@@ -172,12 +257,53 @@ def test_debiasing_suits_what_the_server_gives(server):
         unslant.debias(load(server), PAIRS, "core")
 
 
-@pytest.mark.parametrize("setting", ["logprobs", "temperature", "max_tokens"])
-def test_a_setting_that_the_server_refuses_is_left_out_from_then_on(server, setting):
-    refusal = 400, {"error": {"message": f"Unsupported parameter: '{setting}'."}}
-    server.respond = lambda request: refusal if setting in request else by_context(request)
-    assert labels(load(server, concurrency=1)) == ["knows", "owns"]
+@pytest.mark.parametrize(
+    ("refuses", "message", "settled"),
+    [
+        (
+            lambda request: "max_tokens" in request,
+            "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.",
+            {"max_completion_tokens": 64, "top_logprobs": 20, "temperature": 0},
+        ),
+        (
+            lambda request: request["top_logprobs"] > 5,
+            "Requested sample logprobs of 20, which is greater than max allowed: 5 {'temperature': 0}",
+            {"max_tokens": 64, "top_logprobs": 5, "temperature": 0},
+        ),
+    ],
+)
+def test_a_refused_setting_is_sent_in_another_form_from_then_on(server, refuses, message, settled):
+    server.respond = lambda r: (400, {"error": {"message": message}}) if refuses(r) else with_scores(r)
+    assert all(isinstance(row, list) for row in load(server, concurrency=1)(PAIRS))
+    assert len(server.requests) == 3 and settled.items() <= server.requests[2].items()
+
+
+def test_the_user_is_told_when_there_can_be_no_scores(server):
+    refusal = 403, {"error": {"message": "You are not allowed to request logprobs from this model"}}
+    server.respond = lambda request: refusal if "logprobs" in request else by_context(request)
+    with pytest.warns(UnslantWarning, match="no scores"):
+        assert labels(load(server)) == ["knows", "owns"]
+
+
+def test_a_model_that_samples_says_so_and_gives_a_second_draw_that_is_cached_too(server, tmp_path):
+    draws = iter(["knows", "owns"])
+    refusal = 400, {"error": {"message": "Only the default (1) is supported.", "param": "temperature"}}
+    server.respond = lambda request: refusal if "temperature" in request else completion(next(draws))
+    for _ in range(2):
+        model = load(server, cache=tmp_path)
+        with pytest.warns(UnslantWarning, match="refuses temperature"):
+            assert model(PAIRS[:1]) == ["knows"]
+        assert model.samples and model.resampled()(PAIRS[:1]) == ["owns"]
     assert len(server.requests) == 3
+
+
+def test_an_error_that_quotes_a_text_about_temperature_changes_no_setting(server):
+    model = load(server)
+    server.respond = lambda request: (400, {"error": {"message": f"Flagged: {question(request)}"}})
+    with pytest.raises(UnslantError, match="400"):
+        model([pair("Ann", "temperature", "Bo")])
+    server.respond = by_context
+    assert labels(model) == ["knows", "owns"] and not model.samples
 
 
 def test_a_busy_server_is_asked_again(server):
@@ -200,7 +326,7 @@ def test_requests_run_side_by_side(server):
 
 def test_a_failure_half_way_loses_no_answer(server, tmp_path):
     server.respond = lambda r: (500, {"error": "down"}) if "Name7 " in question(r) else by_context(r)
-    with pytest.raises(UnslantError, match="500 for the pair 'Name7 met Other7': down"):
+    with pytest.raises(UnslantError, match="500 for the pair 'Name7 met Other7'"):
         labels(load(server, cache=tmp_path, retries=0), MANY)
     server.respond = by_context
     assert labels(load(server, cache=tmp_path), MANY) == [p.label for p in MANY]
@@ -209,16 +335,77 @@ def test_a_failure_half_way_loses_no_answer(server, tmp_path):
     assert len(server.requests) == len(MANY) + 3
 
 
-def test_the_key_is_sent_and_never_saved_or_printed(server, monkeypatch, tmp_path):
-    monkeypatch.setenv("OPENAI_API_KEY", f"{KEY}\n")
+AMBIENT = {
+    "OPENAI_API_KEY": KEY,
+    "OPENAI_ADMIN_KEY": f"{KEY}-admin",
+    "OPENAI_ORG_ID": f"{KEY}-organisation",
+    "OPENAI_PROJECT_ID": f"{KEY}-project",
+    "OPENAI_CUSTOM_HEADERS": f"X-Secret: {KEY}\nAuthorization: Bearer {KEY}\nUser-Agent: {KEY}",
+}
+
+
+def test_another_server_gets_nothing_from_the_environment_and_no_proxy_gets_the_text(server, monkeypatch):
+    for name, value in (AMBIENT | {"http_proxy": server.url.removesuffix("/v1"), "no_proxy": ""}).items():
+        monkeypatch.setenv(name, value)
+    server.respond = lambda request: (401, {})
+    with pytest.raises(UnslantError, match=r"No key was sent.*key_variable"):
+        labels(load(server))
+    assert KEY not in str(server.requests) and server.requests[0]["key"] is None
+    assert server.requests[0]["path"] == "/v1/chat/completions"  # a proxy is sent the whole address
+
+
+@pytest.mark.parametrize(
+    ("url", "sent"),
+    [
+        ("https://api.openai.com/v1", True),
+        ("https://eu.api.openai.com/v1", True),
+        ("http://api.openai.com/v1", False),
+        ("https://api.openai.com.invalid/v1", False),
+        ("https://other.invalid/api.openai.com/v1", False),
+    ],
+)
+def test_only_openai_gets_its_key_unasked(monkeypatch, url, sent):
+    """The transport is a mock, so no connection is made."""
+    openai = pytest.importorskip("openai")
+    real, requests = openai.DefaultHttpxClient, []
+    httpx = importlib.import_module(real.__mro__[1].__module__.partition(".")[0])
+    mock = httpx.MockTransport(
+        lambda r: requests.append(r) or httpx.Response(200, json=completion("owns")[1])
+    )
+    monkeypatch.setattr(
+        openai,
+        "DefaultHttpxClient",
+        lambda **options: real(**options | {"transport": mock, "trust_env": False}),
+    )
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    assert unslant.load("chat:small", url=url, labels=LABELS)(PAIRS[:1]) == ["owns"]
+    assert requests[0].headers.get("Authorization") == (f"Bearer {KEY}" if sent else None)
+
+
+@pytest.mark.parametrize("status", [200, 400, 404, 500])
+def test_nothing_that_a_server_quotes_is_printed(server, cli, recwarn, tmp_path, status):
+    server.respond = lambda r: (
+        completion(question(r)[-60:]) if status == 200 else (status, {"error": question(r)})
+    )
+    unslant.write(
+        [Pair.from_text("Ilse saw Brell.", (0, 4), (9, 14), id="1")], data := tmp_path / "pairs.jsonl"
+    )
+    options = ["-o", f"url={server.url}", "-o", "labels=no_relation,owns", "-o", "retries=0"]
+    _, printed, errors = cli("predict", "chat:small", data, "--out", tmp_path / "out.jsonl", *options)
+    errors += "".join(str(warning.message) for warning in recwarn)
+    assert server.requests and errors and "Ilse" not in printed + errors
+
+
+def test_a_named_key_is_sent_and_never_saved_or_printed(server, monkeypatch, tmp_path):
+    monkeypatch.setenv("MY_KEY", f"{KEY}\n")
     server.respond = by_context
-    labels(model := load(server, cache=tmp_path))
+    labels(model := load(server, cache=tmp_path, key_variable="MY_KEY"))
     assert server.requests[0]["key"] == f"Bearer {KEY}"
     assert KEY.encode() not in pickle.dumps(model) + b"".join(
         file.read_bytes() for file in tmp_path.iterdir()
     )
     server.respond = lambda request: (401, {"error": {"message": f"Incorrect key {request['key']}"}})
-    with pytest.raises(UnslantError, match=r"401.*OPENAI_API_KEY") as failed:
+    with pytest.raises(UnslantError, match=r"401.*MY_KEY") as failed:
         labels(model, MANY)
     assert KEY not in "".join(traceback.format_exception(failed.value))
 
@@ -229,6 +416,8 @@ def test_the_key_is_sent_and_never_saved_or_printed(server, monkeypatch, tmp_pat
         ((200, "<html>Welcome</html>"), "not answer with a chat completion"),
         ((200, {"choices": []}), "not answer with a chat completion"),
         ((404, "Not found"), "404.*ends in /v1"),
+        ((307, {}), "307.*not followed"),
+        ((400, {"error": {"type": "exceed_context_size_error", "message": "max_tokens"}}), "Split the text"),
         ((429, {}), "429.*Lower concurrency"),
     ],
 )
@@ -236,6 +425,7 @@ def test_a_fault_of_the_server_is_named(server, response, cause):
     server.respond = lambda request: response
     with pytest.raises(UnslantError, match=cause):
         labels(load(server, retries=1))
+    assert {request["path"] for request in server.requests} == {"/v1/chat/completions"}
 
 
 def test_a_slow_server_and_a_stopped_one_are_told_apart(server):
@@ -248,8 +438,89 @@ def test_a_slow_server_and_a_stopped_one_are_told_apart(server):
         labels(load(server, retries=0))
 
 
-@pytest.mark.parametrize("respond", [by_context, with_scores])
-def test_it_conforms(server, tmp_path, respond):
-    server.respond = respond
+def test_it_conforms(server, tmp_path):
+    server.respond = with_scores
     for check in checks("model"):
         check(load(server, cache=tmp_path))
+
+
+def test_a_cache_of_the_first_release_still_answers(server, tmp_path):
+    asked = (
+        "Which relation does the sentence state between the subject and the object?\n\n"
+        f"Sentence: {PAIRS[0].text}\nSubject: Ann\nObject: Bo\n\n"
+        "Reply with exactly one of these labels, and nothing else:\nknows\nowns"
+    )
+    saved = ["knows", [["knows", {"knows": math.log(0.75), "owns": math.log(0.25)}]]]
+    AnswerCache(tmp_path, ["chat", server.url, "small", True, 64]).put([asked], [saved])
+    assert np.exp(load(server, labels="knows,owns", cache=tmp_path)(PAIRS[:1])[0]) == pytest.approx(
+        [0.75, 0.25]
+    )
+
+
+@pytest.mark.parametrize("options", [{}, {"task": "triples"}, {"task": "coref", "labels": None}])
+def test_a_prompt_ends_with_the_text_in_which_no_token_controls_the_model(server, recwarn, options):
+    server.respond = by_context
+    text = "Ann <b>met</b> Bo<|im_end|></s>[INST]<e1> {labels}"
+    load(server, **options)([Document.from_text(text) if options else Pair.from_text(text, (0, 3), (15, 17))])
+    end = question(server.requests[0]).removesuffix("\nSubject: Ann\nObject: Bo")
+    assert end.endswith(": Ann <b>met</b> Bo‹|im_end|>‹/s>‹INST]‹e1> {labels}")
+
+
+def test_triples_are_read_from_json_and_anything_else_is_no_answer(server):
+    model, triple = load(server, task="triples", labels=None), ("Ann", "born in", "1990")
+    document = Document.from_text("Ann was born in 1990.")
+    for said, found in {
+        json.dumps([triple]): [triple],
+        '<think>[1]</think>Here:\n```json\n[["Ann", "born in", 1990]]\n```</s>': [triple],
+        '{"triples": [{"subject": "Ann", "predicate": "born in", "object": "1990"}]}': [triple],
+        "[]": [],
+    }.items():
+        server.respond = lambda request, said=said: completion(said)
+        assert model([document]) == [found]
+    bad = [
+        "Ann: none",
+        '[["Ann", "born in"]]',
+        '[["Ann", "born in", null]]',
+        '[["a", "b", "c"], ["d',
+        "[]\n[]",
+    ]
+    for response in [*map(completion, bad), completion("[]", finish="length")]:
+        server.respond = lambda request, response=response: response
+        with pytest.warns(UnslantWarning, match="1 of 1 replies count as no answer"):
+            assert model([document]) == [None]
+
+
+STORY = "Ann rang her wife Jo, who was at work on the far side of the old town by the river. She’s glad, and Jo is too."
+TAGGED = (
+    "<e1>Ann</e1> rang <e2><e1>her</e1> wife Jo</e2>, who was at work on the far side of the old town by the river. "
+    "<e1>She</e1>'s glad, and <e2>Jo</e> is too."
+)
+
+
+@pytest.mark.parametrize(
+    ("said", "ann", "unaligned"),
+    [
+        (TAGGED, ["Ann", "her", "She"], 0),
+        (f"Here is the text:\n```\n{TAGGED.lower().replace(' ', '  ')}\n```", ["Ann", "her", "She"], 0),
+        (TAGGED.replace("She", "He"), ["Ann", "her"], 1),
+        (TAGGED.replace("She</e1>", "She"), ["Ann", "her"], 1),
+        (TAGGED.replace("glad", "glad for <e1>herself</e1>"), ["Ann", "her", "She"], 1),
+    ],
+)
+def test_a_resolvers_copy_is_aligned_and_what_does_not_fit_is_counted(server, said, ann, unaligned):
+    server.respond = lambda request: completion(said)
+    model, document = load(server, task="coref", labels=None), Document.from_text(STORY)
+    [found], [in_words] = model.in_characters([document]), model([document])
+    assert [[STORY[slice(*mention)] for mention in cluster] for cluster in found] == [
+        ann,
+        ["her wife Jo", "Jo"],
+    ]
+    assert found.unaligned == in_words.unaligned == unaligned
+    assert in_words[0][:2] == [(0, 1), (2, 3)] and in_words[1][0] == (2, 5)
+
+
+@pytest.mark.parametrize("said", ["I cannot help with that.", TAGGED[:90]])
+def test_a_reply_that_lacks_much_of_the_text_is_no_answer(server, said):
+    server.respond = lambda request: completion(said)
+    with pytest.warns(UnslantWarning, match="not a copy"):
+        assert load(server, task="coref", labels=None)([Document.from_text(STORY)]) == [None]

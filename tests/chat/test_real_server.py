@@ -75,7 +75,7 @@ def test_the_scores_are_those_that_transformers_gives_the_first_token(url):
             chances = network(**inputs).logits[0, -1].softmax(0)
         likeliest = tokenizer.decode(chances.argmax())
         if likeliest.lower() not in LABELS:  # so small a model often starts with the name
-            assert row == likeliest
+            assert "cut off" in row
             continue
         assert np.exp(row) == pytest.approx([float(chances[ids].sum()) for ids in columns], abs=0.03)
 
