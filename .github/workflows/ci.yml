@@ -30,10 +30,10 @@ jobs:
           - { python: "3.13", targets: demo test }
           - { python: "3.11", targets: lint docs }
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
           cache: pip

@@ -117,14 +117,6 @@ def compare(
 
     Raises:
         UnslantError: If the models are of different tasks or share no relation, and as in `audit`.
-
-    Example:
-        >>> import unslant
-        >>> from unslant.demo import corpus, train
-        >>> model = train(corpus("train"))
-        >>> debiased = unslant.debias(model, corpus("dev"), "core")
-        >>> unslant.compare(model, debiased, corpus("test")).unmet("macro_f1.low>0")
-        []
     """
     a, b = as_debiased(a), as_debiased(b)
     task, other = task_of(a.model), task_of(b.model)

@@ -13,40 +13,15 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u
 
 
 class UnslantError(ValueError):
-    """A mistake that the user can mend. The message names the cause and, where there is one, the fix.
-
-    Example:
-        >>> try:
-        ...     unslant.Span(2, 1)
-        ... except UnslantError as error:
-        ...     print(error)
-        a span cannot run from word 2 to word 1
-    """
+    """A mistake that the user can mend. The message names the cause and, where there is one, the fix."""
 
 
 class UnslantWarning(UserWarning):
-    """The work went on, but the user should know on what terms.
-
-    Example:
-        >>> import warnings
-        >>> with warnings.catch_warnings(action="error", category=UnslantWarning):  # stop at any
-        ...     documents = unslant.read([{"text": "Bo left."}])
-    """
+    """The work went on, but the user should know on what terms."""
 
 
 def warn(message: str) -> None:
-    """Tell the user something, as an `UnslantWarning`. A command prints it on standard error.
-
-    Args:
-        message: A sentence or two.
-
-    Example:
-        >>> import warnings
-        >>> with warnings.catch_warnings(record=True, action="always") as told:
-        ...     warn("Two sentences were cut short.")
-        >>> print(told[0].message)
-        Two sentences were cut short.
-    """
+    """Tell the user something, as an `UnslantWarning`. A command prints it on standard error."""
     warnings.warn(message, UnslantWarning, stacklevel=3)
 
 

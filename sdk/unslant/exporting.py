@@ -42,11 +42,6 @@ def export(
     Raises:
         UnslantError: If the adapter has no export, `out` cannot be written, or the export's answers differ
             from the model's. Nothing is written then.
-
-    Example:
-        >>> export("python:my_code:model", "exported")  # doctest: +ELLIPSIS
-        Traceback (most recent call last):
-        unslant.errors.UnslantError: The adapter 'python' has no export. These have: ...hf...
     """
     adapter, _ = find_adapter(loaded_from(spec, options))
     if adapter.reopen is None:
@@ -67,7 +62,10 @@ def export(
 
 
 def reopen_export(adapter: str, folder: Path, run: Callable[..., Any]) -> Callable[[Any], Any]:
-    """Call an installed adapter's `reopen`. An export only names the adapter, so it can bring no code."""
+    """For a runtime of exports: call the `reopen` of the adapter that saved `folder`, with `run` as its network.
+
+    An export only names the adapter, so it can bring no code.
+    """
     found = registry().get("model", adapter) if registry().has("model", adapter) else None
     if found is None or found.reopen is None:
         raise UnslantError(

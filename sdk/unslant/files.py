@@ -164,22 +164,10 @@ def naming_full_disk(path: PathLike) -> Iterator[None]:
 
 @contextmanager
 def writing_folder(path: PathLike, marker: str) -> Iterator[Path]:
-    """Write a folder whole or not at all.
+    """Give an empty folder, which becomes `path` if the block succeeds.
 
-    Args:
-        path: The folder. One that exists is replaced only if it is empty or holds `marker`. Files in it that
-            the new output does not have are kept.
-        marker: The name of a file that marks an earlier output of the same kind.
-
-    Returns:
-        A context manager that gives an empty folder, which becomes `path` if the block succeeds.
-
-    Raises:
-        UnslantError: If `path` holds something else, cannot be written, or the disk is full.
-
-    Example:
-        >>> with writing_folder("model", "labels.txt") as folder:
-        ...     _ = (folder / "labels.txt").write_text("works_for")
+    A folder that exists is replaced only if it is empty or holds the file `marker`, as an earlier output of the
+    same kind does. Files in it that the new output does not have are kept.
     """
     target = Path(path).resolve()
     if target.exists() and not (
@@ -211,20 +199,7 @@ def _give_ordinary_permissions(folder: Path) -> None:
 
 
 def save_versioned(path: PathLike, kind: str, version: int, content: Mapping[str, Any]) -> None:
-    """Save JSON that says what it is and in which version, whole or not at all.
-
-    Args:
-        path: The file. A name that ends in `.gz` is compressed.
-        kind: What it holds, such as "lexicon".
-        version: The version of its layout, from 1.
-        content: Its other fields.
-
-    Raises:
-        UnslantError: If the file cannot be written.
-
-    Example:
-        >>> save_versioned("counts.json", "counts", 1, {"pairs": 3})
-    """
+    """Save JSON that says its `kind`, such as "lexicon", and the `version` of its layout, whole or not at all."""
     with writing(path) as stream:
         saved = {"format": f"unslant-{kind}", "version": version, **content}
         json.dump(saved, stream, indent=2, ensure_ascii=False, allow_nan=False)
@@ -232,24 +207,7 @@ def save_versioned(path: PathLike, kind: str, version: int, content: Mapping[str
 
 
 def load_versioned(path: PathLike, kind: str, version: int) -> dict[str, Any]:
-    """Read what `save_versioned` wrote.
-
-    Args:
-        path: The file.
-        kind: What it must hold.
-        version: The latest version that the caller can read.
-
-    Returns:
-        Its fields, with "format" and "version".
-
-    Raises:
-        UnslantError: If it cannot be read, holds something else, or is of a later version.
-
-    Example:
-        >>> save_versioned("counts.json", "counts", 1, {"pairs": 3})
-        >>> load_versioned("counts.json", "counts", 2)["pairs"]
-        3
-    """
+    """Read what `save_versioned` wrote. Another `kind`, or a later `version`, is an `UnslantError`."""
     opener = gzip.open if Path(path).suffix.lower() == ".gz" else open
     try:
         with opener(path, "rt", encoding="utf-8-sig") as stream:

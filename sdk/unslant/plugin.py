@@ -1,11 +1,8 @@
 """What plugin authors use, beside the records and interfaces in `unslant` itself."""
 
-from collections.abc import Callable
-from pathlib import Path
-from typing import Any
-
 from unslant.data.formats import Format, Sink, Source
 from unslant.errors import warn
+from unslant.exporting import reopen_export
 from unslant.files import load_versioned, save_versioned, writing_folder
 from unslant.interfaces import optional
 from unslant.interfaces.repairing import FineTuned
@@ -31,29 +28,3 @@ __all__ = [
     "warn",
     "writing_folder",
 ]
-
-
-def reopen_export(adapter: str, folder: Path, run: Callable[..., Any]) -> Callable[[Any], Any]:
-    """For a runtime of exports: call the `reopen` that an installed adapter registered.
-
-    Args:
-        adapter: The name of the adapter whose model was exported.
-        folder: Where the model's `export` saved its preprocessing.
-        run: The exported network, as a function from its inputs to its outputs.
-
-    Returns:
-        The function from records to outputs.
-
-    Raises:
-        UnslantError: The adapter is not installed, or registered no `reopen`.
-
-    Example:
-        >>> try:
-        ...     reopen_export("python", Path("export/adapter"), run=print)
-        ... except ValueError as error:
-        ...     print(type(error).__name__)
-        UnslantError
-    """
-    from unslant import exporting  # it needs NumPy, and every command imports this module
-
-    return exporting.reopen_export(adapter, folder, run)

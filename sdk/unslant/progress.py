@@ -35,19 +35,9 @@ class _Log:
 def progress(
     description: str, total: int | None = None, *, logged: bool = False
 ) -> Iterator[Callable[[int], None]]:
-    """Show how far some long work has come, on standard error. A bar inside another one stays hidden.
+    """Give `advance(steps)`, which draws a bar on standard error. A bar inside another one stays hidden.
 
-    Args:
-        description: What the work is.
-        total: Its number of steps, if that is known.
-        logged: Whether to write a line now and then where standard error is not a terminal.
-
-    Returns:
-        A context manager that gives `advance(steps)`.
-
-    Example:
-        >>> with progress("Reading", 2) as advance:
-        ...     advance(2)
+    With `logged`, a line is written now and then where standard error is not a terminal.
     """
     if _drawing.get() or not (sys.stderr and sys.stderr.isatty()):
         yield _Log(description, total) if logged and total != 0 and sys.stderr else lambda steps: None

@@ -53,12 +53,6 @@ def train(
 
     Raises:
         UnslantError: If the adapter does not train, an option is unknown, or a record has no gold annotation.
-
-    Example:
-        >>> from unslant.demo import corpus
-        >>> train("python:unslant.demo:model", corpus("train"), corpus("dev"), "model")
-        Traceback (most recent call last):
-        unslant.errors.UnslantError: The adapter 'python' runs models but does not train them.
     """
     check_out(spec, out)
     return prepare(spec, records, dev, rules, policy, copies, seed, device, negative, options).run(out)

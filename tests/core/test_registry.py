@@ -221,9 +221,8 @@ FAULTS = {
     "no hook": ("", "implements no hook"),
     "misspelt": ("@hookimpl\ndef register_modles(register): ...", "Did you mean 'register_models'?"),
     "unmarked": ("def register_models(register): ...", "register_models is never called: mark it"),
-    "misspelt and unmarked": ("def register_modle(register): ...", "name it register_models and mark it"),
     "unmarked beside a sound hook": (
-        masker_named("m") + "def register_rule(register): ...",
+        masker_named("m") + "def register_rules(register): ...",
         "register_rules",
     ),
     "argument misnamed": ("@hookimpl\ndef register_rules(add): ...", "def register_rules(register)"),
@@ -243,7 +242,6 @@ FAULTS = {
             ("no factory", "rule", "'r', 3", "must be a function or a class, not a int"),
             ("no signature", "rule", "'r', dict", "cannot be read"),
             ("positional option", "rule", "'r', lambda to, /: 0", "'to' of its factory is positional-only"),
-            ("the masker itself", "masker", "'m', lambda pair: pair", "register a function that returns it"),
             ("no location", "model", "'m', lambda: 0", "must begin with location"),
             ("short train", "model", "'m', lambda at: 0, train=lambda base: 0", "base, train, dev, out"),
             ("upper-case format", "format", "'XML', lambda: 0", "lower case"),

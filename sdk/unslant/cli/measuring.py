@@ -19,6 +19,7 @@ from unslant.interfaces import Model
 
 if TYPE_CHECKING:
     from unslant import Report
+    from unslant.report.requirements import Requirement
 
 
 @dataclass(frozen=True)
@@ -41,10 +42,12 @@ class Reporting:
     seed: arg.Seed = 0
 
     def arguments(self) -> dict[str, Any]:
-        return {"slices": self.slices or None, "singletons": self.singletons, "seed": self.seed}
+        gated = [each.slice for each in self._requirements() if each.slice]
+        slices = list(dict.fromkeys([*(self.slices or ()), *gated]))
+        return {"slices": slices or None, "singletons": self.singletons, "seed": self.seed}
 
     def check(self, inputs: list[str | Path | None], specs: Iterable[str | None]) -> None:
-        self._figures()
+        self._requirements()
         check_outputs([self.json, self.html], inputs, specs=specs)
 
     def check_task(self, name: str, tagger: str | None) -> None:
@@ -53,7 +56,9 @@ class Reporting:
 
         task = task_named(name)
         task.refuse_options(tagger=tagger)
-        if task.figures and (others := [figure for figure in self._figures() if figure not in task.figures]):
+        if task.figures and (
+            others := [each.figure for each in self._requirements() if each.figure not in task.figures]
+        ):
             raise unknown("figure", others[0], task.figures)
 
     def show(self, report: "Report") -> None:
@@ -71,10 +76,10 @@ class Reporting:
         if unmet:
             raise Exit(1)
 
-    def _figures(self) -> list[str]:
+    def _requirements(self) -> "list[Requirement]":
         from unslant.report.requirements import Requirement
 
-        return [Requirement.parse(text).figure for text in self.require or ()]
+        return [Requirement.parse(text) for text in self.require or ()]
 
 
 @dataclass(frozen=True)

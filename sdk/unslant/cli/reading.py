@@ -94,4 +94,5 @@ class Reader:
             if columns.setdefault(role, name) != name:
                 raise UnslantError(f"--column names two columns for {role}. Keep one.")
         flags = self.format, self.negative, self.skip_invalid, self.encoding, self.ends
-        return ReadOptions(*flags, self.task, columns, tagged=self.tagger is not None, used=self._used)
+        more: dict[str, Any] = {"tagged": self.tagger is not None, "undirected": self.undirected or ()}
+        return ReadOptions(*flags, self.task, columns, used=self._used, **more)

@@ -48,13 +48,6 @@ def debias(
     Raises:
         UnslantError: No record is annotated, the mitigator is unknown or does not suit the model, or the model
             fails.
-
-    Example:
-        >>> import unslant
-        >>> model = unslant.wrap(lambda pairs: [[len(p.tokens), 5] for p in pairs], ["no_relation", "employee_of"])
-        >>> pairs = [unslant.Pair.from_text("Ada joined Acme.", (0, 3), (11, 15), "employee_of")]
-        >>> debias(model, pairs, "core:entity_weight=0.5,label_weight=0").summary
-        'CoRE on logits, with entity weight 0.5 and label weight 0.'
     """
     runner = Runner(model, executor=as_executor(executor))
     records = _annotated(runner.task, list(records_for(model, dev)))
@@ -151,15 +144,6 @@ def restore(model: Model[Any], path: PathLike, *, mitigator: Mitigator[Any] | No
 
     Raises:
         UnslantError: The file is no debiaser, is damaged, or was fitted for another task or other labels.
-
-    Example:
-        >>> import unslant
-        >>> model = unslant.wrap(lambda pairs: [[len(p.tokens), 5] for p in pairs], ["no_relation", "employee_of"])
-        >>> pairs = [unslant.Pair.from_text("Ada joined Acme.", (0, 3), (11, 15), "employee_of")]
-        >>> fair = debias(model, pairs, "core")
-        >>> fair.save("debiaser.json")
-        >>> restore(model, "debiaser.json").predict(pairs) == fair.predict(pairs)
-        True
     """
     saved = load_versioned(path, "debiaser", FORMAT_VERSION)
     fitted: Estimators = {}

@@ -24,13 +24,6 @@ class Debiased:
     Args:
         model: A model from `load` or `wrap`, or any object that is a `Model`.
         mitigator: A mitigator that is fitted already, or needs no fitting.
-
-    Example:
-        >>> import unslant
-        >>> model = unslant.wrap(lambda pairs: [[len(p.tokens), 5] for p in pairs], ["no_relation", "employee_of"])
-        >>> pairs = [unslant.Pair.from_text("Ada joined Acme.", (0, 3), (11, 15), "employee_of")]
-        >>> Debiased(model).predict(pairs)[0].label
-        'employee_of'
     """
 
     model: Model[Any]

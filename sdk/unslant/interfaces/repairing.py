@@ -13,28 +13,13 @@ class FineTuned(Protocol):
     returns this. `rewrite(record, random)` gives a copy of a record whose annotation still holds, with other
     names or pronouns at each call. A pair with no label is to keep the model's own answer. The options `seed`,
     `device` and `negative` are filled in where the hook has them.
-
-    Example:
-        >>> class Unchanged:
-        ...     def __init__(self, model, out): self._model, self._out = model, out
-        ...     def model(self, strength): return self._model
-        ...     def save(self, strength, findings): self._model.save(self._out)
     """
 
     def model(self, strength: float) -> Model[Any]:
-        """The model at one strength. It need only last until the next call.
-
-        Args:
-            strength: The share of the way from the old weights to the new.
-
-        Returns:
-            A model of the same task and labels.
-        """
+        """The model at a share of the way from the old weights to the new. It need only last until the next call."""
 
     def save(self, strength: float, findings: Mapping[str, Any]) -> None:
         """Write the model to `out`, so that the same adapter loads it with no options.
 
-        Args:
-            strength: The one that was chosen.
-            findings: How it was chosen, as JSON that holds no text of the user's.
+        `findings` says how the strength was chosen, as JSON that holds no text of the user's.
         """

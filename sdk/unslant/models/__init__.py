@@ -102,13 +102,6 @@ def load(
     Raises:
         UnslantError: The adapter or an option is unknown, a library that it needs is missing, or it cannot
             read the location.
-
-    Example:
-        >>> from pathlib import Path
-        >>> code = "import unslant; model = unslant.wrap(lambda pairs: [[0, 2]] * len(pairs), ['NA', 'knows'])"
-        >>> _ = Path("my_own_model.py").write_text(code)
-        >>> load("python:my_own_model:model").labels
-        ('NA', 'knows')
     """
     adapter, location = find_adapter(spec)
     model: Any = adapter.build(options | device_option(adapter, adapter.options, device), location)

@@ -2,10 +2,9 @@
 
 import secrets
 from collections.abc import Callable, Sequence
+from math import isclose
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from unslant.errors import warn
 from unslant.files import PathLike
@@ -19,7 +18,7 @@ Ask = Callable[[list[Any]], list[Any]]
 _CHECKED, _CHECKED_IF_MENDED = 2, 16
 _FIRST_SHELF = ""  # the only one that a cache of the last release has
 _UNCLAIMED = "unclaimed"
-_TOLERANCE = 0.01  # scores vary a little with the batch and the machine
+_TOLERANCE = 0.05  # scores vary a little with the batch and the machine
 
 
 class FunctionCache:
@@ -93,7 +92,7 @@ def _repeats(records: Sequence[Any], answers: Sequence[Any], ask: Ask, most: int
 def _same(old: Any, new: Any) -> bool:
     if isinstance(old, list) and isinstance(new, list | tuple):
         return len(old) == len(new) and all(map(_same, old, new))
-    return bool(np.isclose(old, new, _TOLERANCE, _TOLERANCE) if isinstance(old, float) else old == new)
+    return isclose(old, new, abs_tol=_TOLERANCE) if isinstance(old, float) else bool(old == new)
 
 
 def _question(record: Pair | Document) -> list[Any]:

@@ -130,15 +130,6 @@ def wrap(
 
     Raises:
         UnslantError: An argument is wrong, or does not apply to this kind of model.
-
-    Example:
-        >>> import unslant
-        >>> def ask(pairs):
-        ...     return ["employee_of" if "joined" in pair.tokens else "no_relation" for pair in pairs]
-        >>> model = unslant.wrap(ask, ["no_relation", "employee_of"], output="labels")
-        >>> pair = unslant.Pair.from_text("Ada joined Acme.", (0, 3), (11, 15))
-        >>> unslant.Debiased(model).predict([pair])[0].label
-        'employee_of'
     """
     if not callable(function):
         raise UnslantError(f"wrap takes a function, not a {type(function).__name__}.")

@@ -68,22 +68,6 @@ def registry() -> Registry:
 
 
 def build(kind: Kind, spec: str) -> Any:
-    """Make a registered component, so that a plugin can build on the built-in ones.
-
-    Args:
-        kind: `"masker"`, `"estimator"`, `"mitigator"`, `"rule"`, `"format"` or `"executor"`.
-        spec: `NAME` or `NAME:key=value,key=value`, as users type it.
-
-    Returns:
-        A new component.
-
-    Raises:
-        UnslantError: The name or an option is unknown, a value is wrong, or a library that it needs is missing.
-
-    Example:
-        >>> from unslant import Pair
-        >>> build("masker", "delete-context")(Pair.from_text("Ada joined Acme.", (0, 3), (11, 15))).tokens
-        ('Ada', 'Acme')
-    """
+    """Make a registered component of a `kind`, such as "masker", from `NAME:key=value,...` as users type it."""
     name, options = parse_spec(spec)
     return registry().get(kind, name).build(options)

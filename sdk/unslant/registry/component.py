@@ -16,18 +16,8 @@ from unslant.errors import UnslantError
 from unslant.registry.options import Option, convert, options_of
 
 Kind = Literal[
-    "model",
-    "masker",
-    "estimator",
-    "mitigator",
-    "rule",
-    "format",
-    "tagger",
-    "executor",
-    "task",
-    "dataset",
-    "storage",
-]
+    "task", "model", "masker", "estimator", "mitigator", "rule", "format", "dataset", "tagger", "executor", "storage"
+]  # fmt: skip
 
 _METHODS: dict[Kind, tuple[str, ...]] = {
     "model": ("__call__",),
@@ -41,6 +31,11 @@ _METHODS: dict[Kind, tuple[str, ...]] = {
     "task": ("name", "record_types", "bind", "refuse_options"),
     "dataset": ("__call__",),
     "storage": ("read", "write", "rows"),
+}
+_MODEL_HOOKS = {
+    "train": ["base", "train", "dev", "out"],
+    "reopen": ["folder", "run"],
+    "repair": ["model", "records", "rewrite", "out"],
 }
 
 
@@ -108,32 +103,14 @@ class Component:
                 return f"a format's name is lower case, and {name!r} is not"
         if not all(isinstance(m, str) and m.partition(".")[0].isidentifier() for m in self.requires):
             return f"requires takes the names of modules, not {list(self.requires)}"
-        if self.train is not None and self.kind != "model":
-            return "only a model takes train"
-        if self.reopen is not None and self.kind != "model":
-            return "only a model takes reopen"
-        if self.repair is not None and self.kind != "model":
-            return "only a model takes repair"
-        return (
-            _signature_fault(
-                "its factory", self.factory, ["location"] if self.kind in ("model", "tagger") else []
-            )
-            or (self.train and _signature_fault("train", self.train, ["base", "train", "dev", "out"]))
-            or (self.reopen and _signature_fault("reopen", self.reopen, ["folder", "run"]))
-            or (
-                self.repair
-                and _signature_fault("repair", self.repair, ["model", "records", "rewrite", "out"])
-            )
-            or self._not_a_factory()
+        for hook, leading in _MODEL_HOOKS.items():
+            if (function := getattr(self, hook)) is not None and self.kind != "model":
+                return f"only a model takes {hook}"
+            if function is not None and (fault := _signature_fault(hook, function, leading)):
+                return fault
+        return _signature_fault(
+            "its factory", self.factory, ["location"] * (self.kind in ("model", "tagger"))
         )
-
-    def _not_a_factory(self) -> str | None:
-        if self.kind not in ("masker", "rule"):
-            return None
-        first = next(iter(inspect.signature(self.factory).parameters.values()), None)
-        if first and first.default is first.empty and first.name in ("record", "pair", "document"):
-            return f"it takes a {first.name}, so it is the {self.kind} itself: register a function that returns it"
-        return None
 
     def require(self) -> None:
         if self.missing:

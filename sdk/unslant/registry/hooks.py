@@ -10,17 +10,7 @@ hookimpl = pluggy.HookimplMarker("unslant")
 
 
 class Register(Protocol):
-    """The function that a hook is given, and calls once for each component that it offers.
-
-    Example:
-        >>> from unslant import Edit
-        >>> def shout():
-        ...     "Put the first word in capitals."
-        ...     return lambda record, random: [Edit(0, 1, [record.tokens[0].upper()])]
-        >>> @hookimpl
-        ... def register_rules(register: Register) -> None:
-        ...     register("shout", shout)
-    """
+    """The function that a hook is given, and calls once for each component that it offers."""
 
     def __call__(
         self,
@@ -58,9 +48,7 @@ def register_models(register: Register) -> None:
 
     `train(base, train, dev, out, *, device, **options)` writes a folder `out` that the factory loads. Either
     may leave out `device` if it runs only on the CPU. `train` is given `negative` if it names it.
-
-    A model that can be exported has `export(folder)`, which saves its preprocessing there and returns its torch
-    network. `reopen(folder, run)` returns its function from records to outputs, with `run` as the network.
+    `reopen(folder, run)` returns an export's function from records to outputs, with `run` as the network.
     """
 
 

@@ -1,9 +1,7 @@
 """Asking one plugin what it offers, and finding what its author got wrong."""
 
-import inspect
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from difflib import get_close_matches
 from functools import partial
 from importlib import metadata
 from typing import Any, get_args
@@ -41,7 +39,9 @@ def collect(plugin: object, distribution: str) -> tuple[list[Component], list[st
         for caller in manager.get_hookcallers(plugin) or ()
         for implementation in caller.get_hookimpls()
     }
-    faults = list(_unmarked_hooks(plugin, manager))
+    # pluggy passes over such a function in silence.
+    unmarked = [hook for hook in _HOOKS if hook not in marked and callable(getattr(plugin, hook, None))]
+    faults = [f"{hook} is never called: mark it with {_DECORATOR}" for hook in unmarked]
     if not marked:
         return [], faults or [f"it implements no hook: mark each with {_DECORATOR}"]
     for name, implementation in marked.items():
@@ -53,32 +53,9 @@ def collect(plugin: object, distribution: str) -> tuple[list[Component], list[st
 
     offered: list[Component] = []
 
-    def register(
-        kind: Kind,
-        name: str,
-        factory: Callable[..., Any],
-        *,
-        aliases: Sequence[str] = (),
-        requires: Sequence[str] = (),
-        extra: str | None = None,
-        train: Callable[..., None] | None = None,
-        reopen: Callable[..., Callable[[Any], Any]] | None = None,
-        exporter: Callable[..., str] | None = None,
-        repair: Callable[..., Any] | None = None,
-    ) -> None:
-        component = Component(
-            kind,
-            name,
-            factory,
-            distribution,
-            _names(aliases),
-            _names(requires),
-            extra,
-            train,
-            reopen,
-            exporter,
-            repair,
-        )
+    def register(kind: Kind, name: str, factory: Callable[..., Any], **more: Any) -> None:
+        names: dict[str, Any] = {key: _names(more.pop(key, ())) for key in ("aliases", "requires")}
+        component = Component(kind, name, factory, distribution, **names, **more)
         if fault := component.fault():
             faults.append(f"the {kind} {name!r} is left out: {fault}")
         else:
@@ -94,14 +71,3 @@ def collect(plugin: object, distribution: str) -> tuple[list[Component], list[st
 
 def _names(given: Sequence[str]) -> tuple[str, ...]:
     return (given,) if isinstance(given, str) else tuple(given)
-
-
-def _unmarked_hooks(plugin: object, manager: pluggy.PluginManager) -> Iterator[str]:
-    """Functions named like a hook that nothing calls. pluggy passes over them in silence."""
-    functions = dict(inspect.getmembers_static(plugin, inspect.isfunction))
-    called = {name for function in functions.values() for name in function.__code__.co_names}
-    for name in functions:
-        close = get_close_matches(name.lower(), _HOOKS, n=1, cutoff=0.8)
-        if close and name not in called and manager.parse_hookimpl_opts(plugin, name) is None:
-            rename = "" if name in _HOOKS else f"name it {close[0]} and "
-            yield f"{name} is never called: {rename}mark it with {_DECORATOR}"

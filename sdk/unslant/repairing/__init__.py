@@ -72,12 +72,6 @@ def repair(
     Raises:
         UnslantError: If the adapter cannot repair, the records do not fit the model, or nothing in them can be
             rewritten.
-
-    Example:
-        >>> from unslant.demo import corpus
-        >>> repair("python:unslant.demo:model", corpus("train"), corpus("dev"), "repaired")
-        Traceback (most recent call last):
-        unslant.errors.UnslantError: The adapter 'python' cannot change a model's weights...
     """
     check_new_folder(out)
     job = Repair.open(spec, device, negative, options)

@@ -31,13 +31,17 @@ def as_executor(executor: str | Executor | None) -> Executor | None:
 
 def in_chunks(records: Iterable[Any]) -> Iterator[list[Any]]:
     """The cuts depend on the records alone, so every executor gives a model the same batches."""
-    chunk, words = [], 0
+    chunk: list[Any] = []
+    words = 0
     for record in records:
-        chunk.append(record)
-        words += len(getattr(record, "tokens", ()))  # the wrong kind of record is refused where it is used
-        if len(chunk) == _RECORDS_AT_ONCE or words >= _WORDS_AT_ONCE:
+        tokens = getattr(record, "tokens", ())  # the wrong kind of record is refused where it is used
+        fullness = max(len(chunk) / _RECORDS_AT_ONCE, words / _WORDS_AT_ONCE)
+        # The pairs of one sentence stay together, within reason.
+        if fullness >= 1 and (fullness >= 2 or tokens != getattr(chunk[-1], "tokens", ())):
             yield chunk
             chunk, words = [], 0
+        chunk.append(record)
+        words += len(tokens)
     if chunk:
         yield chunk
 

@@ -22,12 +22,6 @@ class AnswerCache:
     Args:
         folder: Where the table is kept. It is made when it is first used.
         model: Any JSON that tells this model from others which use the folder.
-
-    Example:
-        >>> cache = AnswerCache("answers", model=["my-model", "prompt 2"])
-        >>> cache.put(["Ada joined Acme."], ["employee_of"])
-        >>> cache.get(["Ada joined Acme.", "Bo left."])
-        ['employee_of', None]
     """
 
     def __init__(self, folder: PathLike, model: Any) -> None:
@@ -35,17 +29,7 @@ class AnswerCache:
         self._model = model
 
     def get(self, questions: Sequence[Any]) -> list[Any]:
-        """Look answers up.
-
-        Args:
-            questions: Any JSON values.
-
-        Returns:
-            The answer to each, or `None` where there is none.
-
-        Raises:
-            UnslantError: The folder cannot be made, or the table is damaged.
-        """
+        """The answer to each question, which is any JSON value, or `None` where there is none."""
         with self._opened() as table:
             rows = [
                 table.execute("SELECT answer FROM answers WHERE key = ?", [self._key(question)]).fetchone()
@@ -54,15 +38,7 @@ class AnswerCache:
             return [row and json.loads(row[0]) for row in rows]
 
     def put(self, questions: Sequence[Any], answers: Sequence[Any]) -> None:
-        """Store answers. They are on disk when this returns.
-
-        Args:
-            questions: Any JSON values.
-            answers: A JSON value for each question.
-
-        Raises:
-            UnslantError: The folder cannot be written, or the table is damaged.
-        """
+        """Store a JSON value for each question. They are on disk when this returns."""
         rows = [(self._key(q), json.dumps(answer)) for q, answer in zip(questions, answers, strict=True)]
         with self._opened() as table:
             table.executemany("INSERT OR REPLACE INTO answers VALUES (?, ?)", rows)

@@ -19,36 +19,16 @@ from unslant.registry import build
 from unslant.registry.component import Kind
 from unslant.tagging import as_tagger
 from unslant.testing import estimators, executors, formats, maskers, mitigators, models, rules, taggers, tasks
-from unslant.testing.case import Case, Fault, samples_of
+from unslant.testing.case import Case, Fault, checks_in, samples_of
 
 __all__ = ["Check", "checks"]
 
-_CHECKS: dict[Kind, list[Callable[[Case], None]]] = {
-    "model": models.CHECKS,
-    "masker": maskers.CHECKS,
-    "estimator": estimators.CHECKS,
-    "mitigator": mitigators.CHECKS,
-    "rule": rules.CHECKS,
-    "format": formats.CHECKS,
-    "tagger": taggers.CHECKS,
-    "executor": executors.CHECKS,
-    "task": tasks.CHECKS,
-}
+_MODULES = estimators, executors, formats, maskers, mitigators, models, rules, taggers, tasks
+_BY_KIND = {module.__name__.rpartition(".")[2].removesuffix("s"): module for module in _MODULES}
 
 
 class Check:
-    """One demand on a component, from `checks`. `__name__` names it, and `__doc__` says what it demands.
-
-    Args:
-        kind: The kind of component that it is for.
-        function: The demand itself.
-
-    Example:
-        >>> check = checks("masker")[0]
-        >>> check
-        <masker check returns_a_record>
-        >>> check("mask-context")
-    """
+    """One demand on a component, from `checks`. `__name__` names it, and `__doc__` says what it demands."""
 
     def __init__(self, kind: Kind, function: Callable[[Case], None]) -> None:
         self._kind, self._function = kind, function
@@ -106,22 +86,7 @@ def _made(kind: Kind, spec: str) -> Any:
 
 
 def checks(kind: Kind) -> list[Check]:
-    """List the conformance checks for a kind of component.
-
-    Args:
-        kind: `"model"`, `"masker"`, `"estimator"`, `"mitigator"`, `"rule"`, `"format"`, `"tagger"`,
-            `"executor"` or `"task"`.
-
-    Returns:
-        The checks. Call each with the component, or parametrise a test with them.
-
-    Raises:
-        UnslantError: There is no such kind.
-
-    Example:
-        >>> for check in checks("masker"):
-        ...     check("mask-context")
-    """
-    if kind not in _CHECKS:
-        raise unknown("kind of component", kind, _CHECKS)
-    return [Check(kind, function) for function in _CHECKS[kind]]
+    """The conformance checks for a kind of component, such as "model", "format" or "task"."""
+    if kind not in _BY_KIND:
+        raise unknown("kind of component", kind, _BY_KIND)
+    return [Check(kind, function) for function in checks_in(_BY_KIND[kind])]

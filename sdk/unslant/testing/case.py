@@ -3,12 +3,14 @@
 import json
 import pickle
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass, fields, is_dataclass
+from inspect import isfunction
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from types import ModuleType
 from typing import Any, Self
 
 import numpy as np
@@ -30,6 +32,12 @@ class Fault(Exception):
 def demand(holds: object, otherwise: str) -> None:
     if not holds:
         raise Fault(otherwise)
+
+
+def checks_in(module: ModuleType) -> list[Callable[["Case"], None]]:
+    """A module's checks are its public functions."""
+    own = (each for each in vars(module).values() if isfunction(each) and each.__module__ == module.__name__)
+    return [function for function in own if not function.__name__.startswith("_")]
 
 
 def samples_of(record_type: type) -> list[Any]:

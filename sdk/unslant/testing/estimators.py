@@ -1,6 +1,5 @@
 """Checks of bias estimators, on a toy model."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -123,16 +122,3 @@ def survives_pickling(case: Case) -> None:
     fitted = _fitted(case)
     copy = repickled(fitted)
     case.agree(_terms(case, fitted, case.records), _terms(case, copy, case.records), "after pickling")
-
-
-CHECKS: list[Callable[[Case], None]] = [
-    makes_counterfactuals,
-    gives_a_term_for_each_record,
-    is_deterministic,
-    leaves_input_untouched,
-    takes_awkward_records,
-    restores_from_its_state,
-    admits_to_holding_names,
-    can_be_audited,
-    survives_pickling,
-]

@@ -2,7 +2,7 @@
 
 import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from unslant.debiasing import Debiased
@@ -79,13 +79,3 @@ def passes_on_warnings(case: Case) -> None:
         list(case.component(_warn, [1]))
     told = [str(warning.message) for warning in caught or () if warning.category is UnslantWarning]
     demand(_MESSAGE in told, "The function warned, and the caller heard nothing.")
-
-
-CHECKS: list[Callable[[Case], None]] = [
-    predicts_as_one_process_does,
-    keeps_order,
-    takes_no_chunks,
-    reads_as_it_goes,
-    passes_on_errors,
-    passes_on_warnings,
-]

@@ -4,7 +4,7 @@ import gzip
 import io
 import shutil
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -154,13 +154,3 @@ def reads_back_what_it_writes(case: Case) -> None:
         for words, gold in map(_essence, records):
             kept = (words, gold) in back or (admitted and any(words in w for w, g in back if g is None))
             demand(kept, f"It wrote {(words, gold)!r:.300}, and read back {back!r:.600}.")
-
-
-CHECKS: list[Callable[[Case], None]] = [
-    reads_its_samples,
-    recognises_its_samples,
-    leaves_other_files_alone,
-    reads_files_as_people_save_them,
-    explains_damaged_files,
-    reads_back_what_it_writes,
-]

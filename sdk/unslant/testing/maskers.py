@@ -1,6 +1,5 @@
 """Checks of maskers."""
 
-from collections.abc import Callable
 from typing import Any
 
 from unslant.testing import samples
@@ -53,13 +52,3 @@ def survives_pickling(case: Case) -> None:
     """A copy sent to another process masks as the original does."""
     copy = repickled(case.component)
     case.agree(_masked(case.component, case.records), _masked(copy, case.records), "after pickling")
-
-
-CHECKS: list[Callable[[Case], None]] = [
-    returns_a_record,
-    changes_something,
-    is_deterministic,
-    leaves_input_untouched,
-    takes_awkward_records,
-    survives_pickling,
-]

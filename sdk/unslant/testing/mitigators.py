@@ -1,7 +1,6 @@
 """Checks of mitigators, which are fitted to a toy model as a user would fit them."""
 
 import warnings
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -133,18 +132,3 @@ def survives_pickling(case: Case) -> None:
     """A fitted copy sent to another process predicts alike."""
     debiased = _fitted(case)
     case.agree(debiased.predict(case.records), repickled(debiased).predict(case.records), "after pickling")
-
-
-CHECKS: list[Callable[[Case], None]] = [
-    fits_and_predicts,
-    is_deterministic,
-    predicts_with_the_terms_it_was_fitted_on,
-    ignores_batch_mates,
-    leaves_evidence_untouched,
-    takes_awkward_data,
-    restores_from_its_state,
-    admits_to_holding_names,
-    describes_itself,
-    can_be_audited,
-    survives_pickling,
-]

@@ -137,22 +137,3 @@ def survives_pickling(case: Case) -> None:
     """A copy sent to another process answers as the original does."""
     before = _run(case.component, _inputs(case))
     case.agree(before, _run(repickled(case.component), _inputs(case)), "after pickling")
-
-
-CHECKS: list[Callable[[Case], None]] = [
-    declares_itself,
-    answers_each_record,
-    can_be_audited,
-    is_deterministic,
-    ignores_batch_mates,
-    ignores_order,
-    ignores_ids,
-    leaves_input_untouched,
-    takes_an_empty_batch,
-    takes_masked_words,
-    takes_almost_no_words,
-    takes_any_text,
-    takes_mentions_anywhere,
-    takes_overlong_input,
-    survives_pickling,
-]

@@ -1,6 +1,5 @@
 """Checks of augmentation rules."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from random import Random
 from typing import Any
@@ -76,14 +75,3 @@ def survives_pickling(case: Case) -> None:
     """A copy sent to another process edits as the original does."""
     rule = _ready(case)
     case.agree(_edits(rule, case.records), _edits(repickled(rule), case.records), "after pickling")
-
-
-CHECKS: list[Callable[[Case], None]] = [
-    proposes_valid_edits,
-    changes_something,
-    draws_only_from_its_generator,
-    leaves_input_untouched,
-    takes_unannotated_records,
-    takes_awkward_records,
-    survives_pickling,
-]

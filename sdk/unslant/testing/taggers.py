@@ -1,6 +1,6 @@
 """Checks of taggers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -57,13 +57,3 @@ def takes_awkward_documents(case: Case) -> None:
 def survives_pickling(case: Case) -> None:
     """A copy sent to another process tags as the original does."""
     case.agree(_tags(case), tag(repickled(case.component), _documents(case)), "after pickling")
-
-
-CHECKS: list[Callable[[Case], None]] = [
-    finds_typed_spans,
-    is_deterministic,
-    ignores_batch_mates,
-    leaves_input_untouched,
-    takes_awkward_documents,
-    survives_pickling,
-]

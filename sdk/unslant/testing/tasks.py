@@ -1,7 +1,6 @@
 """Checks of tasks, on their own samples and toy model. A verb that a task does not serve is passed over."""
 
 import warnings
-from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -13,7 +12,7 @@ from unslant.interfaces.task import Task
 from unslant.registry.tasks import task_of, task_of_record
 from unslant.report import Report
 from unslant.testing import models
-from unslant.testing.case import Case, demand
+from unslant.testing.case import Case, checks_in, demand
 
 
 def _reports(case: Case, records: list[Any]) -> dict[str, Report]:
@@ -46,7 +45,7 @@ def hides_gold_from_models(case: Case) -> None:
 
 def runs_its_toy_model(case: Case) -> None:
     """Its toy model passes the checks of a model."""
-    for check in models.CHECKS:
+    for check in checks_in(models):
         check(Case(case.component.toy_model(case.records), case.records, [], case.tolerance))
 
 
@@ -67,12 +66,3 @@ def keeps_text_out_when_asked(case: Case) -> None:
     for verb, report in _reports(case, case.records).items():
         saved = str(report.without_text().to_dict())
         demand(not (kept := [name for name in names if name in saved]), f"Its {verb} keeps {kept}.")
-
-
-CHECKS: list[Callable[[Case], None]] = [
-    is_found_by_its_models_and_records,
-    hides_gold_from_models,
-    runs_its_toy_model,
-    saves_its_reports,
-    keeps_text_out_when_asked,
-]
