@@ -30,10 +30,10 @@ jobs:
           - { python: "3.13", targets: demo test }
           - { python: "3.11", targets: lint docs }
     steps:
-      - uses: actions/checkout@v6
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v6
+      - uses: actions/setup-python@v7
         with:
           python-version: ${{ matrix.python }}
           cache: pip

@@ -1,4 +1,4 @@
-"""The examples run, and the example plugin installs with pip and is found by its entry point."""
+"""The examples run, and the example plugins install with pip and are found by their entry points."""
 
 import importlib
 import json
@@ -16,7 +16,6 @@ from unslant.demo import corpus
 from unslant.testing import checks
 
 ROOT = Path(__file__).parents[2]
-EXAMPLE = ROOT / "examples/unslant-zero-shot"
 
 
 def python(*arguments, **how):
@@ -26,19 +25,21 @@ def python(*arguments, **how):
 
 
 @pytest.mark.slow
-def test_the_zero_shot_plugin_installs_and_passes_its_tests(tmp_path):
-    pytest.importorskip("transformers")
-    source, site, elsewhere = (tmp_path / name for name in ("source", "site", "elsewhere"))
-    shutil.copytree(EXAMPLE, source)
+@pytest.mark.parametrize(
+    ("name", "kind", "more_tests"), [("zero-shot", "model", 1), ("sentiment", "task", 2)]
+)
+def test_a_plugin_installs_and_passes_its_tests(tmp_path, name, kind, more_tests):
+    source, site, elsewhere = (tmp_path / folder for folder in ("source", "site", "elsewhere"))
+    shutil.copytree(ROOT / f"examples/unslant-{name}", source)
     python("-m", "pip", "install", "--no-deps", "--target", site, source)
 
     elsewhere.mkdir()  # away from the source, so that only the installed copy can be found
-    shutil.copy(source / "test_zero_shot.py", elsewhere)
+    shutil.copy(next(source.glob("test_*.py")), elsewhere)
     how = {"cwd": elsewhere, "env": os.environ | {"PYTHONPATH": str(site)}}
     listing = json.loads(python("-m", "unslant", "plugins", "--json", **how))
-    [found] = [component for component in listing["components"] if component["name"] == "zero-shot"]
-    assert found["distribution"] == "unslant-zero-shot" and found["options"]["relations"]["required"]
-    assert f"{len(checks('model')) + 1} passed" in python("-m", "pytest", "-q", **how)
+    [found] = [component for component in listing["components"] if component["name"] == name]
+    assert (found["distribution"], found["kind"]) == (f"unslant-{name}", kind)
+    assert f"{len(checks(kind)) + more_tests} passed" in python("-m", "pytest", "-q", **how)
 
 
 @pytest.fixture(params=["sklearn", "torch"])

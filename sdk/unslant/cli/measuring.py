@@ -56,10 +56,9 @@ class Reporting:
 
         task = task_named(name)
         task.refuse_options(tagger=tagger)
-        if task.figures and (
-            others := [each.figure for each in self._requirements() if each.figure not in task.figures]
-        ):
-            raise unknown("figure", others[0], task.figures)
+        for requirement in self._requirements():
+            if task.figures and requirement.figure not in task.figures:
+                raise unknown("figure", requirement.figure, task.figures)
 
     def show(self, report: "Report") -> None:
         if self.no_text:

@@ -1,4 +1,4 @@
-"""Checks of tasks, on their own samples and toy model. A verb that a task does not serve is passed over."""
+"""Checks of tasks, on their own samples and toy model. It need not serve `compare` or `score`."""
 
 import warnings
 from pathlib import Path
