@@ -7,6 +7,7 @@ from unslant import Document, Pair, Tagger, UnslantError
 from unslant.support import clitic_cuts
 from unslant.tasks import tag
 
+TAGGER = "hf:dslim/bert-base-NER"
 _TAGGED_AT_ONCE = 512
 
 

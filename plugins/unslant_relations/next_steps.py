@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from unslant.tasks import Suggestion
+from unslant_relations.candidate_pairs import TAGGER
 
-_TAGGER = "hf:dslim/bert-base-NER"
 _FIT_CORE = Suggestion(
     "unslant fit {model} DEV --mitigator core --out debiaser.json{options}{device}{reading}",
     'debiased = unslant.debias(model, dev, "core")',
@@ -15,8 +15,8 @@ _AUGMENT = Suggestion(
     'augmented = unslant.augment(train, ["swap-names"], keep_original=True)',
 )
 _TAG = Suggestion(
-    f"unslant audit {{model}} DATA --tagger {_TAGGER}{{options}}{{device}}{{flags}}",
-    f'unslant.audit(model, data, tagger="{_TAGGER}")',
+    f"unslant audit {{model}} DATA --tagger {TAGGER}{{options}}{{device}}{{flags}}",
+    f'unslant.audit(model, data, tagger="{TAGGER}")',
 )
 
 

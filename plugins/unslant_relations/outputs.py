@@ -26,6 +26,8 @@ from unslant_relations.type_constraint import TypeConstraint
 
 NO_ANSWER = "(no answer)"
 _FEW_PAIRS = 20  # too few to judge the kind of a model's scores by
+_SUREST = 20.0  # in log-odds; beyond it, one answer would outweigh all others
+_ODDS_OF_A_NAME = 3.0  # a label with no score counts as 95% sure
 
 
 class RelationOutputs(BoundTask):
@@ -42,6 +44,7 @@ class RelationOutputs(BoundTask):
         self.non_labels: Counter[str] = Counter()
         self._own_labels = self.labels.names[: len(model.labels)]
         self._in_words = optional.labels_only(model) is not False
+        self._only_in_words = optional.labels_only(model) is True
         self._gave_scores = False
         self._warned_of = 0
 
@@ -114,6 +117,21 @@ class RelationOutputs(BoundTask):
             chosen = scores > scores[:, negative, None]
             chosen[:, negative] = ~chosen.any(axis=1) & (self.best(scores) >= 0)
         return chosen
+
+    def log_odds(self, scores: Floats) -> Floats:
+        """Of each label against all the others, or for a multi-label model against its threshold."""
+        if self.multi_label:
+            odds = scores - scores[:, self.labels.negative_column, None]
+        else:
+            shares = softmax(scores).clip(1e-9, 1 - 1e-9)
+            odds = np.log(shares / (1 - shares))
+        # A server may give scores for some inputs and only a label for others, whose rows have no third value.
+        named = self._in_words & ((scores == scores.max(axis=1, keepdims=True)) | (odds < -_SUREST)).all(
+            axis=1
+        )
+        limit = np.where(named | self._only_in_words, _ODDS_OF_A_NAME, _SUREST)[:, None]
+        clipped: Floats = odds.clip(-limit, limit)
+        return clipped
 
     def constraint(self, records: Iterable[Pair] | None = None, *, state: Any = None) -> TypeConstraint:
         if records is None:

@@ -5,7 +5,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from unslant import Debiased, Document, Model, Pair, Prediction, Tagger, UnslantError
+from unslant import Debiased, Document, Fact, Model, Pair, Prediction, Tagger, UnslantError
 from unslant.plugin import warn
 from unslant.support import option
 from unslant.tasks import Block, Options, RepairPlan, Task, Wrapping
@@ -14,21 +14,25 @@ from unslant_relations.auditing.audit import audit_relations
 from unslant_relations.auditing.compare import compare_relations
 from unslant_relations.auditing.measurement import METRICS
 from unslant_relations.auditing.scoring import score_relations
-from unslant_relations.candidate_pairs import candidate_pairs
+from unslant_relations.candidate_pairs import TAGGER, candidate_pairs
 from unslant_relations.demo import show_demo
 from unslant_relations.labels import find_negative
 from unslant_relations.next_steps import next_steps
 from unslant_relations.outputs import RelationOutputs
 from unslant_relations.repairing import plan_repair
 from unslant_relations.report import layout
+from unslant_relations.verifying.facts import verify
 from unslant_relations.wrapping import wrap
 
 
 class Relations(Task):
     name = "relations"
     record_types = (Pair, Prediction)
-    options = frozenset({"tagger", "names", "name_groups", "negative", "rules"})
+    options = frozenset(
+        {"tagger", "names", "name_groups", "negative", "rules", "threshold", "relabel", "common_nouns"}
+    )
     figures = METRICS
+    default_tagger = TAGGER
 
     def bind(self, model: Any) -> RelationOutputs:
         return RelationOutputs(model)
@@ -44,7 +48,7 @@ class Relations(Task):
         if tagger is None:
             raise UnslantError(
                 f"This model takes Pair records, and was given a {type(first).__name__}. To make pairs of "
-                f"plain text, add {option('tagger', 'hf:dslim/bert-base-NER')}."
+                f"plain text, add {option('tagger', TAGGER)}."
             )
         return candidate_pairs(records, tagger)
 
@@ -72,6 +76,9 @@ class Relations(Task):
 
     def next_steps(self, data: Mapping[str, Any], *, repairable: bool) -> list[tuple[Any, ...]]:
         return next_steps(data, repairable=repairable)
+
+    def verify(self, model: Debiased, records: Iterator[Any], options: Options) -> Iterator[Fact]:
+        return verify(model, records, options)
 
     def default_mitigator(self, *, labels_only: bool) -> str:
         return "vote" if labels_only else "auto"

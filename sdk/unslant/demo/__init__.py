@@ -85,5 +85,11 @@ def repaired(model: LabelledModel[Pair], pairs: Sequence[Pair], dev: Sequence[Pa
     adapter = Component("model", "demo", lambda location: model, "unslant", repair=hook)
     with TemporaryDirectory() as folder:
         # Outside a command's context, so that two seconds of work write no lines of progress.
-        Context().run(Repair(adapter, "", model, "cpu", {}).run, pairs, dev, Path(folder), Options())
+        Context().run(
+            Repair(adapter=adapter, model=model, device="cpu", options={}).run,
+            pairs,
+            dev,
+            Path(folder),
+            Options(),
+        )
     return hook.kept

@@ -1,0 +1,1 @@
+"""`verify` for relation models: which of the facts does the text state?"""

@@ -1,0 +1,175 @@
+"""Finds a model's facts, and asks for each again until it is settled."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice
+
+import numpy as np
+
+from unslant import Debiased, Fact, Pair
+from unslant.plugin import optional
+from unslant.tasks import Options, Predictor, Recheck, in_chunks
+from unslant_relations.maskers import delete_context
+from unslant_relations.outputs import NO_ANSWER, RelationOutputs
+from unslant_relations.verifying.renaming import OtherNames
+from unslant_relations.verifying.support import THRESHOLD, Odds
+
+MOST_ASKS = 3
+_READ_AHEAD = 20_000  # pairs that are held to count a metered model's calls
+_FROM_TYPES = "The model also gives it for the other names alone, with no sentence."
+
+
+@dataclass
+class Claim:
+    """A pair in which the model finds facts. One more answer serves them all."""
+
+    pair: Pair
+    odds: dict[str, Odds]
+    rechecks: list[Recheck] = field(default_factory=list)
+    note: str = ""
+
+
+def verify(model: Debiased, pairs: Iterator[Pair], options: Options) -> Iterator[Fact]:
+    if optional.call_counter(model.model):
+        pairs = _announced(model, pairs)
+    verifier, unmatched = Verifier(model, options), Counter[int]()
+    for chunk in in_chunks(pairs):
+        yield from _undirected_once(verifier.facts(chunk), unmatched)
+    verifier.outputs.warn_of_answers()
+
+
+class Verifier:
+    """Asks with other names, then for those names alone, and then with yet other names."""
+
+    def __init__(self, model: Debiased, options: Options) -> None:
+        self._model, self._names = model, OtherNames(options)
+        self._threshold = THRESHOLD if options.threshold is None else options.threshold
+        self.outputs = RelationOutputs(model.model)
+
+    def facts(self, pairs: Sequence[Pair]) -> list[tuple[Pair, Fact]]:
+        predictor = Predictor(self._model)  # it remembers every answer, so each chunk has its own
+        claims = self._claims(predictor, pairs)
+        self._names.prepare([claim.pair for claim in claims])
+        asked = self._ask_renamed(predictor, claims, 0)
+        for claim in claims:
+            if not claim.rechecks:
+                claim.note = self._names.obstacle(claim.pair)
+        asked = [
+            (claim, copy)
+            for claim, copy in asked
+            if not all(odds.is_lost(self._threshold) for odds in claim.odds.values())
+        ]
+        self._ask_bare(predictor, [(claim, copy) for claim, copy in asked if _both_differ(claim.pair, copy)])
+        unsettled = [
+            claim
+            for claim, _ in asked
+            if not all(odds.is_settled(self._threshold) for odds in claim.odds.values())
+        ]
+        self._ask_renamed(predictor, unsettled, 1)
+        self.outputs.non_labels += predictor.bound.non_labels
+        return [(claim.pair, self._fact(claim, label)) for claim in claims for label in claim.odds]
+
+    def _answers(
+        self, predictor: Predictor, pairs: Sequence[Pair], copy: str | None = None
+    ) -> Iterator[tuple[list[str], dict[str, float]]]:
+        """For each pair its labels, of which no answer has none, and the log-odds of every label."""
+        if not pairs:
+            return
+        scores, names = np.asarray(predictor.outputs(pairs, copy)[predictor.final]), self.outputs.labels.names
+        for chosen, odds in zip(self.outputs.chosen(scores), self.outputs.log_odds(scores), strict=True):
+            yield [names[n] for n in chosen.nonzero()[0]], dict(zip(names, odds.tolist(), strict=True))
+
+    def _claims(self, predictor: Predictor, pairs: Sequence[Pair]) -> list[Claim]:
+        hidden = [pair.without_gold() for pair in pairs]
+        return [
+            Claim(pair, found)
+            for pair, (labels, odds) in zip(hidden, self._answers(predictor, hidden), strict=True)
+            if (found := {label: Odds(odds[label]) for label in labels if label != self.outputs.negative})
+        ]
+
+    def _ask_renamed(
+        self, predictor: Predictor, claims: Sequence[Claim], attempt: int
+    ) -> list[tuple[Claim, Pair]]:
+        asked = [(claim, copy) for claim in claims if (copy := self._names.copy(claim.pair, attempt))]
+        answers = self._answers(predictor, [copy for _, copy in asked], "renamed copy")
+        for (claim, copy), (labels, odds) in zip(asked, answers, strict=True):
+            claim.rechecks.append(Recheck(*_names(copy), ", ".join(labels) or NO_ANSWER))
+            for label, own in claim.odds.items():
+                if labels:
+                    own.renamed.append(odds[label])
+        return asked
+
+    def _ask_bare(self, predictor: Predictor, asked: Sequence[tuple[Claim, Pair]]) -> None:
+        answers = self._answers(predictor, [delete_context(copy) for _, copy in asked], "entity-only copy")
+        for (claim, _), (labels, odds) in zip(asked, answers, strict=True):
+            for label, own in claim.odds.items():
+                own.bare = odds[label] if labels else None
+
+    def _fact(self, claim: Claim, label: str) -> Fact:
+        pair, odds = claim.pair, claim.odds[label]
+        support, note = None, claim.note or "The model gave no answer with other names."
+        if odds.renamed:
+            support, note = odds.support, _FROM_TYPES if (odds.bare or 0) > 0 else ""
+        subject, object = _names(pair)
+        subject_start, subject_end = pair.characters(pair.subject)
+        object_start, object_end = pair.characters(pair.object)
+        return Fact(
+            pair.id,
+            subject,
+            label,
+            object,
+            support,
+            None if support is None else support >= self._threshold,
+            text=pair.text,
+            subject_start=subject_start,
+            subject_end=subject_end,
+            object_start=object_start,
+            object_end=object_end,
+            rechecks=tuple(claim.rechecks),
+            note=note,
+        )
+
+
+def _names(pair: Pair) -> tuple[str, str]:
+    text = pair.text
+    return text[slice(*pair.characters(pair.subject))], text[slice(*pair.characters(pair.object))]
+
+
+def _both_differ(pair: Pair, copy: Pair) -> bool:
+    """A mention that stayed, such as a title, is a part of what the text says."""
+    return pair.words(pair.subject) != copy.words(copy.subject) and pair.words(pair.object) != copy.words(
+        copy.object
+    )
+
+
+def _undirected_once(found: Iterable[tuple[Pair, Fact]], unmatched: Counter[int]) -> list[Fact]:
+    """Of a fact in both orders, the better supported. `unmatched` counts those that earlier chunks gave."""
+    facts: list[Fact] = []
+    places: dict[int, list[int]] = {}
+    for pair, fact in found:
+        if pair.is_undirected(fact.relation):
+            key = hash((pair.tokens, fact.relation, pair.subject.bounds, pair.object.bounds))
+            reverse = hash((pair.tokens, fact.relation, pair.object.bounds, pair.subject.bounds))
+            if places.get(reverse):
+                place = places[reverse].pop(0)
+                facts[place] = max(
+                    facts[place], fact, key=lambda f: (f.support or 0, -(f.subject_start or 0))
+                )
+                continue
+            if unmatched[reverse]:
+                unmatched[reverse] -= 1
+                continue
+            places.setdefault(key, []).append(len(facts))
+        facts.append(fact)
+    unmatched.update(key for key, own in places.items() for _ in own)
+    return facts
+
+
+def _announced(model: Debiased, pairs: Iterator[Pair]) -> Iterator[Pair]:
+    first = list(islice(pairs, _READ_AHEAD))
+    Predictor(model).announce(first, further=MOST_ASKS * len(first))
+    if len(first) == _READ_AHEAD:
+        print(f"That is for the first {_READ_AHEAD:,} pairs, and the rest cost as much.", file=sys.stderr)
+    return chain(first, pairs)
