@@ -28,6 +28,7 @@ NO_ANSWER = "(no answer)"
 _FEW_PAIRS = 20  # too few to judge the kind of a model's scores by
 _SUREST = 20.0  # in log-odds; beyond it, one answer would outweigh all others
 _ODDS_OF_A_NAME = 3.0  # a label with no score counts as 95% sure
+_GAP_OF_A_NAME = 27.0  # between its column and the others
 
 
 class RelationOutputs(BoundTask):
@@ -125,10 +126,9 @@ class RelationOutputs(BoundTask):
         else:
             shares = softmax(scores).clip(1e-9, 1 - 1e-9)
             odds = np.log(shares / (1 - shares))
-        # A server may give scores for some inputs and only a label for others, whose rows have no third value.
-        named = self._in_words & ((scores == scores.max(axis=1, keepdims=True)) | (odds < -_SUREST)).all(
-            axis=1
-        )
+        # A server may give scores for some inputs and only a label for others.
+        gaps = scores.max(axis=1, keepdims=True) - scores
+        named = self._in_words & ((gaps == 0) | (gaps > _GAP_OF_A_NAME)).all(axis=1)
         limit = np.where(named | self._only_in_words, _ODDS_OF_A_NAME, _SUREST)[:, None]
         clipped: Floats = odds.clip(-limit, limit)
         return clipped

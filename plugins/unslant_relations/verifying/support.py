@@ -36,7 +36,9 @@ class Odds:
         return self.is_lost(threshold) or (bool(self.renamed) and self._support(-_SETTLED) >= threshold)
 
     def _support(self, shift: float) -> float:
-        odds = _REAL_WEIGHT * self.real + (1 - _REAL_WEIGHT) * fmean(self.renamed)
+        odds = fmean(self.renamed)
+        if max(self.renamed) > 0:  # or no confidence in the real names can save it
+            odds += _REAL_WEIGHT * (self.real - odds)
         # Only ever a penalty: that bare names suggest nothing is no evidence for the fact.
         penalty = 0 if self.bare is None else _BARE_WEIGHT * log1p(exp(self.bare))
         return 1 / (1 + exp(penalty - odds - shift))
