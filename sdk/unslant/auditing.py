@@ -10,7 +10,7 @@ from unslant.interfaces import Executor, Model, Tagger
 from unslant.interfaces.task import Options, Task
 from unslant.models import spec_of
 from unslant.next_step import next_step
-from unslant.records import NameLists
+from unslant.records import Document, NameLists, Pair, Prediction
 from unslant.registry.tasks import task_of, task_of_record
 from unslant.report import Report
 from unslant.running import as_executor
@@ -28,6 +28,7 @@ def audit(
     stress: bool = True,
     names: NameLists | None = None,
     name_groups: NameLists | None = None,
+    common_nouns: bool | None = None,
     tagger: str | Tagger | None = None,
     executor: str | Executor | None = None,
 ) -> Report:
@@ -45,6 +46,8 @@ def audit(
             default they come from the records.
         name_groups: For relations, groups of people's names to put into the same sentences: `"origin"`,
             `"gender"`, `"origin+gender"`, a list for each group, or a JSON file of them.
+        common_nouns: For relations, whether the mentions are common nouns, which carry meaning, and not names.
+            By default the data tell.
         tagger: For relations, what types the mentions that have no type, and finds them in plain text:
             a function, or a name such as `"hf:dslim/bert-base-NER"`.
         executor: Shares the work among processes: a name such as `"ray:workers=4"`, or a function like `map`.
@@ -73,6 +76,7 @@ def audit(
         stress=stress,
         names=names,
         name_groups=name_groups,
+        common_nouns=common_nouns,
         tagger=tagger,
         executor=executor,
     )
@@ -94,6 +98,7 @@ def compare(
     stress: bool = True,
     names: NameLists | None = None,
     name_groups: NameLists | None = None,
+    common_nouns: bool | None = None,
     tagger: str | Tagger | None = None,
     executor: str | Executor | None = None,
 ) -> Report:
@@ -109,6 +114,7 @@ def compare(
         stress: As in `audit`.
         names: As in `audit`.
         name_groups: As in `audit`.
+        common_nouns: As in `audit`.
         tagger: As in `audit`.
         executor: As in `audit`.
 
@@ -130,6 +136,7 @@ def compare(
         stress=stress,
         names=names,
         name_groups=name_groups,
+        common_nouns=common_nouns,
         tagger=tagger,
         executor=executor,
     )
@@ -177,7 +184,11 @@ def score(
     )
     if not gold:
         raise UnslantError("There are no gold records to score against.")
-    task = task_of_record(gold[0])
+    # Predictions of a kind that is more particular than the gold's, as an extractor's are, decide the task.
+    particular = predicted and type(predicted[0]) not in (Pair, Prediction, Document)
+    task = task_of_record(predicted[0] if particular else gold[0])
+    if particular:
+        gold = list(task.convert(iter(gold), None))
     options = checked_options(task, negative=negative, seed=seed, slices=slices, singletons=singletons)
     return Report({"task": task.name, "kind": "score"} | task.score(gold, predicted, options))
 

@@ -36,6 +36,10 @@ Executor = Annotated[
 Names = Annotated[
     Path | None, Option(metavar="FILE", help="The names to swap in, as a JSON list for each type.")
 ]
+CommonNouns = Annotated[
+    bool | None,
+    Option(help="Whether the mentions are common nouns, and not names. By default the data tell."),
+]
 NameGroups = Annotated[
     str | None, Option(metavar="origin|gender|origin+gender|FILE", help="Groups of names for people to take.")
 ]

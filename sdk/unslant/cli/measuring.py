@@ -90,6 +90,7 @@ class Swapping:
     )
     names: arg.Names = None
     name_groups: arg.NameGroups = None
+    common_nouns: arg.CommonNouns = None
     tagger: arg.Tagger = None
     executor: arg.Executor = None
 

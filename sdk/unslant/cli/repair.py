@@ -24,6 +24,7 @@ def repair(
     ] = None,
     names: arg.Names = None,
     name_groups: arg.NameGroups = None,
+    common_nouns: arg.CommonNouns = None,
     relabel: Annotated[
         bool, Option("--relabel", help="For distant labels: take a fact that other names undo as unstated.")
     ] = False,
@@ -48,7 +49,13 @@ def repair(
     job = Repair.open(model, loading.device, reader.negative, loading.parsed())
     reader = reader.for_model(job.model, built := loading.tagger(tagger))
     how = Options(
-        seed=seed, rules=rule or (), tagger=built, names=names, name_groups=name_groups, relabel=relabel
+        seed=seed,
+        rules=rule or (),
+        tagger=built,
+        names=names,
+        name_groups=name_groups,
+        common_nouns=common_nouns,
+        relabel=relabel,
     )
     choice = job.run(reader.read(data), reader.read(dev), out, how, max_cost, strength)
     print(f"{choice.summary()}\nSaved the model. Use it as {job.adapter.name}:{out}")

@@ -30,6 +30,7 @@ class Options:
     tagger: Tagger | None = None
     names: Any = None
     name_groups: Any = None
+    common_nouns: bool | None = None
     negative: str | None = None
     singletons: bool = True
     threshold: float | None = None

@@ -36,6 +36,11 @@ class FunctionCache:
         self._was_empty = not any(Path(folder).expanduser().glob("*"))
         self._trusted: set[str] = set()
 
+    def of_second_draw(self) -> "FunctionCache":
+        other = FunctionCache(self._folder, self._function, [*self._identity[1:], "second draw"])
+        other._was_empty = True  # no older release kept these
+        return other
+
     def count_calls(self, records: Sequence[Any]) -> int:
         shelf, checked = self._find(fingerprint(self._function))
         missing = self._shelf(shelf).get([*map(_question, records)]).count(None)

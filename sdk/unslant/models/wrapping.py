@@ -1,8 +1,9 @@
 """Making a model of a function."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
-from typing import Any, Literal, overload
+from typing import Any, Literal, Self, overload
 
 from unslant.errors import UnslantError
 from unslant.files import PathLike
@@ -46,6 +47,12 @@ class WrappedModel:
     @property
     def count_calls(self) -> Callable[[Sequence[Any]], int] | None:
         return self._uncached if self.is_costly() else None
+
+    def resampled(self) -> Self:
+        """The same model, whose answers are asked for anew and cached apart, to measure how far they vary."""
+        again = copy(self)
+        again.cache = self.cache and self.cache.of_second_draw()
+        return again
 
     def is_costly(self) -> bool:
         """Whether a job says how many calls it will make."""
@@ -111,7 +118,7 @@ def wrap(
         function: With `labels`, it takes a list of `Pair` and returns an answer for each, in the form that
             `output` names. Without, it takes a list of `Document` and returns the clusters of each: lists of
             `Span`, or of `(start, end)` with the end excluded. With `output="triples"`, it takes a list of
-            `Document` and returns the `(subject, relation, object)` strings of each.
+            `Document` and returns the `(subject, relation, object)` strings of each, or `None` for no answer.
         labels: The names of a relation model's columns, in order.
         negative: The "no relation" label, if it is not `no_relation`, `Other` or `NA`.
         output: `"logits"` or `"probabilities"` for a row of scores, or `"labels"` for a label's name, or

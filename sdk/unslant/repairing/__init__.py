@@ -33,6 +33,7 @@ def repair(
     tagger: str | Tagger | None = None,
     names: NameLists | None = None,
     name_groups: NameLists | None = None,
+    common_nouns: bool | None = None,
     relabel: bool = False,
     max_cost: float | None = None,
     strength: float | None = None,
@@ -58,6 +59,7 @@ def repair(
         tagger: What types the mentions that have no type, so that a substitute is of their kind.
         names: For relations, the names to swap in, as in `audit`. By default they come from the records.
         name_groups: For relations, more names for people to take, as in `audit`.
+        common_nouns: For relations, whether the mentions are common nouns, which must not be swapped.
         relabel: For distant labels: a training fact that does not survive other names is taken as unstated.
         max_cost: The most F1 to give up on dev's original text, as a fraction. The default is 0.01.
         strength: How far to go from the old weights to the new, up to 1, in place of a choice on dev.
@@ -82,6 +84,7 @@ def repair(
         tagger=built,
         names=names,
         name_groups=name_groups,
+        common_nouns=common_nouns,
         relabel=relabel,
     )
     choice = job.run(records, dev, Path(out), how, max_cost, strength)
