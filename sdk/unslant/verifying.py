@@ -27,6 +27,7 @@ def verify(
     seed: int = 0,
     *,
     threshold: float | None = None,
+    common_nouns: bool | None = None,
     executor: str | Executor | None = None,
 ) -> list[Fact]:
     """Tell which of a model's facts the text states, by asking again with invented names. It needs no labels.
@@ -39,6 +40,7 @@ def verify(
         names: The names to put in, in place of invented ones: a list for each entity type, or a JSON file of them.
         seed: Fixes the names.
         threshold: The least support of a supported fact, from 0 to 1, in place of the default.
+        common_nouns: Whether the mentions are common nouns, which cannot be tested. By default the data tell.
         executor: Shares the work among processes: a name such as `"ray:workers=4"`, or a function like `map`.
 
     Returns:
@@ -56,8 +58,8 @@ def verify(
         >>> fact.relation, fact.supported
         ('born_in', False)
     """
-    how = {"names": names, "seed": seed, "threshold": threshold, "executor": executor}
-    return list(each_fact(as_debiased(model), records, tagger_for(model, tagger), **how))
+    how = {"names": names, "seed": seed, "threshold": threshold, "common_nouns": common_nouns}
+    return list(each_fact(as_debiased(model), records, tagger_for(model, tagger), executor=executor, **how))
 
 
 def tagger_for(

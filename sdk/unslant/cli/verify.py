@@ -31,6 +31,7 @@ def verify(
     ] = None,
     tagger: arg.Tagger = None,
     names: arg.Names = None,
+    common_nouns: arg.CommonNouns = None,
     debiaser: arg.Debiaser = None,
     seed: arg.Seed = 0,
     executor: arg.Executor = None,
@@ -51,8 +52,8 @@ def verify(
     records = reader.for_model(loaded, built).stream(data, convert=False)
     if no_text:
         records = (replace(record, id=str(number)) for number, record in enumerate(records, 1))
-    how = {"names": names, "seed": seed, "threshold": threshold, "executor": executor}
-    facts = each_fact(arg.with_debiaser(loaded, debiaser), records, built, **how)
+    how = {"names": names, "seed": seed, "threshold": threshold, "common_nouns": common_nouns}
+    facts = each_fact(arg.with_debiaser(loaded, debiaser), records, built, executor=executor, **how)
     review = Review(with_text=not no_text)
     _write(review.watch(_without_text(facts, getattr(loaded, "labels", ())) if no_text else facts), out, to)
     if html:

@@ -98,7 +98,6 @@ class Repair:
     """A loaded model whose adapter can repair it, and the checked options for that."""
 
     adapter: Component
-    location: str
     model: Model[Any]
     device: str
     options: Mapping[str, Any]
@@ -107,7 +106,7 @@ class Repair:
     def open(
         cls, spec: str | Model[Any], device: str, negative: str | None, options: Mapping[str, Any]
     ) -> "Repair":
-        adapter, location = find_adapter(spec if isinstance(spec, str) else loaded_from(spec, {}))
+        adapter, _ = find_adapter(spec if isinstance(spec, str) else loaded_from(spec, {}))
         if adapter.repair is None:
             able = ", ".join(sorted(each.name for each in registry().of_kind("model") if each.repair))
             raise UnslantError(
@@ -127,7 +126,7 @@ class Repair:
         loading = {name: value for name, value in options.items() if name not in own}
         loaded_from(spec, loading)
         model = load(spec, device=device, negative=negative, **loading) if isinstance(spec, str) else spec
-        return cls(adapter, location, model, device, own)
+        return cls(adapter, model, device, own)
 
     @property
     def negative(self) -> str | None:
