@@ -59,5 +59,9 @@ def repair(
     )
     choice = job.run(reader.read(data), reader.read(dev), out, how, max_cost, strength)
     print(f"{choice.summary()}\nSaved the model. Use it as {job.adapter.name}:{out}")
-    if choice.comparison:
+    if relabel:
+        print(
+            "Distant labels reward knowing the names, so confirm the gain on pairs that a person has checked."
+        )
+    elif choice.comparison:
         show_before_and_after(choice.comparison, model, f"{job.adapter.name}:{out}")

@@ -48,11 +48,13 @@ class Gains(NamedTuple):
         original: The change in accuracy on the text as written. `None` if dev cannot tell.
         rewritten: The change in what the repair is for, such as accuracy on the rewritten text.
         comparison: The report that they come from, if there is one.
+        details: Named changes to show the user in place of the first two.
     """
 
     original: float | None
     rewritten: float
     comparison: "Report | None" = None
+    details: Mapping[str, float] | None = None
 
 
 class RepairPlan(NamedTuple):

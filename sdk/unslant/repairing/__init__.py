@@ -142,6 +142,8 @@ class Repair:
         strength: float | None = None,
     ) -> Choice:
         _check(max_cost, strength)
+        if options.relabel and max_cost is not None:
+            raise UnslantError(f"Distant labels cannot tell the cost, so leave out {option('max_cost')}.")
         task = task_of(self.model)
         task.refuse_options(**vars(options) | {"tagger": None})  # the rules of any task may use a tagger
         # The same sentences are tagged for the swaps and for every comparison.

@@ -16,21 +16,26 @@ _STRENGTHS = (1.0, 0.75, 0.5, 0.25)
 _BLIND_STRENGTH = 0.5
 
 
-class Trial(NamedTuple):
-    """What one strength changed on dev. With no gold, `rewritten` is the fall in flips."""
+class Mixture(NamedTuple):
+    """One strength, and what it changed on dev."""
 
     strength: float
-    original: float | None
-    rewritten: float
+    gains: Gains
 
     @property
-    def gain(self) -> float:
-        return (self.original or 0) + self.rewritten
+    def total(self) -> float:
+        return (self.gains.original or 0) + self.gains.rewritten
+
+    def changes(self) -> Mapping[str, float]:
+        original, rewritten, _, details = self.gains
+        return details or (
+            {"flips": -rewritten} if original is None else {"original": original, "rewritten": rewritten}
+        )
 
     def __str__(self) -> str:
-        if self.original is None:
-            return f"{self.strength:.0%}: flips {-100 * self.rewritten:+z.1f}"
-        return f"{self.strength:.0%}: original {100 * self.original:+z.1f}, rewritten {100 * self.rewritten:+z.1f}"
+        return f"{self.strength:.0%}: " + ", ".join(
+            f"{name} {100 * by:+z.1f}" for name, by in self.changes().items()
+        )
 
 
 @dataclass(frozen=True)
@@ -39,21 +44,20 @@ class Choice:
 
     strength: float
     comparison: Report | None
-    trials: Sequence[Trial]
+    trials: Sequence[Mixture]
     max_cost: float
 
     def findings(self) -> dict[str, Any]:
-        trials = [trial._asdict() for trial in self.trials]
+        trials = [{"strength": trial.strength, **trial.changes()} for trial in self.trials]
         return {"strength": self.strength, "max_cost": self.max_cost, "trials": trials}
 
     def summary(self) -> str:
         tried = "; ".join(map(str, self.trials))
         if self.strength:
             return f"Kept {self.strength:.0%} of the fine-tune. Points on dev at {tried}."
-        return (
-            f"Nothing helped on dev at a cost of {100 * self.max_cost:g} point(s) or less, so the original "
-            f"weights are kept. Points at {tried}."
-        )
+        costed = self.trials[0].gains.original is not None
+        within = f" at a cost of {100 * self.max_cost:g} point(s) or less" if costed else ""
+        return f"Nothing helped on dev{within}, so the original weights are kept. Points at {tried}."
 
 
 def choose(
@@ -71,17 +75,15 @@ def choose(
     strengths: Sequence[float] = _STRENGTHS if labelled else (_BLIND_STRENGTH,)
     if fixed:
         strengths = (fixed,)
-    trials: list[Trial] = []
-    best, comparison = Trial(0.0, None, 0.0), None
+    trials: list[Mixture] = []
+    best = Mixture(0.0, Gains(None, 0.0))
     with progress("Choosing the strength", len(strengths), logged=True) as advance:
         for strength in strengths:
-            original, rewritten, report = judge(tuned.model(strength))
-            trial = Trial(strength, original, rewritten)
-            trials.append(trial)
+            trials.append(trial := Mixture(strength, judge(tuned.model(strength))))
             advance(1)
-            helps = trial.rewritten > 0 and -(trial.original or 0) <= max_cost
-            if fixed or (helps and trial.gain > best.gain):
-                best, comparison = trial, report
+            helps = trial.gains.rewritten > 0 and -(trial.gains.original or 0) <= max_cost
+            if fixed or (helps and trial.total > best.total):
+                best = trial
             elif best.strength:
                 break
-    return Choice(best.strength, comparison, trials, max_cost)
+    return Choice(best.strength, best.gains.comparison, trials, max_cost)
