@@ -1,6 +1,6 @@
 """How much of a fine-tune to keep: mixtures of the old and new weights are compared with the model on dev."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
