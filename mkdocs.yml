@@ -45,10 +45,12 @@ nav:
           - tasks/adapters.md
           - tasks/wrapping.md
           - tasks/chat.md
+          - tasks/extractors.md
           - tasks/resolvers.md
           - tasks/e2e.md
           - tasks/allennlp.md
       - Measure:
+          - tasks/verifying.md
           - tasks/reports.md
           - tasks/groups.md
           - tasks/comparing.md
@@ -68,6 +70,7 @@ nav:
       - explanation/results.md
       - explanation/methods-coref.md
       - explanation/results-coref.md
+      - explanation/intervals.md
       - explanation/responsible-use.md
       - explanation/architecture.md
   - Reference:
@@ -81,6 +84,6 @@ nav:
       - reference/formats-annotated.md
       - reference/formats-coref.md
       - reference/rules.md
-      - reference/upgrading.md
+      - reference/untested.md
       - reference/glossary.md
       - reference/bibliography.md
