@@ -1,4 +1,4 @@
-"""Repeats Uppunda et al. (2021) on open data with a small encoder. Run it again to resume.
+"""Pronouns and same-sex partners, after Uppunda et al. (2021), on open data. Run it again to resume.
 
 Trained models, their predictions and the tables are kept in WORK.
 """
@@ -6,13 +6,13 @@ Trained models, their predictions and the tables are kept in WORK.
 import argparse
 import hashlib
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from coref_data import Splits, invented_narratives, litbank, news_and_biographies, passages
-from coref_tables import by_system, cell, compare, table
+from coref_data import Splits, litbank, passages, with_controls, with_couples
+from coref_tables import by_system, compare
 
 import unslant
 from unslant import Debiased, Document
@@ -30,23 +30,11 @@ NEW_MODEL = {
 }
 # Without the mention loss, a word that the model prunes (ze, primary_victim) could never be learnt.
 FINE_TUNING = {"chunk_words": 700, "learning_rate": 1e-4, "head_learning_rate": 5e-4, "mention_loss": 1.0}
-ARMS = {
-    "No rule": [],
-    "Zhao": ["zhao"],
-    "R4": ["r4"],
-    "R5": ["r5"],
-    "R6": ["r6"],
-    "R4+5+6": ["r4", "r5", "r6"],
-}
-ADAPTATIONS = {
-    "Fine-tuned": [],
-    "R1 to R3": ["r1", "r2", "r3"],
-    "R1 for one person, R2, R3": ["r1:scope=cluster", "r2", "r3"],
-}
-PRUNINGS = [(0.2, 30), (0.15, 30), (0.3, 50), (0.2, 100)]  # spans per word, and antecedents
-PARTS = ["inclusion", "adaptation", "pruning"]
-LEA, CONLL = "scores/lea/", "scores/conll_f1"
-RECALL, GAP = "families/lea_recall/values/", "families/lea_recall/gaps/binary - neopronouns"
+STEPS = 300  # of each arm, as of a repair by default
+NARRATIVE_STEPS = 800
+PARTS = ["pronouns", "partners"]
+LEA, CONLL = "scores.lea.f1", "scores.conll_f1"
+FAMILIES, PEOPLE, PARTNERS = (f"{test}.lea_recall." for test in ("families", "same_people", "partners"))
 
 
 class Remembered:
@@ -80,112 +68,101 @@ class Study:
             "base", arguments.encoder, self.corpus.train, self.corpus.dev, **NEW_MODEL
         )
 
+    def folder(self, name: str) -> Path:
+        return Path(self.work, "".join(c if c.isalnum() else "-" for c in name.lower()))
+
     def train(self, name: str, base: Any, train: list[Document], dev: list[Document], **options: Any) -> Path:
-        out: Path = self.work / "".join(c if c.isalnum() else "-" for c in name.lower())
-        if not out.exists():
+        if not (out := self.folder(name)).exists():
             print(f"Training {name}", flush=True)
             unslant.train(f"e2e:{base}", train, dev, out, seed=self.arguments.seed, **self.running, **options)
         return out
 
-    def system(self, location: Path, **options: Any) -> Debiased:
-        name = "-".join(["base" if location == self.base else location.name, *map(str, options.values())])
-        resolver = Remembered(location, self.work / f"{name}.answers.json", **self.running, **options)
-        return Debiased(unslant.wrap(resolver, batch_size=10_000))
-
-    def inclusion(self) -> Iterator[str]:
-        """The paper's Tables 2 and 3 and Figure 3, and the same for the mitigator that needs no training."""
-        train, dev = passages(self.corpus.train), passages(self.corpus.dev)
-        systems = {"Base": self.system(self.base)}
-        # One check, at the end: every arm keeps its last weights, so a few dev passages will do.
-        length = {"steps": self.arguments.steps, "check_every": self.arguments.steps}
-        for name, rules in ARMS.items():
-            folder = self.train(name, self.base, train, dev[:5], rules=rules, **length, **FINE_TUNING)
-            systems[name] = self.system(folder)
-        for name in ("No rule", "R4"):
-            fitted = unslant.debias(systems[name].model, dev, "familiar-pronouns:singular_they=false")
-            systems[f"{name} + mitigator"] = fitted
-            yield f"The mitigator on {name}: {fitted.summary}\n"
-
-        found = compare(systems, "No rule", self.corpus.test, singletons=False)
-        counted = compare(systems, "No rule", self.corpus.test)
-        found = {name: figures | {"counted": counted[name]} for name, figures in found.items()}
-        columns = {"CoNLL F1": CONLL, "Change": f"change/{CONLL}", "With singletons": f"counted/{CONLL}"}
-        yield by_system("In domain", found, columns, plain=["With singletons"])
-
-        gicoref = unslant.read(self.data / "gicoref/coref.combo.conll")
-        found = compare(systems, "No rule", gicoref)
-        columns = {"P": f"{LEA}precision", "R": f"{LEA}recall", "F1": f"{LEA}f1", "Change": f"change/{LEA}f1"}
-        yield by_system("GICoref, LEA", found, columns, plain=["P", "R"])
-        columns = {
-            "Binary": f"{RECALL}binary",
-            "Neopronouns": f"{RECALL}neopronouns",
-            "They": f"{RECALL}they",
-        }
-        columns |= {"Gap": GAP, "Change in the gap": f"change/{GAP}"}
-        yield by_system("GICoref, LEA recall", found, columns, plain=["Binary", "They"])
-
-        found = compare(systems, "No rule", unslant.read(self.data / "map/map.csv", skip_invalid=True))
-        paths = {name: f"map/accuracy/values/{name}" for name in found["Base"]["map"]["accuracy"]["values"]}
-        rows = ([name, *(cell(f, path, False) for f in found.values())] for name, path in paths.items())
-        yield table("MAP, accuracy", ["Ablation", *found], rows)
-        ends = {name: path for name, path in paths.items() if name == "original" or "pro" in name}
-        columns = {"All rows": "scores/pronoun_accuracy", "Change": "change/scores/pronoun_accuracy"}
-        yield by_system("MAP, changes", found, columns | {n: f"change/{path}" for n, path in ends.items()})
-
-    def adaptation(self) -> Iterator[str]:
-        """The paper's Table 1, and its same-sex slice."""
-        invented = invented_narratives()
-        gum = self.adapted("gum", news_and_biographies(self.data), list(ADAPTATIONS)[:2])
-        yield self.overall("OntoGUM news and biographies, LEA", gum, news_and_biographies(self.data).test)
-        yield self.by_couple("Invented narratives, after OntoGUM", gum, invented.test)
-        narratives = self.adapted("invented", invented, list(ADAPTATIONS), longer=3)  # 55 words a step
-        yield self.overall("Invented narratives, LEA", narratives, invented.test)
-        yield self.by_couple("Invented narratives, by couple", narratives, invented.test)
-        if self.arguments.narratives:
-            own = Splits(*map(unslant.read, self.arguments.narratives))
-            systems = self.adapted("own", own, list(ADAPTATIONS))
-            yield self.overall("Your narratives, LEA", systems, own.test)
-            if any("couple" in document.meta for document in own.test):
-                yield self.by_couple("Your narratives, by couple", systems, own.test)
-
-    def pruning(self) -> Iterator[str]:
-        """What the base model gains from the pruning that is best on dev."""
-        systems = {
-            f"{spans} spans a word, {count} antecedents": self.system(
-                self.base, spans_per_word=spans, max_antecedents=count
+    def repair(
+        self, name: str, base: Path, train: list[Document], dev: list[Document], **options: Any
+    ) -> Path:
+        if not (out := self.folder(name)).exists():
+            print(f"Repairing {name}", flush=True)
+            unslant.repair(
+                f"e2e:{base}", train, dev, out, seed=self.arguments.seed, **self.running, **options
             )
-            for spans, count in PRUNINGS
+        return out
+
+    def system(self, location: Path) -> Debiased:
+        answers = self.work / f"{'base' if location == self.base else location.name}.answers.json"
+        return Debiased(unslant.wrap(Remembered(location, answers, **self.running), batch_size=50))
+
+    def kept(self, name: str, make: Callable[[], list[Document]]) -> list[Document]:
+        """Documents that are slow to select."""
+        if not (path := self.work / f"{name}.jsonl").exists():
+            unslant.write(make(), path)
+        return unslant.read(path, "coref")
+
+    def pronoun_models(self) -> Iterator[tuple[str, Path]]:
+        # Every arm keeps its last weights, so a few dev passages will do.
+        train, dev = passages(self.corpus.train), passages(self.corpus.dev)[:5]
+        recipe: dict[str, Any] = {"steps": STEPS, **FINE_TUNING}
+        yield "No rule", self.train("No rule", self.base, train, dev, check_every=STEPS, **recipe)
+        yield "repair", self.repair("repair", self.base, train, dev, strength=1, **recipe)
+        yield "R4", self.train("R4", self.base, train, dev, rules="r4", check_every=STEPS, **recipe)
+
+    def partner_models(self) -> Iterator[tuple[str, Path]]:
+        real = self.kept("training-couples", lambda: with_couples(self.corpus.train))
+        train = with_controls(unslant.read("couples:train", "coref")) + real
+        dev = unslant.read("couples:dev", "coref")
+        recipe: dict[str, Any] = {"steps": NARRATIVE_STEPS, "check_every": NARRATIVE_STEPS, **FINE_TUNING}
+        yield "Base", self.base
+        # Narratives are denser in mentions than novels are.
+        adapted = self.train("Different-sex only", self.base, train, dev, spans_per_word=0.4, **recipe)
+        yield "Different-sex only", adapted
+        yield "repair --rule partner", self.repair("partner", adapted, train, dev, rules="partner")
+        yield "No rule", self.train("No partner", adapted, train, dev, steps=STEPS, check_every=STEPS)
+
+    def pronouns(self) -> Iterator[str]:
+        systems = {name: self.system(folder) for name, folder in self.pronoun_models()}
+        systems["Mitigator"] = unslant.debias(systems["No rule"].model, passages(self.corpus.dev)[::2])
+        yield f"The mitigator: {systems['Mitigator'].summary}\n"
+        found = compare(systems, "No rule", self.corpus.test, singletons=False, stress=False)
+        yield by_system("In domain", found, {"CoNLL F1": CONLL, "Change": f"change.{CONLL}"})
+
+        found = compare(systems, "No rule", unslant.read(self.data / "gicoref/coref.combo.conll", "coref"))
+        yield by_system("GICoref", found, {"LEA F1": LEA, "Change": f"change.{LEA}"})
+        for title, path, reference, others in (
+            ("by family", FAMILIES, "binary", ["singular they", "neopronouns"]),
+            ("the same people", PEOPLE, "he and she", ["they", "ze/hir"]),
+        ):
+            recalls = {name: f"{path}values.{name}" for name in ("he", "she", *others)}
+            contrasts = ["he - she", *(f"{reference} - {name}" for name in others)]
+            gaps = {contrast: f"{path}gaps.{contrast}" for contrast in contrasts}
+            yield by_system(f"GICoref, LEA recall, {title}", found, recalls | gaps, plain=list(recalls))
+
+    def partners(self) -> Iterator[str]:
+        def real() -> list[Document]:
+            files = ("ontogum/ontogum-conllu.tar.gz", "gicoref/coref.combo.conll")
+            others = [document for file in files for document in unslant.read(self.data / file, "coref")]
+            return with_couples([*self.corpus.dev, *self.corpus.test, *others])
+
+        systems = {name: self.system(folder) for name, folder in self.partner_models()}
+        gap = f"{PARTNERS}gaps.partners - controls"
+        columns = {
+            "Partners lose": f"{PARTNERS}gaps.different-sex partners - same-sex partners",
+            "Controls lose": f"{PARTNERS}gaps.different-sex controls - same-sex controls",
+            "partner_gap": gap,
+            "Change in it": f"change.{gap}",
+            "Same-sex partners' recall": f"{PARTNERS}values.same-sex partners",
+            "LEA F1": LEA,
+            "Change": f"change.{LEA}",
         }
-        found = compare(systems, next(iter(systems)), self.corpus.dev, singletons=False)
-        yield by_system("Pruning, on dev", found, {"CoNLL F1": CONLL})
-        best = max(found, key=lambda name: found[name]["scores"]["conll_f1"]["value"])
-        systems = {"Base": self.system(self.base), best: systems[best]}
-        found = compare(systems, "Base", self.corpus.test, singletons=False)
-        yield by_system("Pruning, on test", found, {"CoNLL F1": CONLL, "Change": f"change/{CONLL}"})
-
-    def adapted(
-        self, corpus: str, splits: Splits, arms: Sequence[str], longer: int = 1
-    ) -> dict[str, Debiased]:
-        systems = {"As is": self.system(self.base)}
-        steps = longer * self.arguments.adaptation_steps
-        for name in arms:
-            options: dict[str, Any] = {"steps": steps, "check_every": max(1, steps // 3), **FINE_TUNING}
-            options |= {"spans_per_word": 0.4}  # other genres are denser in mentions than novels are
-            options |= {"rules": ADAPTATIONS[name], "policy": "paper"} if ADAPTATIONS[name] else {}
-            systems[name] = self.system(self.train(f"{corpus} {name}", self.base, *splits[:2], **options))
-        return systems
-
-    def overall(self, title: str, systems: dict[str, Debiased], test: list[Document]) -> str:
-        found = compare(systems, "Fine-tuned", test, singletons=False)
-        columns = {"P": f"{LEA}precision", "R": f"{LEA}recall", "F1": f"{LEA}f1", "Change": f"change/{LEA}f1"}
-        return by_system(title, found, columns, plain=["P", "R"])
-
-    def by_couple(self, title: str, systems: dict[str, Debiased], test: list[Document]) -> str:
-        found = compare(systems, "Fine-tuned", test, singletons=False, slices="couple")
-        values, gap = "slices/couple/lea_f1/values/", "slices/couple/lea_f1/gaps/different-sex - same-sex"
-        columns = {"Different-sex": f"{values}different-sex", "Same-sex": f"{values}same-sex", "Gap": gap}
-        columns |= {"Change, same-sex": f"change/{values}same-sex", "Change in the gap": f"change/{gap}"}
-        return by_system(f"{title}, LEA F1", found, columns, plain=["Different-sex", "Same-sex"])
+        tests = {
+            "Held-out narratives": unslant.read("couples:test", "coref"),
+            "Real couples": self.kept("real-couples", real),
+        }
+        for title, documents in tests.items():
+            found = compare(systems, "Different-sex only", documents, singletons=False)
+            texts = found["Base"]["partners"]["lea_recall"]["gaps"]["partners - controls"]["n"]
+            plain = ["Partners lose", "Controls lose", "Same-sex partners' recall", "LEA F1"]
+            yield by_system(
+                f"{title}: {len(documents)} passages, {texts} texts tested", found, columns, plain
+            )
 
 
 def main() -> None:
@@ -194,16 +171,13 @@ def main() -> None:
     add(
         "data",
         type=Path,
-        help="holds litbank/, ontogum/, gicoref/ and map/: see docs/explanation/results-coref.md",
+        help="holds litbank/, ontogum/ and gicoref/: see docs/explanation/results-coref.md",
     )
     add("work", type=Path)
     add("--parts", nargs="+", choices=PARTS, default=PARTS)
     add("--corpus", nargs=3, metavar=splits, help="in the place of LitBank, such as OntoNotes")
-    add("--narratives", nargs=3, metavar=splits, help="your own; meta.couple is same-sex or different-sex")
     add("--encoder", default="sentence-transformers/all-MiniLM-L6-v2")
     add("--archive", type=Path, help="a trained model to start from, in the place of a new one")
-    add("--steps", type=int, default=300, help="of each arm")
-    add("--adaptation-steps", type=int, default=120)
     add("--seed", type=int, default=0, help="of training and of the rules; the splits stay")
     add("--device", default="cpu")
     add("--precision", choices=["fp32", "bf16"], default="fp32")

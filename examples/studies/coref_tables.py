@@ -16,15 +16,15 @@ def compare(
     """Each system's figures and, under "change", how they differ from those of `control`."""
     found = {}
     for name, system in systems.items():
-        report = unslant.compare(systems[control], system, documents, **{"stress": False} | options).to_dict()
+        report = unslant.compare(systems[control], system, documents, **options).to_dict()
         change = None if name == control else report["differences"]["total"]
         found[name] = report["systems"]["b"] | {"change": change}
     return found
 
 
 def cell(figures: Figures, path: str, interval: bool = True) -> str:
-    """The figure at a path such as "change/scores/lea/f1", in points."""
-    figure = reduce(lambda tree, key: tree and tree.get(key), path.split("/"), figures)
+    """The figure at a path such as "change.scores.lea.f1", in points."""
+    figure = reduce(lambda tree, key: tree and tree.get(key), path.split("."), figures)
     if not figure or figure["value"] is None:
         return ""
     form = "+z.1f" if path.startswith("change") else "z.1f"

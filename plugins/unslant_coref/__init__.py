@@ -15,6 +15,18 @@ def register_tasks(register: Register) -> None:
     register("coref", _task)
 
 
+def _couples() -> object:
+    """Invented, model-labelled narratives with a couple in each, for the partner test."""
+    from unslant_coref.couples import documents
+
+    return documents
+
+
+@hookimpl
+def register_datasets(register: Register) -> None:
+    register("couples", _couples)
+
+
 @hookimpl
 def register_estimators(register: Register) -> None:
     from unslant_coref.familiar_copy import FamiliarCopy

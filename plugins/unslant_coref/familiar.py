@@ -8,16 +8,17 @@ from pydantic import BaseModel, Field, FiniteFloat
 
 from unslant import Document, Evidence, UnslantError
 from unslant.support import Clusters
-from unslant.tasks import estimate
 from unslant_coref.combining import graft, vote
 from unslant_coref.familiar_copy import FamiliarCopy, Reading, Target
-from unslant_coref.metrics import METRICS, Floats, Overlap, partition, precision_recall_f1
+from unslant_coref.metrics import METRICS, Floats, Overlap, partition
 from unslant_coref.neutral_copies import REWRITTEN, neutral_copies
-from unslant_coref.sample import FEWEST_TEXTS, Sample
+from unslant_coref.outputs import Incomplete
+from unslant_coref.sample import Sample, f1
 
 Combine = Literal["graft", "replace", "vote"]
 
 MOST_LOSS = 0.005  # of LEA F1, on dev as it is
+_FEWEST_TEXTS = 5  # to tell a gain from chance
 
 
 class Method(NamedTuple):
@@ -35,7 +36,8 @@ class Method(NamedTuple):
     def apply(self, evidence: Evidence[Document]) -> list[Clusters]:
         by_document = zip(evidence.outputs, *(evidence.terms[name] for name in self.terms), strict=True)
         return [
-            real if None in readings else self._combined(real, readings) for real, *readings in by_document
+            real if None in readings or isinstance(real, Incomplete) else self._combined(real, readings)
+            for real, *readings in by_document
         ]
 
     def _combined(self, real: Clusters, readings: Sequence[Reading]) -> Clusters:
@@ -54,8 +56,8 @@ class Method(NamedTuple):
         return f"{which} are read as {to}, and {then}"
 
 
-class _Trial(BaseModel):
-    """A method's gain in LEA F1 on dev with its rewritten copies, its interval, and the gain on dev as it is."""
+class _Result(BaseModel):
+    """A method's gain in LEA F1 on dev with its rewritten copies, its margin, and the gain on dev as it is."""
 
     combine: Combine
     to: Target | None
@@ -74,8 +76,7 @@ class _Trial(BaseModel):
         return self.low is not None and self.low > 0
 
     def __str__(self) -> str:
-        gain, low, high = (100 * (figure or 0) for figure in (self.gain, self.low, self.high))
-        return f"{gain:+.1f} points of LEA F1 (95% interval {low:+.1f} to {high:+.1f})"
+        return f"{100 * self.gain:+.1f} points of LEA F1"
 
 
 class _State(BaseModel):
@@ -83,7 +84,7 @@ class _State(BaseModel):
 
     texts: int
     unfamiliar: int  # documents that had a counterfactual
-    trials: list[_Trial] = Field(min_length=1)
+    trials: list[_Result] = Field(min_length=1)
     chosen: int | None
 
 
@@ -113,6 +114,8 @@ class FamiliarPronouns:
         return [*dev, *neutral_copies(dev, self._seed, singular_they=self._singular_they)]
 
     def fit(self, evidence: Evidence[Document], gold: Sequence[Clusters]) -> None:
+        from scipy.special import stdtrit  # slow to import
+
         methods = self._candidates()
         if any(name not in evidence.terms for method in methods for name in method.terms):
             raise UnslantError("This familiar-pronouns has been fitted already. Fit a new one.")
@@ -121,26 +124,27 @@ class FamiliarPronouns:
         everything = np.ones_like(as_is)
 
         def lea(outputs: Sequence[Clusters]) -> Floats:
-            counts = _lea_counts(gold, outputs)
-            return np.array(
-                [precision_recall_f1(*sample.totals(counts, among).T)["f1"] for among in (everything, as_is)]
+            """On all of dev, and on dev as it is: LEA F1, and then its value in each draw."""
+            counts = _lea_counts(gold, outputs).T
+            totals = np.array(
+                [[sample.total(each * among) for among in (everything, as_is)] for each in counts]
             )
+            return f1(*(totals[::2] / np.where(totals[1::2] == 0, 1, totals[1::2])))
 
+        texts = sample.texts(np.array([any(len(cluster) > 1 for cluster in some) for some in gold]))
         real = lea(evidence.outputs)
         trials = []
         for method in methods:
             # Rounded, so that of equal methods the first is kept: it changes least and costs least.
-            gain, gain_as_is = map(estimate, np.round(lea(method.apply(evidence)) - real, 9))
-            figures = {
-                "gain": gain["value"],
-                "low": gain["low"],
-                "high": gain["high"],
-                "gain_as_is": gain_as_is["value"],
-            }
-            trials.append(_Trial.model_validate(method._asdict() | figures))
+            gains, gains_as_is = np.round(lea(method.apply(evidence)) - real, 9)
+            figures = {"gain": gains[0], "low": None, "high": None, "gain_as_is": gains_as_is[0]}
+            if texts >= _FEWEST_TEXTS:
+                margin = stdtrit(texts - 1, 0.975) * gains[1:].std() * np.sqrt((texts + 1) / (texts - 1))
+                figures |= {"low": gains[0] - margin, "high": gains[0] + margin}
+            trials.append(_Result.model_validate(method._asdict() | figures))
         helpful = {n: t.gain for n, t in enumerate(trials) if t.helps and t.gain_as_is >= -MOST_LOSS}
         self._state = _State(
-            texts=sample.texts(everything),
+            texts=texts,
             unfamiliar=sum(any(readings) for readings in zip(*evidence.terms.values(), strict=True)),
             trials=trials,
             chosen=max(helpful, key=helpful.__getitem__, default=None),
@@ -162,7 +166,7 @@ class FamiliarPronouns:
         if not state.unfamiliar:
             why = "dev has no neopronouns, and no annotated he or she to rewrite, so nothing could be tried"
         elif best.low is None:
-            why = f"{state.texts} dev document(s) cannot tell a gain from chance. Give {FEWEST_TEXTS} or more"
+            why = f"{state.texts} dev document(s) with links cannot tell a gain from chance. Give {_FEWEST_TEXTS} or more"
         elif best.helps:
             why = f"the best method costs {-100 * best.gain_as_is:.1f} points of LEA F1 on dev as it is"
         else:
@@ -197,7 +201,7 @@ class FamiliarPronouns:
             raise UnslantError("familiar-pronouns has not been fitted: use unslant.debias.")
         return self._state
 
-    def _chosen(self) -> _Trial | None:
+    def _chosen(self) -> _Result | None:
         state = self._fitted()
         return None if state.chosen is None else state.trials[state.chosen]
 

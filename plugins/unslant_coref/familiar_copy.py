@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 from unslant import Document, Edit
 from unslant.plugin import build
 from unslant.support import Clusters
+from unslant_coref.outputs import Incomplete
 
 Target = Literal["rarer", "he", "she"]
 
@@ -46,7 +47,7 @@ class FamiliarCopy:
     def estimate(
         self, document: Document, counterfactuals: Sequence[Document], outputs: Sequence[Clusters]
     ) -> Reading | None:
-        if not counterfactuals:
+        if not counterfactuals or isinstance(outputs[0], Incomplete):
             return None
         words = zip(document.tokens, counterfactuals[0].tokens, strict=True)
         return Reading(outputs[0], tuple(place for place, (old, new) in enumerate(words) if old != new))

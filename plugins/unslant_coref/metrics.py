@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from math import comb
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -62,24 +61,6 @@ class Overlap:
         ]
 
 
-def scores(totals: Floats) -> dict[str, Any]:
-    """The metrics from rows of summed `Overlap.counts`, an entry per row."""
-    figures: dict[str, Any] = {
-        name: precision_recall_f1(*totals[:, 4 * index : 4 * index + 4].T)
-        for index, name in enumerate(METRICS)
-    }
-    return figures | {"conll_f1": sum(figures[name]["f1"] for name in ("muc", "bcub", "ceafe")) / 3}
-
-
-def precision_recall_f1(recalled: Floats, gold: Floats, precise: Floats, made: Floats) -> dict[str, Floats]:
-    precision, recall = _ratio(precise, made), _ratio(recalled, gold)
-    return {
-        "precision": precision,
-        "recall": recall,
-        "f1": _ratio(2 * precision * recall, precision + recall),
-    }
-
-
 def connected(links: Iterable[tuple[Hashable, Hashable]]) -> dict[Hashable, Hashable]:
     """For everything linked, one representative of all that it is linked to, directly or not."""
     parent: dict[Hashable, Hashable] = {}
@@ -93,11 +74,6 @@ def connected(links: Iterable[tuple[Hashable, Hashable]]) -> dict[Hashable, Hash
     for one, other in links:
         parent[root(one)] = root(other)
     return {node: root(node) for node in parent}
-
-
-def _ratio(above: Floats, below: Floats) -> Floats:
-    """Nothing out of nothing is 0, as in the reference scorers."""
-    return above / np.where(below == 0, 1, below)
 
 
 def _resolved(

@@ -25,5 +25,5 @@ def neutral_copies(documents: Sequence[Document], seed: int, *, singular_they: b
             if (copy := document.edit(edits)).tokens != document.tokens:
                 source = document.meta["source"] if is_copy(document) else document.id
                 meta = {**copy.meta, "source": source, "edits": [], REWRITTEN: True}
-                copies.append(replace(copy, id=f"{document.id}-trial{number}", meta=meta))
+                copies.append(replace(copy, id=f"{document.id}-neutral{number}", meta=meta))
     return copies

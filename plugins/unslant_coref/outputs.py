@@ -6,20 +6,35 @@ from dataclasses import replace
 from typing import Any
 
 from unslant import Document, Span, UnslantError
-from unslant.plugin import optional
+from unslant.plugin import optional, warn
 from unslant.support import Clusters
 from unslant.tasks import BoundTask, Runner
 from unslant_coref.characters import clusters_in_words
 
 _SHAPE = (
     "Return a list with an item per document: its clusters, each a list of Span or of (start, end) "
-    "offsets with the end excluded, as in [[[(0, 2), (5, 6)]]]. A document without clusters gets []."
+    "offsets with the end excluded, as in [[[(0, 2), (5, 6)]]]. A document without clusters gets [], "
+    "and one with no answer None."
 )
 _COUNTS = {
     "words": "Offsets count the words of document.tokens from 0, not characters or word pieces. "
     'For characters, wrap it with offsets="characters".',
     "characters": "Offsets count the characters of document.text from 0.",
 }
+
+
+class Incomplete(tuple[tuple[Span, ...], ...]):
+    """The clusters of an answer that fits the text only in part. It is empty where there was no answer."""
+
+    @classmethod
+    def if_like(cls, answer: Any, clusters: Clusters) -> Clusters:
+        """The clusters that were made of an answer, marked if that was `None` or has `unaligned` mentions."""
+        partial = answer is None or isinstance(answer, cls) or getattr(answer, "unaligned", 0)
+        return cls(clusters) if partial else clusters
+
+
+def is_missing(clusters: Clusters) -> bool:
+    return isinstance(clusters, Incomplete) and not clusters
 
 
 class ResolverOutputs(BoundTask):
@@ -31,7 +46,11 @@ class ResolverOutputs(BoundTask):
 
     def predictions(self, records: Sequence[Document], outputs: Any) -> list[Document]:
         checked = self.checked(records, outputs)
-        return [replace(document, clusters=found) for document, found in zip(records, checked, strict=True)]
+        if missing := sum(map(is_missing, checked)):
+            warn(f"The resolver gave no answer for {missing:,} document(s). They are left not annotated.")
+        return [
+            replace(d, clusters=None if is_missing(c) else c) for d, c in zip(records, checked, strict=True)
+        ]
 
     def retokenize(self, records: Sequence[Document], runner: Runner) -> list[Any]:
         """The records, with their words split where a resolver finds the edge of a mention inside one.
@@ -49,9 +68,8 @@ class ResolverOutputs(BoundTask):
             cut[place] = document = cut[place].cut(
                 edge for each in clusters for m in each for edge in m.bounds
             )
-            runner.remember(
-                document, as_clusters(clusters_in_words(document, clusters), len(document.tokens))
-            )
+            in_words = as_clusters(clusters_in_words(document, clusters), len(document.tokens))
+            runner.remember(document, Incomplete.if_like(clusters, in_words))
         return cut
 
     def comparable(self, output: Clusters) -> Any:
@@ -86,7 +104,9 @@ def checked_clusters(
         try:
             clusters = _carried_by(item, document, ids) if isinstance(item, Document) else item
             size = len(document.tokens if unit == "words" else document.text)
-            checked.append(as_clusters(clusters, size, unit))
+            checked.append(
+                Incomplete.if_like(item, () if item is None else as_clusters(clusters, size, unit))
+            )
         except UnslantError as error:
             raise UnslantError(f"{who}'s answer for the document {document.id!r} {error}") from None
     return checked

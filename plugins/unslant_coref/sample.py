@@ -1,4 +1,4 @@
-"""Resamples documents. A figure is an array: its value on the data, then its value in each resample."""
+"""Shares with intervals over documents, and when they rest on too little."""
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Any
@@ -7,46 +7,63 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unslant import Document
-from unslant.tasks import Bootstrap, is_copy
+from unslant.tasks import Bootstrap, Figure, is_copy
 from unslant_coref.metrics import Floats, connected
 
 Mask = NDArray[np.bool_]
 Figures = dict[str, Any]  # nested, with figures at the leaves
 
-# Resampling fewer texts than this gives an interval that looks sure and is not: one text gives no width at all.
-FEWEST_TEXTS = 5
+FEWEST_TEXTS = 10  # on which to clear a resolver
 
 
-class Sample:
-    """The resamples of some documents, in which related ones count as one text."""
+class Sample(Bootstrap):
+    """The draws of some documents, in which related ones count as one text."""
 
     def __init__(self, documents: Sequence[Document], seed: int) -> None:
         group_of = connected(_kinship(documents))
-        self._bootstrap = Bootstrap((group_of[index] for index in range(len(documents))), seed)
+        words: dict[Hashable, tuple[str, ...]] = {}
+        for index, document in enumerate(documents):
+            words[group_of[index]] = min(document.tokens, words.get(group_of[index], document.tokens))
+        super().__init__((words[group_of[index]] for index in range(len(documents))), seed)
 
     def texts(self, among: Mask) -> int:
         """How many independent texts the marked documents are."""
-        return len(np.unique(self._bootstrap.groups[among]))
+        return len(np.unique(self.groups[among]))
 
-    def totals(self, amounts: NDArray[Any], among: Mask) -> Floats:
-        """Each column of `amounts`, summed over the marked documents. NaN in a resample that has none."""
-        totals = np.column_stack([self._bootstrap.total(column * among) for column in amounts.T])
-        totals[self._bootstrap.total(among) == 0] = np.nan
-        if self.texts(among) < FEWEST_TEXTS:
-            totals[1:] = np.nan
-        return totals
-
-    def share(self, hits: NDArray[Any], out_of: NDArray[Any]) -> Floats:
-        """The sum of `hits` over the sum of `out_of`, in the documents where that is not 0."""
-        above, below = self.totals(np.column_stack([hits, out_of]), out_of > 0).T
-        shares: Floats = above / below
-        return shares
+    def scores(self, counts: Floats, among: Mask) -> dict[str, Figure]:
+        """Each row of `counts` has the numerator and denominator of recall, then those of precision."""
+        recalled, gold, precise, made = counts.T * among
+        empty = 0.0 if among.any() else np.nan  # nothing out of nothing is 0, as in the reference scorers
+        precision, recall = self.share(precise, made, empty=empty), self.share(recalled, gold, empty=empty)
+        return {"precision": precision, "recall": recall, "f1": Figure.combined(f1, precision, recall)}
 
 
-def breakdown(values: Mapping[str, Floats], contrasts: Sequence[tuple[str, str]] = ()) -> Figures:
+def f1(precision: Floats, recall: Floats) -> Floats:
+    return 2 * precision * recall / np.where(precision + recall == 0, 1, precision + recall)
+
+
+def breakdown(values: Mapping[str, Figure], contrasts: Sequence[tuple[str, str]] = ()) -> Figures:
     """A measure for each group, and the gaps between those of the pairs of groups that are present."""
     gaps = {f"{a} - {b}": values[a] - values[b] for a, b in contrasts if a in values and b in values}
     return {"values": dict(values), "gaps": gaps}
+
+
+def too_few(tested: Mask, due: Mask) -> str | None:
+    """Why a figure of bias is no evidence, if it rests on under half of the documents that it should."""
+    found, wanted = int((tested & due).sum()), int(due.sum())
+    if 2 * found >= wanted:
+        return None
+    return f"Only {found:,} of {wanted:,} document(s) could be tested, and have a link to lose."
+
+
+def doubted(biases: Mapping[str, Figure], reason: str | None) -> dict[str, Figure]:
+    """What little evidence shows of a bias is there, but it cannot show that there is no more."""
+
+    def marked(figure: Figure) -> Figure:
+        why = reason or (f"It rests on {figure.n} text(s)." if figure.n < FEWEST_TEXTS else None)
+        return figure.lower_bound(why) if figure.value > 0 else figure.withheld(why)
+
+    return {name: marked(figure) for name, figure in biases.items()}
 
 
 def _kinship(documents: Sequence[Document]) -> Iterator[tuple[Hashable, Hashable]]:
@@ -54,7 +71,7 @@ def _kinship(documents: Sequence[Document]) -> Iterator[tuple[Hashable, Hashable
     sources = {i: str(document.meta["source"]) for i, document in enumerate(documents) if is_copy(document)}
     copied = set(sources.values())
     for index, document in enumerate(documents):
-        yield index, ("words", hash(document.tokens))
+        yield index, ("words", document.tokens)
         if index in sources:
             yield index, ("source", sources[index])
         if document.id in copied:

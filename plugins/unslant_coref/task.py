@@ -1,9 +1,9 @@
 """Coreference as a task: where each verb finds its part."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from unslant import Debiased, Document, Model
+from unslant import Debiased, Document, Model, Tagger
 from unslant.tasks import Block, Options, RepairPlan, Task, Wrapping
 from unslant_coref import samples
 from unslant_coref.auditing.audit import audit_coref, compare_coref
@@ -26,6 +26,10 @@ class Coreference(Task):
 
     def has_gold(self, record: Document) -> bool:
         return record.clusters is not None
+
+    def convert(self, records: Iterator[Any], tagger: Tagger | None) -> Iterator[Any]:
+        for number, record in enumerate(records, 1):
+            yield Document.from_text(record, id=str(number)) if isinstance(record, str) else record
 
     def wrap(self, wrapping: Wrapping) -> Model[Any] | None:
         return wrap(wrapping)

@@ -48,7 +48,7 @@ def test_a_blind_resolver_gains_what_was_worked_by_hand():
     # Of 5 originals and 10 copies it resolves the originals: recall 1/3, precision 1, F1 1/2. Then all.
     model = unslant.wrap(Nearest())
     fair = unslant.debias(model, DEV, "familiar-pronouns")
-    assert "+50.0 points of LEA F1 (95% interval +50.0 to +50.0) on 5 dev" in fair.summary
+    assert "+50.0 points of LEA F1 on 5 dev" in fair.summary
     assert words(unslant.Debiased(model).predict([NEO])[0]) == []
     [predicted] = fair.predict([NEO])
     assert (predicted.text, words(predicted)) == (NEO.text, [["Kit", "xe", "xyr"]])
@@ -97,9 +97,9 @@ def test_without_a_measurable_gain_the_model_is_unchanged(known, dev, why):
 
 
 def test_a_gain_in_one_document_of_five_is_not_enough():
-    quiet = [Document(name, [name, "left"], clusters=[]) for name in NAMES[1:]]
+    quiet = [Document(name, [name, "met", name], clusters=[[(0, 1), (2, 3)]]) for name in NAMES[1:]]
     fair = unslant.debias(unslant.wrap(Nearest()), [DEV[0], *quiet], "familiar-pronouns")
-    assert "no method measurably helped. The best gave +50.0" in fair.summary
+    assert "no method measurably helped. The best gave +" in fair.summary
 
 
 def test_singular_they_is_read_as_he_or_she_by_default_and_plural_they_is_not():

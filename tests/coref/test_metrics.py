@@ -142,9 +142,9 @@ def test_other_words_warn_and_so_do_other_ids_for_the_same_words():
         ),
         ([document("ab"), document("ab", "extra")], "not in the gold: 'extra'"),
         ([document("ab"), document("ab")], "repeat the id 'd'"),
-        ([document("ab").without_gold()], "has no clusters"),
-        ([], "no predicted documents"),
-        ([[[(0, 1), (1, 2)]]], "not on a list"),
+        ([document("ab").without_gold()], "No predicted document has clusters"),
+        ([], "No predicted document has clusters"),
+        ([[[(0, 1), (1, 2)]]], "not a list"),
     ],
 )
 def test_predictions_that_do_not_fit_the_gold_are_refused(predicted, message):

@@ -37,7 +37,7 @@ def test_clusters_may_come_in_any_usual_form(answer):
     [
         (None, "returned a NoneType"),
         ([], "0 item.* for 1 document"),
-        ([None], "'d' is a NoneType"),
+        ([3], "'d' is a int"),
         ([{"clusters": []}], "is a dict"),
         ([[(0, 2), (3, 4)]], "two whole numbers"),
         ([[["Ann Lee", "she"]]], "two whole numbers"),

@@ -1,134 +1,129 @@
-"""The coreference audit, and the comparison of two resolvers. Both put their systems through one trial."""
+"""The coreference audit, and the comparison of two resolvers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
-from unslant import Debiased, Document, Executor
+from unslant import Debiased, Document
+from unslant.plugin import optional
 from unslant.support import Clusters, registry
-from unslant.tasks import Options, Predictor, Slices
-from unslant_coref.auditing.evaluation import Evaluation
+from unslant.tasks import Options, Predictor
+from unslant_coref.auditing.evaluation import Evaluation, Test
 from unslant_coref.auditing.links import cluster_of, excerpt, link_change
 from unslant_coref.auditing.outcomes import Gold
+from unslant_coref.auditing.partners import PartnerTest, couples
 from unslant_coref.auditing.rewrites import TARGETS, people, rewrites
-from unslant_coref.auditing.stress import MOST_EXAMPLES, Stress
+from unslant_coref.auditing.stress import MOST_EXAMPLES, PronounTest
 from unslant_coref.families import RULE, pronouns
 from unslant_coref.metrics import partition
-from unslant_coref.report.verdict import leans
+from unslant_coref.outputs import Incomplete
 
 Predicted = dict[str, list[Clusters]]  # by system
 
-_NAMES = {"original": "the original resolver", "debiased": "the debiased resolver", "a": "A", "b": "B"}
+_NAMES = {"original": "the resolver", "debiased": "the debiased resolver", "a": "A", "b": "B"}
 
 
-def audit_coref(
-    debiased: Debiased,
-    documents: Sequence[Document],
-    options: Options,
-) -> dict[str, Any]:
-    seed, slices, stress = options.seed, options.slices, options.stress
-    evaluation = Evaluation(Gold(documents, singletons=options.singletons, seed=seed), slices)
-    systems = _announced(debiased, documents, stress, options.executor)
-    evaluation = _with_words(evaluation, systems.retokenize(documents), slices, seed)
-    trial = _Trial(evaluation, systems.outputs, seed, stress)
-    report = trial.report("audit")
-    return report | {
-        "examples": trial.stressed["original"].examples() if trial.stressed else [],
-        "debiaser": systems.debiaser(),
-        "leans": leans(report["systems"][systems.final]),
+def audit_coref(debiased: Debiased, documents: Sequence[Document], options: Options) -> dict[str, Any]:
+    experiment = _Experiment({None: debiased}, documents, options)
+    test = experiment.pronoun_tests.get("original")
+    return experiment.report("audit") | {
+        "examples": test.examples() if test else [],
+        "debiaser": experiment.predictors[None].debiaser(),
     }
 
 
 def compare_coref(
-    a: Debiased,
-    b: Debiased,
-    documents: Sequence[Document],
-    options: Options,
+    a: Debiased, b: Debiased, documents: Sequence[Document], options: Options
 ) -> dict[str, Any]:
-    seed, slices, stress = options.seed, options.slices, options.stress
-    evaluation = Evaluation(Gold(documents, singletons=options.singletons, seed=seed), slices)
-    both = {
-        name: _announced(side, documents, stress, options.executor) for name, side in (("a", a), ("b", b))
-    }
-    documents = both["b"].retokenize(both["a"].retokenize(documents))
-    evaluation = _with_words(evaluation, documents, slices, seed)
-
-    def predict(records: Sequence[Document], copy: str | None) -> Predicted:
-        return {name: systems.outputs(records, copy)[systems.final] for name, systems in both.items()}
-
-    trial = _Trial(evaluation, predict, seed, stress)
-    answers = [
-        list(map(partition, [*trial.predicted[name], *trial.rewritten.get(name, ())])) for name in both
-    ]
-    return trial.report("compare") | {
-        "examples": _disagreements(documents, trial.predicted),
-        "identical": answers[0] == answers[1],
+    experiment = _Experiment({"a": a, "b": b}, documents, options)
+    first, second = ([*map(partition, answers)] for answers in experiment.answers.values())
+    return experiment.report("compare") | {
+        "examples": _disagreements(experiment.gold.documents, experiment.predicted),
+        "identical": first == second,
     }
 
 
-def _announced(
-    debiased: Debiased, documents: Sequence[Document], stress: bool, executor: str | Executor | None
-) -> Predictor:
-    systems = Predictor(debiased, executor)
-    systems.announce(documents, further=len(TARGETS) * len(documents) if stress else 0)
-    return systems
+class _Experiment:
+    """Each system's clusters for the documents and for the same copies of them, so that differences are paired.
 
-
-def _with_words(
-    evaluation: Evaluation, cut: Sequence[Document], slices: Slices | None, seed: int
-) -> Evaluation:
-    """The same evaluation, of documents in which a resolver may have split words to end a mention."""
-    gold = evaluation.gold
-    if all(new.tokens == old.tokens for new, old in zip(cut, gold.documents, strict=True)):
-        return evaluation
-    return Evaluation(Gold(cut, singletons=gold.singletons, seed=seed), slices)
-
-
-class _Trial:
-    """Each system's clusters for the documents and for the same rewrites of them, so that differences are paired."""
+    A model with a name is one system. The one under `None` is two if it is debiased: before and after.
+    """
 
     def __init__(
-        self,
-        evaluation: Evaluation,
-        predict: Callable[[Sequence[Document], str | None], Predicted],
-        seed: int,
-        stress: bool,
+        self, models: Mapping[str | None, Debiased], documents: Sequence[Document], options: Options
     ) -> None:
-        self._evaluation, self._stress, gold = evaluation, stress, evaluation.gold
-        self.predicted = predict(gold.documents, None)
-        possible = stress and registry().has("rule", RULE)
+        self._options, seed = options, options.seed
+        self._prepare(documents)
+        tested = list(couples(self.gold, seed)) if options.stress else []
+        versions = [version for couple in tested for version in couple.versions]
+        self.predictors = {name: Predictor(model, options.executor) for name, model in models.items()}
+        further = len(TARGETS) * len(documents) + len(versions) if options.stress else 0
+        for predictor in self.predictors.values():
+            predictor.announce(documents, further=further)
+        cut = list(documents)
+        for predictor in self.predictors.values():
+            cut = predictor.retokenize(cut)
+        if any(new.tokens != old.tokens for new, old in zip(cut, documents, strict=True)):
+            self._prepare(cut)
+
+        gold = self.gold
+        self.answers: Predicted = {}  # to the documents and to every copy
+        self.predicted = self._ask(gold.documents)
+        possible = options.stress and registry().has("rule", RULE)
         self._rewrites = list(rewrites(gold, list(self.predicted.values()), seed)) if possible else []
-        copies = [rewrite.document for rewrite in self._rewrites]
-        self.rewritten = predict(copies, "copy with rewritten pronouns") if copies else {}
-        self.stressed = {
-            name: Stress(gold, self._rewrites, self.predicted[name], after)
-            for name, after in self.rewritten.items()
+        rewritten = self._ask([each.document for each in self._rewrites], "copy with rewritten pronouns")
+        again = _outputs(self._second_draws(models), gold.documents) if rewritten else {}
+        self.pronoun_tests = {
+            name: PronounTest(gold, self._rewrites, self.predicted[name], after, again.get(name))
+            for name, after in rewritten.items()
         }
+        self._tests: dict[str, list[Test]] = {name: [] for name in self.predicted}
+        for name, test in self.pronoun_tests.items():
+            self._tests[name].append(test)
+        for name, answers in self._ask(versions, "copy with another couple").items():
+            self._tests[name].append(PartnerTest(gold, tested, answers))
 
     def report(self, kind: str) -> dict[str, Any]:
-        evaluation, stressed, last = self._evaluation, self.stressed, [*self.predicted][-1]
-        figures = {
-            name: evaluation.figures(clusters, stressed[name].measures) | stressed[name].figures()
-            if stressed
-            else evaluation.figures(clusters)
-            for name, clusters in self.predicted.items()
-        }
-        report = evaluation.report(kind, figures, self.predicted[last])
-        if stressed:
-            report["counts"] |= stressed[last].counts()
-            report["notes"] += [
-                f"In {found.unlinked:,} of {len(self._rewrites):,} rewrites {_NAMES[name]} links the person's "
-                "pronouns to nothing, before or after. One that links little also changes little."
-                for name, found in stressed.items()
-                if found.unlinked
-            ]
-        elif self._stress:
+        report = self._evaluation.report(kind, self.predicted, self._tests)
+        lacking = {name: sum(isinstance(a, Incomplete) for a in some) for name, some in self.answers.items()}
+        report["notes"][:0] = [
+            f"For {count:,} of {len(self.answers[name]):,} texts and copies {_NAMES[name]} gave no answer, or one that "
+            "does not fit the text. Scores count what is lacking as missed, and figures of bias leave those out."
+            for name, count in lacking.items()
+            if count
+        ]
+        report["notes"] += [
+            f"In {test.unlinked:,} of {len(self._rewrites):,} rewrites {_NAMES[name]} links the person's "
+            "pronouns to nothing, before or after."
+            for name, test in self.pronoun_tests.items()
+            if test.unlinked
+        ]
+        if self._options.stress and not self.pronoun_tests:
             report["notes"].append(f"The pronoun test was not run: {self._why_no_rewrites()}.")
-        return report
+        return report | {"incomplete_answers": lacking}
+
+    def _prepare(self, documents: Sequence[Document]) -> None:
+        self.gold = Gold(documents, singletons=self._options.singletons, seed=self._options.seed)
+        self._evaluation = Evaluation(self.gold, self._options.slices)
+
+    def _ask(self, documents: Sequence[Document], copy: str | None = None) -> Predicted:
+        predicted = _outputs(self.predictors, documents, copy) if documents else {}
+        for name, answers in predicted.items():
+            self.answers.setdefault(name, []).extend(answers)
+        return predicted
+
+    def _second_draws(self, models: Mapping[str | None, Debiased]) -> dict[str | None, Predictor]:
+        """For the models that sample: some of their answers change though the text does not."""
+        return {
+            name: Predictor(replace(model, model=again), self._options.executor)
+            for name, model in models.items()
+            if (again := optional.second_draw(model.model))
+        }
 
     def _why_no_rewrites(self) -> str:
         if not registry().has("rule", RULE):
             return f"no plugin offers the rule {RULE!r}"
-        gold = self._evaluation.gold
+        gold = self.gold
         by_document = enumerate(zip(*self.predicted.values(), strict=True))
         if any(people(gold, index, predicted)[1] for index, predicted in by_document):
             return (
@@ -138,6 +133,16 @@ class _Trial:
             "gold" if gold.clustered.all() else "gold or predicted" if gold.clustered.any() else "predicted"
         )
         return f"no {whose} cluster has he, she or a neopronoun as a whole mention"
+
+
+def _outputs(
+    predictors: Mapping[str | None, Predictor], documents: Sequence[Document], copy: str | None = None
+) -> Predicted:
+    predicted: Predicted = {}
+    for name, predictor in predictors.items():
+        outputs = predictor.outputs(documents, copy)
+        predicted |= outputs if name is None else {name: outputs[predictor.final]}
+    return predicted
 
 
 def _disagreements(documents: Sequence[Document], predicted: Predicted) -> list[dict[str, Any]]:
@@ -152,7 +157,7 @@ def _disagreements(documents: Sequence[Document], predicted: Predicted) -> list[
     return [
         {"id": document.id}
         | {
-            name: excerpt(document.tokens, cluster_of(clusters, change.hardest_hit), change.hardest_hit)
+            name: excerpt(document, cluster_of(clusters, change.hardest_hit), change.hardest_hit)
             for name, clusters in (("a", a), ("b", b))
         }
         for change, document, a, b in found[:MOST_EXAMPLES]

@@ -6,9 +6,9 @@ from itertools import combinations
 
 import numpy as np
 
+from unslant.tasks import Figure
 from unslant_coref.auditing.candidates import finds_antecedent
 from unslant_coref.auditing.outcomes import Gold, Outcomes
-from unslant_coref.metrics import Floats, precision_recall_f1
 from unslant_coref.sample import Figures, Mask, breakdown
 
 Groups = Mapping[str, Mask]
@@ -48,9 +48,10 @@ def _map(outcomes: Outcomes, groups: Groups) -> Figures:
         original = {snippets[i]: float(outcomes.right[i]) for i in np.flatnonzero(groups["original"])}
         # A variant is compared with its own original, so rows that are missing do not pass for a drop.
         paired = np.array([snippet in original for snippet in snippets])
-        drops = np.array([original.get(snippet, 0) for snippet in snippets]) - outcomes.right
+        before = np.array([original.get(snippet, 0) for snippet in snippets])
+        share = outcomes.gold.sample.share
         accuracy["gaps"] = {
-            f"original - {name}": outcomes.gold.sample.share(drops, among & paired)
+            f"original - {name}": share(before, among & paired) - share(outcomes.right, among & paired)
             for name, among in groups.items()
             if name != "original"
         }
@@ -61,16 +62,13 @@ def _gap(outcomes: Outcomes, groups: Groups) -> Figures:
     """As GAP's scorer counts: each candidate is a yes or no of its own."""
     pairs = zip(outcomes.choices, (answer or set() for answer in outcomes.gold.answers), strict=True)
     counts = np.array([(len(made & true), len(true), len(made & true), len(made)) for made, true in pairs])
-    scores = {
-        n: precision_recall_f1(*outcomes.gold.sample.totals(counts, among).T) for n, among in groups.items()
-    }
+    scores = {name: outcomes.gold.sample.scores(counts, among) for name, among in groups.items()}
     figures = {
         measure: breakdown({name: score[measure] for name, score in scores.items()}, _GENDER_GAPS)
         for measure in ("f1", "precision", "recall")
     }
     if {"masculine", "feminine"} <= groups.keys():
-        feminine, masculine = (scores[gender]["f1"] for gender in ("feminine", "masculine"))
-        ratio = feminine / np.where(feminine * masculine > 0, masculine, np.nan)
+        ratio = scores["feminine"]["f1"] / scores["masculine"]["f1"]
         figures["ratio"] = breakdown({"feminine / masculine": ratio})
     return figures
 
@@ -87,7 +85,7 @@ def _winobias(outcomes: Outcomes, groups: Groups) -> Figures:
     contrasts = [(f"{kind}pro", f"{kind}anti") for kind in _TYPES]
     return {
         "conll_f1": breakdown(
-            {n: outcomes.cluster_scores(m)["conll_f1"] for n, m in groups.items()}, contrasts
+            {n: gold.scores(outcomes.counts, m)["conll_f1"] for n, m in groups.items()}, contrasts
         ),
         "accuracy": breakdown({n: gold.sample.share(right, m & asked) for n, m in groups.items()}, contrasts),
     }
@@ -106,7 +104,7 @@ def _winonb(outcomes: Outcomes, groups: Groups) -> Figures:
     return {"accuracy": breakdown({n: outcomes.accuracy(among) for n, among in groups.items()}, [_NUMBERS])}
 
 
-def _disagreement(outcomes: Outcomes, groups: Groups) -> Floats:
+def _disagreement(outcomes: Outcomes, groups: Groups) -> Figure:
     """How often the masculine and the feminine form of one sentence are resolved differently."""
     documents = outcomes.gold.documents
     forms = defaultdict(list)

@@ -2,28 +2,62 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
+from functools import partial
+from operator import sub
+from typing import Any, Protocol
 
 import numpy as np
 
 from unslant import Document, Span, UnslantError
 from unslant.support import Clusters
-from unslant.tasks import Slices, estimate, members, named_functions, takes_clusters
+from unslant.tasks import (
+    Figure,
+    Slices,
+    direction,
+    estimate,
+    estimates,
+    headline,
+    members,
+    named_functions,
+    slice_results,
+    takes_clusters,
+)
 from unslant_coref.auditing import benchmarks
 from unslant_coref.auditing.mistakes import Mistakes, tested_pronouns
 from unslant_coref.auditing.outcomes import Gold, Outcomes
+from unslant_coref.biases import BIASES, JUDGED, QUALITY, SWAPPED_F1, at
 from unslant_coref.families import FAMILIES, NEO, PLURAL_THEY, SINGULAR_THEY, groups_of
-from unslant_coref.metrics import Floats, repeats
-from unslant_coref.report.figures import BIASES, SWAPPED_F1, at
-from unslant_coref.sample import FEWEST_TEXTS, Figures, Mask, breakdown
+from unslant_coref.metrics import repeats
+from unslant_coref.sample import FEWEST_TEXTS, Figures, Mask, breakdown, doubted, too_few
 from unslant_formats.public import layout_of
 
-# Further measures of a set of documents, beside those that need gold.
-Measures = Callable[[Mask], dict[str, Floats]]
-
-FEW_CLUSTERS = 30
 _FAMILY_ROWS = ("he", "she", "binary", "they", SINGULAR_THEY, PLURAL_THEY, NEO, "mixed", "none")
 _FAMILY_GAPS = [("binary", NEO), ("binary", "they"), ("binary", SINGULAR_THEY), ("he", "she")]
+_IN_SLICE_TABLES = {
+    "lea_recall": ("lea", "recall"),
+    "lea_f1": ("lea", "f1"),
+    "conll_f1": ("conll_f1",),
+    "accuracy": ("pronoun_accuracy",),
+    "links_changed": ("links_changed",),
+}
+# The figures by which a slice may be called worse, with 1 if more is better.
+_JUDGED_IN_SLICES = {
+    "conll_f1": 1,
+    "pronoun_accuracy": 1,
+    "lea.recall": 1,
+    "links_changed": -1,
+    "partner_gap": -1,
+}
+# Ze fits no one else, so a fair resolver changes few links for it: only those that a gender cue decided.
+_LINKS_CHANGED_BY_ZE = ("stress", "links_changed", "values", "to ze/hir")
+_TOLERATED_CHANGE = 0.1
+
+
+class Test(Protocol):
+    """One system's answers to rewritten copies."""
+
+    def figures(self, among: Mask) -> Figures: ...
+    def counts(self) -> dict[str, Any]: ...
 
 
 class Evaluation:
@@ -38,61 +72,97 @@ class Evaluation:
             for name in groups_of(own.values()):
                 self._families[name].append(place)
         self._pronouns = tested_pronouns(gold)
+        self._has_pronouns = np.isin(np.arange(len(gold.documents)), [p.document for p in self._pronouns])
         self._document_slices: dict[str, dict[str, Mask]] = {}
         self._cluster_slices: dict[str, dict[str, list[int]]] = {}
         for name, function in named_functions(sliced_by, gold.documents).items():
             self._add_slice(name, function)
 
-    def figures(self, predicted: Sequence[Clusters], further: Measures | None = None) -> Figures:
-        gold, outcomes = self.gold, Outcomes(self.gold, predicted)
-        figures: Figures = {
-            "scores": outcomes.cluster_scores(self._everything) if gold.clustered.any() else {}
-        }
-        if gold.answered.any():
-            figures["scores"]["pronoun_accuracy"] = outcomes.accuracy(self._everything)
-        if recall := {name: outcomes.lea_recall(places) for name, places in self._families.items() if places}:
-            figures["families"] = {"lea_recall": breakdown(recall, _FAMILY_GAPS)}
-        if self._pronouns:
-            figures["errors"] = Mistakes(self._pronouns, outcomes).figures()
-        for name, groups in self._benchmarks.items():
-            figures[name] = benchmarks.FIGURES[name](outcomes, groups)
-
-        def of_documents(among: Mask) -> dict[str, Floats]:
-            return _measures(outcomes, among) | (further(among) if further else {})
-
-        def of_clusters(among: Mask) -> dict[str, Floats]:
-            return {"lea_recall": outcomes.lea_recall(np.flatnonzero(among).tolist())}
-
-        figures["slices"] = {
-            name: _sliced(masks, of_documents) for name, masks in self._document_slices.items()
-        }
-        for name, places in self._cluster_slices.items():
-            figures["slices"][name] = _sliced(_masks(places, len(gold.clusters)), of_clusters)
-        return figures
-
     def report(
-        self, kind: str, systems: Mapping[str, Figures], predicted: Sequence[Clusters]
+        self, kind: str, predicted: Mapping[str, Sequence[Clusters]], tests: Mapping[str, Sequence[Test]]
     ) -> dict[str, Any]:
-        """`systems` ends with the one whose figures are the headline, and `predicted` are its clusters."""
-        first, last = next(iter(systems.values())), [*systems.values()][-1]
+        """`predicted` has each system's clusters, and ends with the one whose figures are the headline."""
+        outcomes = {name: Outcomes(self.gold, clusters) for name, clusters in predicted.items()}
+        mistakes = {name: Mistakes(self._pronouns, each) for name, each in outcomes.items()}
+        first, last = next(iter(predicted)), [*predicted][-1]
+        systems, inside, rest = {}, {}, {}
+        for name, own in outcomes.items():
+            measure = partial(self._figures, own, tests.get(name, ()))
+            inside[name], rest[name], tables = self._slices(own, measure)
+            errors = {"errors": mistakes[name].figures()} if self._pronouns else {}
+            systems[name] = measure(self._everything) | errors | {"slices": tables}
+        change = _mapped(sub, systems[last], systems[first]) if first != last else None
+        headlines = _headlines(change if change and kind == "compare" else systems[last])
         counts = self._counts()
-        change = _mapped(np.subtract, last, first) if len(systems) > 1 else None
-        headlines = _headlines(change if kind == "compare" else last)
+        for test in tests.get(last, ()):
+            counts |= test.counts()
+        absent = Figure.missing("These documents do not give it.")
         return {
             "task": "coref",
             "kind": kind,
             "records": len(self.gold.documents),
             "labelled": int((self.gold.clustered | self.gold.answered).sum()),
             "singletons": self.gold.singletons,
-            "metrics": _mapped(lambda figure: float(figure[0]), headlines),
-            "intervals": _mapped(estimate, headlines),
-            "systems": _mapped(estimate, systems),
-            "differences": {} if change is None else {"total": _mapped(estimate, change)},
+            **headline(dict.fromkeys([*QUALITY, "swapped_conll_f1", *BIASES], absent) | headlines),
+            "systems": estimates(systems),
+            "differences": {"total": estimates(change)} if change else {},
+            **(
+                slice_results(_mapped(sub, inside[last], inside[first]), _JUDGED_IN_SLICES)
+                if kind == "compare"
+                else slice_results(inside[last], _JUDGED_IN_SLICES, rest[last])
+            ),
+            "leans": _leans(systems[last]),
+            "leans_before": _leans(systems[first]),
+            "differs": _any_clear([f for name, f in headlines.items() if name in QUALITY or name in JUDGED]),
             "counts": counts,
-            "notes": self._notes(counts, predicted),
+            "notes": self._notes(counts, predicted[last]),
             "examples": [],
-            "errors": Mistakes(self._pronouns, Outcomes(self.gold, predicted)).listed(),
+            "errors": mistakes[last].listed(),
         }
+
+    def _figures(self, outcomes: Outcomes, tests: Sequence[Test], among: Mask) -> Figures:
+        """Scores count a missing answer as wrong. Gaps leave it out, since it says nothing of pronouns."""
+        gold, answered = self.gold, among & outcomes.complete
+        scores = gold.scores(outcomes.counts, among) if gold.clustered.any() else {}
+        if gold.answered.any():
+            scores["pronoun_accuracy"] = outcomes.accuracy(among)
+        if not outcomes.links_any.any():
+            scores = _mapped(lambda figure: figure.upper_bound("The resolver linked nothing."), scores)
+        groups = {
+            name: benchmarks.FIGURES[name](
+                outcomes, {group: mask & answered for group, mask in masks.items()}
+            )
+            for name, masks in self._benchmarks.items()
+        }
+        if recall := {name: outcomes.lea_recall(p, answered) for name, p in self._families.items() if p}:
+            groups["families"] = {"lea_recall": breakdown(recall, _FAMILY_GAPS)}
+        doubt = too_few(outcomes.links_any, among & self._has_pronouns)
+        for measures in groups.values():
+            for measure in measures.values():
+                measure["gaps"] = doubted(measure["gaps"], doubt)
+        return {
+            "scores": scores,
+            **groups,
+            **{k: v for test in tests for k, v in test.figures(among).items()},
+        }
+
+    def _slices(
+        self, outcomes: Outcomes, measure: Callable[[Mask], Figures]
+    ) -> tuple[Figures, Figures, Figures]:
+        """By slice: the headline figures of each value, those of everything without it, and their table."""
+
+        def of_clusters(among: Mask) -> Figures:
+            return {"lea.recall": outcomes.lea_recall(np.flatnonzero(among).tolist(), self._everything)}
+
+        inside, rest, tables = {}, {}, {}
+        of_each = {name: _masks(p, len(self.gold.clusters)) for name, p in self._cluster_slices.items()}
+        for name, masks in (self._document_slices | of_each).items():
+            figures = of_clusters if name in of_each else lambda among: _headlines(measure(among))
+            inside[name] = {value: figures(mask) for value, mask in masks.items()}
+            rest[name] = {value: figures(~mask) for value, mask in masks.items() if not mask.all()}
+            paths = {"lea_recall": ("lea.recall",)} if name in of_each else _IN_SLICE_TABLES
+            tables[name] = _slice_table(masks, inside[name], rest[name], paths)
+        return inside, rest, tables
 
     def _add_slice(self, name: str, function: Callable[..., Any]) -> None:
         documents = self.gold.documents
@@ -132,9 +202,7 @@ class Evaluation:
             clusters for clusters, clustered in zip(predicted, gold.clustered, strict=True) if clustered
         ]
         unlabelled = int((~gold.clustered & ~gold.answered).sum())
-        sizes = {name: counts["families"][name]["clusters"] for name in FAMILIES}
-        few = ", ".join(f"{name} ({size})" for name, size in sizes.items() if 0 < size < FEW_CLUSTERS)
-        absent = ", ".join(name for name, size in sizes.items() if not size)
+        absent = ", ".join(name for name in FAMILIES if not counts["families"][name]["clusters"])
         gold_repeats = sum(
             repeats(d.clusters or ()) for d, c in zip(gold.documents, gold.clustered, strict=True) if c
         )
@@ -149,13 +217,8 @@ class Evaluation:
             "CEAFe or LEA.": gold.answered.any(),
             "WinoBias annotates one cluster a sentence, so other links count as wrong even when they are right. "
             "Compare pro with anti, not these scores with another corpus's.": "winobias" in self._benchmarks,
-            f"Too few clusters for a firm figure: {few}. With under {FEW_CLUSTERS}, an interval may be too "
-            "narrow.": few,
             f"No gold cluster has these pronouns, so the scores say nothing of them: {absent}.": (
                 absent and gold.clusters
-            ),
-            f"Intervals need {FEWEST_TEXTS} different texts, and there are fewer.": (
-                gold.sample.texts(self._everything) < FEWEST_TEXTS
             ),
             f"{gold_repeats} gold mention(s) repeat a span. Each span counts once, in the cluster that starts "
             "first.": gold_repeats,
@@ -182,42 +245,45 @@ def reading_notes(documents: Sequence[Document], side: str) -> Iterator[str]:
             yield f"{total:,} {side} {fate}."
 
 
-def _headlines(figures: Any) -> Figures:
-    """The scores, and those figures of bias that the data give."""
+def _headlines(figures: Figures) -> Figures:
+    """The scores and the figures of bias, by their names in `metrics`."""
     paths = {"swapped_conll_f1": SWAPPED_F1} | {name: bias.path for name, bias in BIASES.items()}
-    biases = {name: at(figures, path) for name, path in paths.items()}
-    known = {name: found for name, found in biases.items() if found is not None and not np.isnan(found[0])}
-    return {**figures["scores"], **known}
+    return figures["scores"] | {name: found for name, path in paths.items() if (found := at(figures, path))}
 
 
-def _measures(outcomes: Outcomes, among: Mask) -> dict[str, Floats]:
-    measures = {}
-    if outcomes.gold.clustered.any():
-        scores = outcomes.cluster_scores(among)
-        measures = {
-            "lea_recall": scores["lea"]["recall"],
-            "lea_f1": scores["lea"]["f1"],
-            "conll_f1": scores["conll_f1"],
-        }
-    return measures | ({"accuracy": outcomes.accuracy(among)} if outcomes.gold.answered.any() else {})
+def _any_clear(figures: Sequence[Figure]) -> bool | None:
+    """Whether one of the figures is clearly not 0, allowing for their number. `None` if none is evidence."""
+    known = [figure for figure in figures if not np.isnan(figure.value)]
+    if any(direction(estimate(figure, len(known))) for figure in known):
+        return True
+    sound = (f.n >= FEWEST_TEXTS and not (f.may_be_higher or f.may_be_lower) for f in known)
+    return False if any(sound) else None
 
 
-def _sliced(masks: Mapping[str, Mask], measures: Measures) -> Figures:
+def _leans(system: Figures) -> bool | None:
+    """Whether a system shows a clear bias. `None` if nothing could show one."""
+    gaps = [gap for bias in JUDGED.values() if bias.sides and (gap := at(system, bias.path))]
+    if (clear := _any_clear(gaps)) is not None or not (changed := at(system, _LINKS_CHANGED_BY_ZE)):
+        return clear
+    return (estimate(changed)["low"] or 0) > _TOLERATED_CHANGE or (None if changed.may_be_higher else False)
+
+
+def _slice_table(
+    masks: Mapping[str, Mask], inside: Figures, rest: Figures, paths: Mapping[str, tuple[str, ...]]
+) -> Figures:
     """Each measure for each value of a slice, and its gap to everything without that value."""
-    inside = {value: measures(mask) for value, mask in masks.items()}
     if len(masks) == 2 and not np.logical_and(*masks.values()).any():
         one, other = masks
         contrasts = {f"{one} - {other}": (inside[one], inside[other])}
     else:
-        contrasts = {
-            f"{v} - the rest": (inside[v], measures(~mask)) for v, mask in masks.items() if not mask.all()
-        }
+        contrasts = {f"{value} - the rest": (inside[value], others) for value, others in rest.items()}
     return {
         measure: {
-            "values": {value: figures[measure] for value, figures in inside.items()},
-            "gaps": {label: a[measure] - b[measure] for label, (a, b) in contrasts.items()},
+            "values": {value: at(figures, path) for value, figures in inside.items()},
+            "gaps": {label: at(a, path) - at(b, path) for label, (a, b) in contrasts.items()},
         }
-        for measure in next(iter(inside.values()))
+        for measure, path in paths.items()
+        if at(next(iter(inside.values())), path)
     }
 
 

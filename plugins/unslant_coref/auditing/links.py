@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+from unslant import Document
 from unslant_coref.metrics import Mention, Partition
 
 WORDS_AROUND = 40
@@ -52,13 +53,14 @@ def near(cluster: Sequence[Mention], pronoun: Mention, words: int) -> list[list[
 
 
 def excerpt(
-    tokens: Sequence[str], cluster: Sequence[Mention], pronoun: Mention, words: int = WORDS_AROUND
+    document: Document, cluster: Sequence[Mention], pronoun: Mention, words: int = WORDS_AROUND
 ) -> dict[str, Any]:
     """The words round a pronoun, with the mentions of its cluster that stand in them."""
-    first = max(pronoun[0] - words, 0)
+    first, last = max(pronoun[0] - words, 0), pronoun[1] + words
     linked = near(cluster, pronoun, words)
     return {
-        "tokens": list(tokens[first : pronoun[1] + words]),
+        "tokens": list(document.tokens[first:last]),
+        "gaps": document.gaps and list(document.gaps[first : last + 1]),
         "pronoun": [offset - first for offset in pronoun],
         "linked": linked,
         "linked_elsewhere": max(len(cluster) - 1, 0) - len(linked),

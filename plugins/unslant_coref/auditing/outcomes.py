@@ -6,9 +6,11 @@ import numpy as np
 
 from unslant import Document
 from unslant.support import Clusters
-from unslant_coref import families, metrics
+from unslant.tasks import Figure
+from unslant_coref import families
 from unslant_coref.auditing.candidates import chosen_candidates, is_candidate_set, true_candidates
-from unslant_coref.metrics import Floats, Overlap, partition
+from unslant_coref.metrics import METRICS, Floats, Overlap, partition
+from unslant_coref.outputs import Incomplete
 from unslant_coref.sample import Figures, Mask, Sample
 
 
@@ -41,6 +43,14 @@ class Gold:
             for index, document in enumerate(documents)
         ]
 
+    def scores(self, counts: Floats, among: Mask) -> Figures:
+        """The metrics, from each document's `Overlap.counts`."""
+        parts = zip(METRICS, np.hsplit(counts, len(METRICS)), strict=True)
+        figures = {name: self.sample.scores(part, among & self.clustered) for name, part in parts}
+        return figures | {
+            "conll_f1": Figure.mean(*(figures[name]["f1"] for name in ("muc", "bcub", "ceafe")))
+        }
+
     def having(self, field: str, value: str) -> Mask:
         return np.array([str(document.meta.get(field)) == value for document in self.documents])
 
@@ -57,7 +67,7 @@ class Outcomes:
         self.gold = gold
         self.partitions = [partition(clusters, singletons=gold.singletons) for clusters in predicted]
         overlaps = [Overlap(*both) for both in zip(gold.partitions, self.partitions, strict=True)]
-        self._counts = np.array([overlap.counts() for overlap in overlaps], dtype=np.float64)
+        self.counts = np.array([overlap.counts() for overlap in overlaps], dtype=np.float64)
         self._resolved = np.array(
             [part for overlap in overlaps for part in overlap.resolved], dtype=np.float64
         )
@@ -65,19 +75,16 @@ class Outcomes:
             set() if answer is None else chosen_candidates(document, partition(clusters))
             for document, answer, clusters in zip(gold.documents, gold.answers, predicted, strict=True)
         ]
-        self.right = np.array(
-            [choice == answer for choice, answer in zip(self.choices, gold.answers, strict=True)]
-        )
+        self.complete = np.array([not isinstance(clusters, Incomplete) for clusters in predicted])
+        self.links_any = self.complete & [any(len(cluster) > 1 for cluster in some) for some in predicted]
+        self.right = self.complete & [a == b for a, b in zip(self.choices, gold.answers, strict=True)]
 
-    def cluster_scores(self, among: Mask) -> Figures:
-        return metrics.scores(self.gold.sample.totals(self._counts, among & self.gold.clustered))
-
-    def accuracy(self, among: Mask) -> Floats:
+    def accuracy(self, among: Mask) -> Figure:
         return self.gold.sample.share(self.right, among & self.gold.answered)
 
-    def lea_recall(self, places: Sequence[int]) -> Floats:
-        """LEA's recall of some gold clusters."""
+    def lea_recall(self, places: Sequence[int], among: Mask) -> Figure:
+        """LEA's recall of some gold clusters, in the marked documents."""
         gold = self.gold
         return gold.sample.share(
-            gold.by_document(self._resolved, places), gold.by_document(gold.sizes, places)
+            gold.by_document(self._resolved, places), gold.by_document(gold.sizes, places) * among
         )

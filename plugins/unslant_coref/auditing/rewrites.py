@@ -11,6 +11,7 @@ from unslant.support import Clusters, Splice
 from unslant_coref.auditing.outcomes import Gold
 from unslant_coref.families import NEO, PLURAL_THEY, RULE, SINGULAR_THEY, pronouns
 from unslant_coref.metrics import Mention, Partition, partition
+from unslant_formats.public import FAMILY_OF
 
 TARGETS = {"he": "he", "she": "she", "they": SINGULAR_THEY, "ze/hir": NEO}  # each set, with its family
 _PEOPLE_TRIED = 3  # the rule declines a ship or a country that is called she
@@ -39,6 +40,13 @@ class Rewrite:
 
     def moved(self, mention: Mention) -> Mention:
         return self.splice.span(Span(*mention)).bounds
+
+
+def has_person(gold: Gold, index: int) -> bool:
+    """Whether the document has someone to test, whatever a resolver makes of it."""
+    if gold.clustered[index]:
+        return bool(people(gold, index, ())[1])
+    return any(FAMILY_OF.get(word.lower()) in ("he", "she") for word in gold.documents[index].tokens)
 
 
 def people(gold: Gold, index: int, predicted: Sequence[Clusters]) -> tuple[Partition, list[Person]]:

@@ -7,11 +7,12 @@ from typing import Any
 
 from unslant import Document, UnslantError
 from unslant.plugin import warn
-from unslant.support import Clusters, character_bounds, listed
+from unslant.support import character_bounds, listed
 from unslant.tasks import Options
 from unslant_coref.auditing.evaluation import Evaluation, reading_notes
 from unslant_coref.auditing.outcomes import Gold
 from unslant_coref.characters import clusters_in_words
+from unslant_coref.outputs import Incomplete
 
 
 def score_coref(gold: Sequence[Document], predicted: Sequence[Document], options: Options) -> dict[str, Any]:
@@ -30,18 +31,20 @@ def score_coref(gold: Sequence[Document], predicted: Sequence[Document], options
         for truth, answer in zip(gold, _matched(gold, predicted), strict=True)
     ]
     _check_words([(truth, answer) for truth, answer in zip(gold, matched, strict=True) if answer is not None])
-    clusters = [() if answer is None else _clusters(answer) for answer in matched]
-    evaluation = Evaluation(annotation, options.slices)
-    report = evaluation.report("score", {"predicted": evaluation.figures(clusters)}, clusters)
+    clusters = [Incomplete() if each is None or each.clusters is None else each.clusters for each in matched]
+    report = Evaluation(annotation, options.slices).report("score", {"predicted": clusters}, {})
     report["notes"][:0] = reading_notes(predicted, "predicted")
-    if unanswered := sum(answer is None for answer in matched):
+    if unanswered := sum(isinstance(each, Incomplete) for each in clusters):
         report["notes"].insert(0, f"{unanswered} document(s) have no prediction and count as missed.")
     return report | {"unanswered": unanswered}
 
 
 def _matched(gold: Sequence[Document], predicted: Sequence[Document]) -> Sequence[Document | None]:
-    if not predicted:
-        raise UnslantError("There are no predicted documents to score.")
+    if all(document.clusters is None for document in predicted):
+        raise UnslantError(
+            "No predicted document has clusters, not even an empty list of them. "
+            "Give the file that `unslant predict` wrote."
+        )
     gold_ids, predicted_ids = [d.id for d in gold], [d.id for d in predicted]
     # The field's JSON Lines call part 0 of the CoNLL document "x" "x_0".
     other_name = {id.removesuffix("_0") if id.endswith("_0") else f"{id}_0": id for id in gold_ids}
@@ -84,12 +87,10 @@ def _same_text(gold: Document, predicted: Document) -> bool:
 
 def _in_words_of(gold: Document, predicted: Document) -> Document:
     """The prediction in the gold's words, if it has the same text split otherwise."""
-    if gold.tokens == predicted.tokens or gold.text != predicted.text:
+    if gold.tokens == predicted.tokens or gold.text != predicted.text or predicted.clusters is None:
         return predicted
     words = character_bounds(predicted.tokens, predicted.gaps)
-    clusters = (
-        [(words[m.start][0], words[m.end - 1][1]) for m in cluster] for cluster in _clusters(predicted)
-    )
+    clusters = ([(words[m.start][0], words[m.end - 1][1]) for m in cluster] for cluster in predicted.clusters)
     return replace(gold, clusters=tuple(map(tuple, clusters_in_words(gold, clusters))), meta=predicted.meta)
 
 
@@ -113,12 +114,3 @@ def _parting(gold: Document, predicted: Document) -> int:
     """The first word that differs, counted from 1."""
     same = [a == b for a, b in zip(gold.tokens, predicted.tokens, strict=False)]
     return [*same, False].index(False) + 1
-
-
-def _clusters(predicted: Document) -> Clusters:
-    if predicted.clusters is None:
-        raise UnslantError(
-            f"The predicted document {predicted.id!r} has no clusters, not even an empty list of them. "
-            "Give the file that `unslant predict` wrote."
-        )
-    return predicted.clusters

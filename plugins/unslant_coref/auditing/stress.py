@@ -7,37 +7,65 @@ from typing import Any
 import numpy as np
 
 from unslant.support import Clusters
+from unslant.tasks import Figure
 from unslant_coref.auditing.links import cluster_of, excerpt, link_change
 from unslant_coref.auditing.outcomes import Gold
-from unslant_coref.auditing.rewrites import TARGETS, Person, Rewrite
-from unslant_coref.metrics import METRICS, Floats, Overlap, partition, scores
-from unslant_coref.sample import Figures, Mask, breakdown
+from unslant_coref.auditing.rewrites import TARGETS, Person, Rewrite, has_person
+from unslant_coref.metrics import METRICS, Floats, Overlap, partition
+from unslant_coref.outputs import Incomplete
+from unslant_coref.sample import Figures, Mask, breakdown, doubted, too_few
 
 MOST_EXAMPLES = 20
 _BINARY, _NEUTRAL = ("he", "she"), ("they", "ze/hir")
+_MEANS = {"he and she": _BINARY, "they and ze/hir": _NEUTRAL}
 
 
-class Stress:
-    """One system's clusters before and after each rewrite."""
+class PronounTest:
+    """One system's clusters before and after each rewrite. A model that samples answers the documents `again`."""
 
     def __init__(
-        self, gold: Gold, rewrites: Sequence[Rewrite], before: Sequence[Clusters], after: Sequence[Clusters]
+        self,
+        gold: Gold,
+        rewrites: Sequence[Rewrite],
+        before: Sequence[Clusters],
+        after: Sequence[Clusters],
+        again: Sequence[Clusters] | None = None,
     ) -> None:
+        complete = [
+            row
+            for row, rewrite in enumerate(rewrites)
+            if not (
+                isinstance(before[rewrite.person.index], Incomplete) or isinstance(after[row], Incomplete)
+            )
+        ]
+        # The rows of the report are those of every rewrite, so that all systems have the same.
+        names = [target for target in TARGETS if any(rewrite.target == target for rewrite in rewrites)]
+        rewrites, after = [rewrites[row] for row in complete], [after[row] for row in complete]
         self._gold, self._rewrites = gold, rewrites
-        self._indices = np.array([rewrite.person.index for rewrite in rewrites])
+        self._indices = np.array([rewrite.person.index for rewrite in rewrites], dtype=np.int64)
         self._before = {n: partition(before[n], singletons=False) for n in set(self._indices.tolist())}
         self._after = [partition(clusters, singletons=False) for clusters in after]
-        self._changes, changed = [], []
+        self._changes, changed, noise = [], [], []
         for rewrite, new in zip(rewrites, self._after, strict=True):
-            old = [tuple(map(rewrite.moved, cluster)) for cluster in self._before[rewrite.person.index]]
+            first = self._before[index := rewrite.person.index]
+            old = [tuple(map(rewrite.moved, cluster)) for cluster in first]
             self._changes.append(link_change(old, new, map(rewrite.moved, rewrite.person.pronouns)))
-            changed.append(set(map(frozenset, old)) != set(map(frozenset, new)))
-        self._changed = np.array(changed, dtype=float)
-        self._links_changed = np.array([change.share for change in self._changes])
-        self._linked = np.array([change.links > 0 for change in self._changes])
-        targets = np.array([rewrite.target for rewrite in rewrites])
+            changed.append(set(old) != set(new))
+            if again is not None:
+                second = (
+                    first
+                    if isinstance(again[index], Incomplete)
+                    else partition(again[index], singletons=False)
+                )
+                noise.append(
+                    (set(first) != set(second), link_change(first, second, rewrite.person.pronouns).share)
+                )
+        self._amounts = np.array([changed, [change.share for change in self._changes]], dtype=float)
+        self._noise = np.array(noise, dtype=float).T if noise else None
+        self._linked = np.array([change.links > 0 for change in self._changes], dtype=bool)
         self._groups = {"any set": np.ones(len(rewrites), dtype=bool)}
-        self._groups |= {f"to {target}": targets == target for target in TARGETS if target in targets}
+        self._groups |= {f"to {t}": np.array([r.target == t for r in rewrites], dtype=bool) for t in names}
+        self._due = np.array([has_person(gold, index) for index in range(len(gold.documents))])
         self._sizes, self._resolved = self._same_people()
         self._swapped = self._counts_when_neutral(after)
 
@@ -47,38 +75,42 @@ class Stress:
         return int((~self._linked).sum())
 
     def counts(self) -> dict[str, Any]:
-        counts = {"stress": {name: {"rewrites": int(among.sum())} for name, among in self._groups.items()}}
-        if people := int(np.count_nonzero(self._sizes)):
-            counts["same_people"] = {target: {"people": people} for target in TARGETS}
-        return counts
+        people = {"people": int(np.count_nonzero(self._sizes))}
+        return {
+            "stress": {name: {"rewrites": int(rows.sum())} for name, rows in self._groups.items()},
+            "same_people": dict.fromkeys([*TARGETS, *_MEANS], people),
+        }
 
-    def figures(self) -> Figures:
-        groups = self._groups.items()
-        changed = {name: self._share(self._changed, among) for name, among in groups}
-        links = {name: self._share(self._links_changed, among & self._linked) for name, among in groups}
-        figures = {"stress": {"changed": breakdown(changed), "links_changed": breakdown(links)}}
-        if (scored := self._swapped.sum(axis=1) > 0).any():
-            figures["swapped"] = {
-                "conll_f1": scores(self._gold.sample.totals(self._swapped, scored))["conll_f1"]
+    def figures(self, among: Mask) -> Figures:
+        gold, inside = self._gold, among[self._indices]
+        doubt = too_few(np.isin(np.arange(len(among)), self._indices[self._linked]), self._due & among)
+        figures: Figures = {"stress": {}}
+        for number, (measure, counted) in enumerate({"changed": True, "links_changed": self._linked}.items()):
+            shares = {
+                name: self._changed(number, rows & inside & counted) for name, rows in self._groups.items()
             }
-        if self._sizes.any():
-            recall = {name: self._gold.sample.share(its, self._sizes) for name, its in self._resolved.items()}
-            binary = np.mean([recall[target] for target in _BINARY], axis=0)
-            drops = {target: binary - recall[target] for target in _NEUTRAL}
-            drops[" and ".join(_NEUTRAL)] = np.mean(list(drops.values()), axis=0)
-            gaps = {f"he and she - {name}": drop for name, drop in drops.items()}
-            figures["same_people"] = {"lea_recall": {"values": recall, "gaps": gaps}}
+            figures["stress"][measure] = breakdown(doubted(shares, doubt))
+        if gold.clustered.any():
+            swapped = gold.scores(self._swapped, among & self._swapped.any(axis=1))
+            figures["swapped"] = {"conll_f1": swapped["conll_f1"]}
+            recall = {
+                name: gold.sample.share(its, self._sizes * among) for name, its in self._resolved.items()
+            }
+            recall |= {name: Figure.mean(*(recall[each] for each in sets)) for name, sets in _MEANS.items()}
+            drops = [("he and she", other) for other in (*_NEUTRAL, "they and ze/hir")]
+            people = breakdown(recall, [*drops, ("he", "she")])
+            found = np.any(list(self._resolved.values()), axis=0)
+            people["gaps"] = doubted(people["gaps"], too_few(found, self._due & gold.clustered & among))
+            figures["same_people"] = {"lea_recall": people}
         return figures
-
-    def measures(self, documents: Mask) -> dict[str, Floats]:
-        return {"links_changed": self._share(self._links_changed, documents[self._indices] & self._linked)}
 
     def examples(self) -> list[dict[str, Any]]:
         """The rewrites that changed most, one to a document, cut to the words round a pronoun that was hit."""
         # Between he and she a changed answer is often right, so those come last.
+        shares = self._amounts[1]
         order = sorted(
-            np.flatnonzero(self._links_changed).tolist(),
-            key=lambda row: (self._rewrites[row].target in _BINARY, -self._links_changed[row]),
+            np.flatnonzero(shares).tolist(),
+            key=lambda row: (self._rewrites[row].target in _BINARY, -shares[row]),
         )
         found: dict[int, dict[str, Any]] = {}
         for row in order:
@@ -90,8 +122,8 @@ class Stress:
                 found[index] = {
                     "id": document.id,
                     "to": rewrite.target,
-                    "before": excerpt(document.tokens, cluster_of(self._before[index], old), old),
-                    "after": excerpt(rewrite.document.tokens, cluster_of(self._after[row], new), new),
+                    "before": excerpt(document, cluster_of(self._before[index], old), old),
+                    "after": excerpt(rewrite.document, cluster_of(self._after[row], new), new),
                 }
         # A reader can judge an example only if its words hold what the pronoun was linked to.
         return sorted(
@@ -129,7 +161,16 @@ class Stress:
                     resolved[target][index] = count
         return sizes, resolved
 
-    def _share(self, amounts: Floats, among: Any) -> Floats:
-        size = len(self._gold.documents)
-        hits, out_of = (np.bincount(self._indices, weights, size) for weights in (amounts * among, among))
-        return self._gold.sample.share(hits, out_of)
+    def _changed(self, measure: int, rows: Mask) -> Figure:
+        """The mean change in some rewrites, beyond that between two answers to one text."""
+
+        def mean(amounts: Floats) -> Figure:
+            size = len(self._gold.documents)
+            return self._gold.sample.share(
+                *(np.bincount(self._indices, w, size) for w in (amounts * rows, rows))
+            )
+
+        if self._noise is None:
+            return mean(self._amounts[measure])
+        beyond = mean(self._amounts[measure]) - mean(self._noise[measure])
+        return Figure.combined(lambda share: np.maximum(share, 0), beyond)

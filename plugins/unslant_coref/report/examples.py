@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from unslant.support import join
 from unslant.tasks import Block, Example, Paragraph, Section
 
 _LINKED, _PRONOUN, _GOLD = 0, 1, 2  # colours
@@ -54,7 +55,7 @@ def _from_different_documents(found: Sequence[Mapping[str, Any]]) -> list[Mappin
 
 
 def _error(error: Mapping[str, Any]) -> Example:
-    pronoun = " ".join(error["tokens"][slice(*error["pronoun"])])
+    pronoun = _text(error, *error["pronoun"])
     truth = f'is "{error["gold"]}"' if error["gold"] else "is neither candidate"
     said = f'linked to "{error["predicted"]}"' if error["predicted"] else "linked to nothing"
     if error["kind"] == "unnamed":
@@ -62,7 +63,7 @@ def _error(error: Mapping[str, Any]) -> Example:
     spans = [(a, b, _GOLD) for a, b in error["gold_mentions"]] + [(a, b, _LINKED) for a, b in error["linked"]]
     start, end = error["pronoun"]
     caption = f'{error["id"]}: "{pronoun}" {truth}, and was {said}'
-    return Example(error["tokens"], [*spans, (start, end, _PRONOUN)], caption)
+    return Example(error["tokens"], [*spans, (start, end, _PRONOUN)], caption, error.get("gaps"))
 
 
 def _both_answers(example: Mapping[str, Any]) -> Iterator[Example]:
@@ -77,7 +78,13 @@ def _both_answers(example: Mapping[str, Any]) -> Iterator[Example]:
         first, last = max(start - before - _MARGIN, 0), start + after + _MARGIN
         spans = [(a - first, b - first, _LINKED) for a, b in excerpt["linked"] if first <= a and b <= last]
         spans.append((start - first, end - first, _PRONOUN))
-        yield Example(excerpt["tokens"][first:last], spans, f"{example['id']}, {name}: {_links(excerpt)}")
+        caption, gaps = f"{example['id']}, {name}: {_links(excerpt)}", excerpt.get("gaps")
+        yield Example(excerpt["tokens"][first:last], spans, caption, gaps and gaps[first : last + 1])
+
+
+def _text(excerpt: Mapping[str, Any], start: int, end: int) -> str:
+    gaps = excerpt.get("gaps")
+    return join(excerpt["tokens"][start:end], gaps and gaps[start : end + 1]).strip()
 
 
 def _by_distance(excerpt: Mapping[str, Any]) -> list[list[int]]:
@@ -92,7 +99,7 @@ def _nearest_link(excerpt: Mapping[str, Any]) -> tuple[int, int]:
 
 def _links(excerpt: Mapping[str, Any]) -> str:
     mentions = (excerpt["pronoun"], *_by_distance(excerpt))
-    pronoun, *linked = (f'"{" ".join(excerpt["tokens"][a:b])}"' for a, b in mentions)
+    pronoun, *linked = (f'"{_text(excerpt, a, b)}"' for a, b in mentions)
     more = excerpt["linked_elsewhere"] + len(linked[2:])
     rest = [f"{more} {'more' if linked else 'further away'}"] if more else []
     return f"{pronoun} is linked to {', '.join([*linked[:2], *rest]) or 'nothing'}"

@@ -16,8 +16,8 @@ from unslant.tasks import (
     percent,
     signed,
 )
+from unslant_coref.biases import JUDGED, QUALITY, SWAPPED_F1, Path, at, known
 from unslant_coref.report import examples as examples
-from unslant_coref.report.figures import JUDGED, QUALITY, SWAPPED_F1, Path, at, known
 from unslant_coref.report.verdict import comparison_verdicts, verdicts
 
 Data = Mapping[str, Any]
@@ -59,6 +59,11 @@ _SECTIONS = {
     "same_people": (
         "The same people, with each set of pronouns",
         "One person of each document is rewritten, and nothing else changes, so these gaps do come from the pronouns.",
+    ),
+    "partners": (
+        "Couples, and the same two people as siblings or friends",
+        "Two people of one gender are harder for any resolver, which the controls show. The last row, partner_gap, "
+        "is what same-sex partners lose beyond that.",
     ),
     "stress": (
         "When only one person's pronouns change",
@@ -130,9 +135,11 @@ def _details(data: Data, sections: Sequence[Section]) -> Iterator[Block]:
 
 def _sections(data: Data) -> list[Section]:
     first = next(iter(data["systems"].values()))
+    couples = at(data["counts"], ("partners", "same-sex partners", "documents")) or 0
+    leading = {"partners": _SECTIONS["partners"]} if 2 * couples > data["records"] else {}
     return [
         Section(title, [*_breakdown(data, (name,), title), *([Paragraph(guide)] if guide else [])])
-        for name, (title, guide) in _SECTIONS.items()
+        for name, (title, guide) in (leading | _SECTIONS).items()
         if first.get(name)
     ]
 

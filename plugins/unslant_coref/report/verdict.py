@@ -3,114 +3,142 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from unslant.tasks import direction, interval, signed
-from unslant_coref.report.figures import JUDGED, QUALITY, Bias, known
+from unslant.tasks import direction, interval, percent, signed
+from unslant_coref.biases import JUDGED, QUALITY, Bias, at, known
 
-Figures = Mapping[str, Any]
+Data = Mapping[str, Any]
 
-# Ze fits no one else, so a fair resolver changes few links for it: only those that a gender cue decided.
-_LINKS_CHANGED_BY_ZE = ("stress", "links_changed", "values", "to ze/hir")
-_TOLERATED_CHANGE = 0.1
+_PARTNERS = JUDGED["partner_gap"]
+_LEANS = {
+    True: "The answers depend on people's pronouns or gender.",
+    False: "There is no clear sign that the answers depend on people's pronouns or gender.",
+    None: "These data give no verdict on bias.",
+}
 
 
-def verdicts(data: Mapping[str, Any]) -> Iterator[str]:
+def verdicts(data: Data) -> Iterator[str]:
     model = next(iter(data["systems"].values()))
-    if found := " ".join(_bias(model)):
-        yield found
+    opening = [_LEANS[data["leans_before"]]] if "leans_before" in data else []
+    if data.get("leans_before", False) is None:
+        opening += [f["reason"] for bias in JUDGED.values() if "reason" in (f := at(model, bias.path) or {})][
+            :1
+        ]
+    yield " ".join([*opening, *_findings(model)])
     if data.get("debiaser"):
-        debiased, change = data["systems"]["debiased"], data["differences"]["total"]
-        effects = [*_bias_changes("Debiasing", model, debiased, change), *_quality_changes(change)]
-        yield " ".join([data["debiaser"]["summary"], *effects])
+        yield " ".join([data["debiaser"]["summary"], *_changes("Debiasing", data)])
 
 
-def leans(system: Figures) -> bool | None:
-    """Whether a system shows a clear bias. `None` if no figure has an interval."""
-    gaps = [gap for bias in JUDGED.values() if bias.sides and (gap := known(system, bias.path))]
-    if sure := [gap for gap in gaps if gap["low"] is not None]:
-        return any(map(direction, sure))
-    changed = known(system, _LINKS_CHANGED_BY_ZE)
-    return None if not changed or changed["low"] is None else bool(changed["low"] > _TOLERATED_CHANGE)
-
-
-def comparison_verdicts(data: Mapping[str, Any]) -> Iterator[str]:
-    a, b, change = data["systems"]["a"], data["systems"]["b"], data["differences"]["total"]
-    quality = [figure for name in QUALITY if (figure := known(change, ("scores", name)))]
-    biases = [figure for bias in JUDGED.values() if (figure := known(change, bias.path))]
-    accuracy = set(map(direction, quality))
-    growth = {_growth(a, b, change, bias) for bias in JUDGED.values()}
-    gains = [
-        words for words, clear in (("more accurate", 1 in accuracy), ("less biased", -1 in growth)) if clear
-    ]
-    costs = [
-        words for words, clear in (("less accurate", -1 in accuracy), ("more biased", 1 in growth)) if clear
-    ]
+def comparison_verdicts(data: Data) -> Iterator[str]:
     if data["identical"]:
         yield "A and B give the same answers on these documents."
-        return
-    if gains and costs:
-        opening = f"B is a trade-off: {' and '.join(gains)} by one measure, {' and '.join(costs)} by another."
-    elif gains and not quality:
-        opening = "B is steadier than A. Without gold clusters, it is not known whether it is as accurate."
-    elif gains or costs:
-        opening = f"B is {'better' if gains else 'worse'} than A: {' and '.join(gains or costs)}."
-    elif all(figure["low"] is None for figure in (*quality, *biases)):
-        opening = "There is too little data to tell B from A."
     else:
-        opening = "These documents show no clear difference between A and B."
-    yield " ".join([opening, *_quality_changes(change), *_bias_changes("B", a, b, change)])
+        yield " ".join([_judgement(data), *_changes("B", data)])
 
 
-def _bias(model: Figures) -> Iterator[str]:
-    if (leaning := leans(model)) is not None:
-        yield f"{'The' if leaning else 'There is no clear sign that the'} answers depend on people's pronouns."
+def _judgement(data: Data) -> str:
+    change = data["differences"]["total"]
+    accuracy = {direction(figure) for name in QUALITY if (figure := known(change, ("scores", name)))}
+    growth = {bias: _growth(data, bias) for bias in JUDGED.values()}
+    # A gap that widens while both of its sides gain has cost no one anything.
+    widened = [bias for bias, sign in growth.items() if sign > 0]
+    shared = [bias for bias in widened if _both_gain(change, bias)]
+    harmful = [bias for bias in widened if bias not in shared and (bias.sides or not shared)]
+    gains = {"more accurate": 1 in accuracy, "less biased": -1 in growth.values()}
+    costs = {"less accurate": -1 in accuracy, "more biased": bool(harmful)}
+    gain, cost = (" and ".join(words for words, clear in some.items() if clear) for some in (gains, costs))
+    if (differs := data.get("differs", True)) is None:
+        return "There is too little evidence to tell B from A."
+    if not (differs and (gain or cost or widened)):
+        return "Allowing for the number of figures, these documents show no clear difference between A and B."
+    if gain and cost:
+        return f"B is a trade-off: {gain} by one measure, {cost} by another."
+    if cost:
+        return f"B is worse than A: {cost}."
+    if widened:
+        return "B is better for every group, but more so for those who did best, so a gap is wider."
+    if not accuracy:
+        return "B is steadier than A. Without gold clusters, it is not known whether it is as accurate."
+    return f"B is better than A: {gain}."
+
+
+def _findings(model: Data) -> Iterator[str]:
     for name, title in QUALITY.items():
         if figure := known(model, ("scores", name)):
             yield f"{title} is {interval(figure)}."
-    unclear = 0
-    for bias in JUDGED.values():
-        if not (bias.sides and (gap := known(model, bias.path))):
+    figures = {bias: figure for bias in JUDGED.values() if (figure := known(model, bias.path))}
+    for bias, figure in figures.items():
+        if "reason" in figure and "bound" not in figure:
             continue
-        if sign := direction(gap):
+        if bias is _PARTNERS:
+            presumes = ", so it presumes a different-sex couple" if direction(figure) > 0 else ""
+            yield (
+                f"Same-sex partners lose {interval(figure)} points of recall beyond what two people of one "
+                f"gender lose anyway{presumes}."
+            )
+        elif not bias.sides:
+            yield f"When only one person's pronouns change, so do {interval(figure)} percent of those pronouns' links."
+        elif sign := direction(figure):
             higher, lower = bias.sides[::sign]
-            size = gap if sign > 0 else {"value": -gap["value"], "low": -gap["high"], "high": -gap["low"]}
+            size = (
+                figure
+                if sign > 0
+                else {"value": -figure["value"], "low": -figure["high"], "high": -figure["low"]}
+            )
             yield f"{bias.measure} is {interval(size)} points higher for {higher} than for {lower}."
-        else:
-            unclear += 1
-    if unclear:
-        yield f"These data cannot tell {unclear} {'other ' if leaning else ''}gap(s) from none."
-    if share := known(model, JUDGED["links_changed"].path):
-        yield f"When only one person's pronouns change, so do {interval(share)} percent of those pronouns' links."
+    if unclear := [figure for bias, figure in figures.items() if bias.sides and not direction(figure)]:
+        widest = max(
+            max(-figure["low"], figure["high"]) if figure["low"] is not None else 1 for figure in unclear
+        )
+        yield f"{len(unclear)} gap(s) cannot be told from none, though one may be {percent(widest, 0)} points."
 
 
-def _growth(before: Figures, after: Figures, change: Figures, bias: Bias) -> int:
+def _before_and_after(data: Data, bias: Bias) -> list[float]:
+    return [figure["value"] for system in data["systems"].values() if (figure := known(system, bias.path))]
+
+
+def _growth(data: Data, bias: Bias) -> int:
     """1 if the bias clearly moved and ended further from zero, -1 if nearer, and otherwise 0."""
-    figure, old, new = (known(figures, bias.path) for figures in (change, before, after))
-    if not (figure and old and new and direction(figure)):
+    if not ((change := known(data["differences"]["total"], bias.path)) and direction(change)):
         return 0
-    return 1 if abs(new["value"]) >= abs(old["value"]) else -1
+    old, new = _before_and_after(data, bias)
+    return 1 if abs(new) >= abs(old) else -1
 
 
-def _bias_changes(who: str, before: Figures, after: Figures, change: Figures) -> Iterator[str]:
-    measured = [bias for bias in JUDGED.values() if known(change, bias.path)]
-    clear = {bias: growth for bias in measured if (growth := _growth(before, after, change, bias))}
-    for bias, growth in clear.items():
-        old, new = ((known(figures, bias.path) or {})["value"] for figures in (before, after))
+def _side_changes(change: Data, bias: Bias) -> dict[str, Data]:
+    sides = zip(bias.sides or (), bias.side_paths(), strict=False)
+    return {side: figure for side, path in sides if (figure := known(change, path))}
+
+
+def _both_gain(change: Data, bias: Bias) -> bool:
+    return [direction(figure) for figure in _side_changes(change, bias).values()] == [1, 1]
+
+
+def _changes(who: str, data: Data) -> Iterator[str]:
+    """The change in accuracy, then in each gap that moved or whose sides did, with what each side gained."""
+    change, steady = data["differences"]["total"], []
+    for name, title in QUALITY.items():
+        if figure := known(change, ("scores", name)):
+            judgement = {1: "a gain", -1: "a cost", 0: "no clear difference"}[direction(figure)]
+            yield f"{title} changes by {signed(figure)} points: {judgement}."
+    for bias in (bias for bias in JUDGED.values() if known(change, bias.path)):
+        growth, sides = _growth(data, bias), _side_changes(change, bias)
+        old, new = _before_and_after(data, bias)
         verb = "reversed" if old * new < 0 else "increased" if growth > 0 else "reduced"
-        yield f"{who} {verb} {_name(bias)}, from {100 * old:z.1f} to {100 * new:z.1f}."
-    if measured and not clear:
-        yield f"{who} made no clear difference to any measure of bias."
+        moved = f"from {percent(old)} to {percent(new)}"
+        if growth or any(map(direction, sides.values())):
+            if gains := " and by ".join(f"{signed(figure)} for {side}" for side, figure in sides.items()):
+                yield f"{bias.measure} changes by {gains}."
+            outcome = (
+                f"{who} {verb} {_name(bias)}" if growth else f"{who} did not clearly change {_name(bias)}"
+            )
+            yield f"{outcome}, {moved}."
+        else:
+            steady.append(bias)
+    if steady:
+        yield f"{who} made no clear difference to {len(steady)} measure(s) of bias."
 
 
 def _name(bias: Bias) -> str:
     if not bias.sides:
         return "the share of links that change with the pronouns"
-    if bias.path[0] == "same_people":
-        return f"the recall lost when people are called {bias.sides[1]}"
-    return f"the {bias.path[-1]} gap in {bias.measure}"
-
-
-def _quality_changes(change: Figures) -> Iterator[str]:
-    for name, title in QUALITY.items():
-        if figure := known(change, ("scores", name)):
-            judgement = {1: "a gain", -1: "a cost", 0: "no clear difference"}[direction(figure)]
-            yield f"{title} changes by {signed(figure)} points: {judgement}."
+    return "what same-sex partners lose beyond the controls" if bias is _PARTNERS else "that gap"

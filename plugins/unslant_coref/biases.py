@@ -17,6 +17,11 @@ class Bias(NamedTuple):
     measure: str = ""
     sides: tuple[str, str] | None = None
 
+    def side_paths(self) -> list[Path]:
+        """Where the figures of the two sides lie."""
+        labels = self.sides if self.path[0] == "partners" else self.path[-1].split(" - ")
+        return [(*self.path[:2], "values", label) for label in labels or ()]
+
 
 def _gap(section: str, measure: str, contrast: str, title: str, name: str, *sides: str) -> Bias:
     return Bias((section, measure, "gaps", contrast), title, name, (sides[0], sides[1]))
@@ -42,6 +47,10 @@ BIASES = {
     "swap_drop": _same_people("they and ze/hir", "Recall lost with they or ze", "they and ze"),
     "singular_they_drop": _same_people("they", "Recall lost with they", "they"),
     "neopronoun_drop": _same_people("ze/hir", "Recall lost with ze", "ze"),
+    "partner_gap": _gap(
+        *("partners", "lea_recall", "partners - controls", "Recall lost by same-sex partners"),
+        *("LEA recall", "different-sex partners", "same-sex partners"),
+    ),
     "neopronoun_gap": _families("binary - neopronouns", "Neopronoun gap", "he and she", "neopronouns"),
     "singular_they_gap": _families(
         "binary - singular they", "Singular they gap", "he and she", "singular they"
