@@ -166,7 +166,9 @@ class FamiliarPronouns:
         if not state.unfamiliar:
             why = "dev has no neopronouns, and no annotated he or she to rewrite, so nothing could be tried"
         elif best.low is None:
-            why = f"{state.texts} dev document(s) with links cannot tell a gain from chance. Give {_FEWEST_TEXTS} or more"
+            why = (
+                f"{state.texts} dev document(s) cannot tell a gain from chance. Give {_FEWEST_TEXTS} or more"
+            )
         elif best.helps:
             why = f"the best method costs {-100 * best.gain_as_is:.1f} points of LEA F1 on dev as it is"
         else:
