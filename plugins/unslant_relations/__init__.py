@@ -58,6 +58,6 @@ def register_mitigators(register: Register) -> None:
 
 @hookimpl
 def register_rules(register: Register) -> None:
-    from unslant_relations.swapping.swaps import SwapNames
+    from unslant_relations.swapping.rule import SwapNames
 
     register("swap-names", SwapNames)

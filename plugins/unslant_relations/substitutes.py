@@ -1,25 +1,19 @@
 """The bias term of name averaging: what the model says when other names stand in the same sentence."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
 from pydantic import BaseModel, PositiveInt, TypeAdapter
 
-from unslant import Pair
+from unslant import Pair, Span
 from unslant_relations.logits import Floats, log_softmax
-from unslant_relations.swapping.given_names import Gender
 from unslant_relations.swapping.kinds import Kinds, swappable
-from unslant_relations.swapping.names import Name, NamePool, Words, draw, pick
-from unslant_relations.swapping.occurrences import (
-    Slot,
-    exact_slots,
-    find_slots,
-    renaming,
-    sentence_genders,
-    title_gender,
-)
+from unslant_relations.swapping.names import Name, Words, draw
+from unslant_relations.swapping.occurrences import Slot, find_slots, starts_of
+from unslant_relations.swapping.pools import NamePool
+from unslant_relations.swapping.spellings import stems
+from unslant_relations.swapping.substitution import context_gender, renaming, starting_at
 from unslant_relations.swapping.swaps import Swaps, TaggerOption
 
 _MOST_NAMES = 64  # of each kind; a saved debiaser holds them
@@ -41,7 +35,7 @@ def votes(logits: Floats) -> Floats:
 
 class _Saved(BaseModel):
     version: Literal[2]
-    names: dict[str, list[Name]]
+    names: Mapping[str, Sequence[Name]]
     people: list[str]
 
 
@@ -55,13 +49,14 @@ class Substitutes:
         """
         self._count, self._similar = count, similar
         self._kinds = Kinds.of_option(tagger)
-        self._pool = NamePool({})
-        self._people: frozenset[str] = frozenset()
-        self._version = 2
+        self.set_state({"names": {}})
 
     def fit(self, pairs: Sequence[Pair]) -> None:
         swaps = Swaps([pair.without_gold() for pair in pairs], self._kinds)
-        self._pool, self._people, self._version = swaps.pool.for_mitigator(_MOST_NAMES), swaps.person_kinds, 2
+        names = swaps.pool.for_mitigator(_MOST_NAMES).by_kind
+        self.set_state(
+            _Saved(version=2, names=names, people=sorted(swaps.person_kinds)).model_dump(mode="json")
+        )
 
     def substitute_names(self) -> set[Words]:
         """The stress test keeps away from these."""
@@ -81,23 +76,27 @@ class Substitutes:
         for number in range(self._count):
             names: list[Name | None] = []
             for own, at in zip(choices, first, strict=True):
-                names.append(pick(own, (at + number / self._count) % 1, [n.words for n in names if n]))
-            edits = renaming(slots, names)
-            copies.append(bare.edit(edits if self._version > 1 else [replace(e, gaps=None) for e in edits]))
+                ordered = starting_at(own, (at + number / self._count) % 1)
+                new = (
+                    name
+                    for name in ordered
+                    if name not in names and not starts_of(stems(name.words), context)
+                )
+                names.append(next(new, None))
+            copies.append(bare.edit(renaming(pair.tokens, slots, names)))
         return copies
 
     def _slots(self, pair: Pair) -> list[Slot]:
         kinds = [(self._kinds.of(pair, role, span), span) for role, span in swappable(pair)]
         # What a tagger does not take for a name stays.
-        mentions = [(k.name, span) for k, span in kinds if k.basis != "role" or not self._kinds.has_tagger]
-        if self._version == 1:
-            return exact_slots(pair, mentions)
+        mentions = [
+            Span(*s.bounds, k.name) for k, s in kinds if k.basis != "role" or not self._kinds.has_tagger
+        ]
         return find_slots(pair, mentions, self._people, self._kinds.entities(pair))
 
     def _choices(self, pair: Pair, slot: Slot) -> Sequence[Name]:
-        names = self._pool.fitting(
-            slot.kind, _gender(pair, slot) if slot.person else None, long=slot.shortened
-        )
+        gender = context_gender(pair.tokens, slot) if slot.person else None  # the real name has no say
+        names = self._pool.fitting(slot.kind, gender, long=slot.shortened)
         alike = [name for name in names if _shape(name.words) == _shape(slot.words)] if self._similar else []
         return alike if len(alike) >= self._count else names
 
@@ -106,21 +105,19 @@ class Substitutes:
         return mean
 
     def get_state(self) -> dict[str, Any]:
-        by_kind = self._pool.by_kind
-        if self._version == 1:
-            return {"names": {kind: [list(name.words) for name in own] for kind, own in by_kind.items()}}
-        names = {kind: list(own) for kind, own in by_kind.items()}
-        return _Saved(version=2, names=names, people=sorted(self._people)).model_dump(mode="json")
+        return self._state
 
     def set_state(self, state: Mapping[str, Any]) -> None:
+        self._state = dict(state)
         if "version" in state:
             saved = _Saved.model_validate(state)
-            self._pool, self._people, self._version = NamePool(saved.names), frozenset(saved.people), 2
-            return
-        # The first version knew no short forms, spacing or gender, and goes on predicting without them.
-        words = TypeAdapter(dict[str, list[Words]]).validate_python(state["names"])
-        self._pool = NamePool({kind: list(map(Name.spaced, own)) for kind, own in words.items()})
-        self._people, self._version = frozenset(), 1
+            self._pool, self._people = NamePool(saved.names), saved.people
+        else:  # the first version knew no spacing or gender
+            words = TypeAdapter(dict[str, list[Words]]).validate_python(state["names"])
+            self._pool, self._people = (
+                NamePool({k: list(map(Name.spaced, own)) for k, own in words.items()}),
+                [],
+            )
 
 
 class Votes(Substitutes):
@@ -134,15 +131,9 @@ class Votes(Substitutes):
 def _context(tokens: Words, slots: Sequence[Slot]) -> Words:
     """The sentence with an empty word for each name."""
     context = list(tokens)
-    for place in sorted((place for slot in slots for place in slot.places), reverse=True):
+    for place in sorted((place for slot in slots for place in slot.occurrences), reverse=True):
         context[place.start : place.end] = [""]
     return tuple(context)
-
-
-def _gender(pair: Pair, slot: Slot) -> Gender | None:
-    """The gender that the context asks for. The real name has no say."""
-    pronouns = sentence_genders(pair.tokens)
-    return title_gender(pair.tokens, slot) or (pronouns.pop() if len(pronouns) == 1 else None)
 
 
 def _shape(name: Words) -> tuple[int, bool, bool, bool]:

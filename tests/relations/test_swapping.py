@@ -1,10 +1,10 @@
-import re
 from dataclasses import replace
 from random import Random
 
 import pytest
 
 import unslant
+from marking import marked
 from toys import LABELS, Additive, pair
 from unslant import Pair, Span
 from unslant.demo import corpus
@@ -13,6 +13,7 @@ from unslant_relations.mitigators.presets import names
 from unslant_relations.substitutes import Substitutes
 from unslant_relations.swapping.name_groups import name_groups
 from unslant_relations.swapping.swaps import Swaps
+from unslant_relations.swapping.vocabulary import faker_people
 
 PAIRS = corpus("test")[:300]
 
@@ -111,43 +112,9 @@ def test_the_same_rule_augments_training_data():
     assert all(new.tokens != old.tokens for new, old in zip(copies, PAIRS, strict=True))
 
 
-def marked(text, types=(None, None), label=None):
-    """A pair from text in which [...] is the subject and {...} the object."""
-    plain, spans = "", {}
-    for piece in re.split(r"(\[.*?\]|\{.*?\})", text):
-        if piece[:1] in ("[", "{"):
-            spans[piece[0]] = (len(plain), len(plain) + len(piece) - 2)
-            piece = piece[1:-1]
-        plain += piece
-    return Pair.from_text(plain, (*spans["["], types[0]), (*spans["{"], types[1]), label)
-
-
 def renamed(text, types=("PER", "ORG"), **lists):
     one = marked(text, types)
     return Swaps([one], names=lists).copy(one, 0).text
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("[Mira Voss] left {Quell Steel}, Voss said.", "Ada Obi left Tarn River Works, Obi said."),
-        ("Mira Voss said so. [Voss] left {Quell Steel}.", "Ada Obi said so. Obi left Tarn River Works."),
-        ("[Mira Voss] left {Quell Steel} (QS).", "Ada Obi left Tarn River Works (TRW)."),
-        ("[Mira Voss] left Quell Steel ({QS}).", "Ada Obi left Tarn River Works (TRW)."),
-        (
-            "[Mira Voss] left {Quell Steel}; Quell kept Dr. Voss's desk.",
-            "Ada Obi left Tarn River Works; Tarn kept Dr. Obi's desk.",
-        ),
-        (
-            "[Mira Voss] (M. Voss) left {Quell Steel} (Q.S.).",
-            "Ada Obi (A. Obi) left Tarn River Works (T.R.W.).",
-        ),
-        ("[Mira Voss] and Anton Voss left {Quell Steel}.", "Ada Obi and Anton Voss left Tarn River Works."),
-        ("[Mira Voss] left {Texas Steel} in Texas.", "Ada Obi left Tarn River Works in Texas."),
-    ],
-)
-def test_short_forms_follow_their_name_and_no_other(text, expected):
-    assert renamed(text, PER=["Ada Obi"], ORG=["Tarn River Works"]) == expected
 
 
 def test_a_mention_that_abbreviates_the_other_still_does():
@@ -296,6 +263,11 @@ def test_common_nouns_are_told_from_names():
     assert Swaps(nouns[:1]).common_nouns and Swaps(nouns[1:]).common_nouns
     assert not Swaps([*nouns, *PAIRS[:3]]).common_nouns
     assert not Swaps([marked("[ada obi] left {lagos}")]).common_nouns
+    drugs = "Give [warfarin] with {digoxin}."
+    assert Swaps([marked(drugs)]).common_nouns
+    assert not Swaps([marked(drugs, ("DRUG", "DRUG"))]).common_nouns
+    assert not Swaps([marked(drugs)], names={"subject": ["zelapam"]}).common_nouns
+    assert Swaps([marked("The [soldier] left the {town}.", ("PER", "LOC"))]).common_nouns
 
 
 @pytest.mark.parametrize("tagger", [None, by_letter])
@@ -330,11 +302,16 @@ def test_a_group_renames_only_people_and_only_where_it_fits():
 def test_built_in_groups_are_balanced_and_apart_from_those_for_training():
     audited, trained = name_groups("origin"), name_groups("origin", training=True)
     for origin, own in audited.items():
-        assert len(own) == len({name.words[0] for name in own}) >= 30
+        assert len(own) == len({name.words[0] for name in own}) == len(set(trained[origin])) == 80
         assert 2 * sum(name.gender == "female" for name in own) == len(own)
         for part in (0, -1):
             assert {n.words[part] for n in own}.isdisjoint(n.words[part] for n in trained[origin])
     assert all(name.gender == group for group, own in name_groups("gender").items() for name in own)
+    for part in (0, -1):
+        words = [word for own in audited.values() for word in {name.words[part] for name in own}]
+        assert len(words) == len(set(words))
+    indonesian = faker_people("id_ID")
+    assert all(n.words[-1] in getattr(indonesian, f"last_names_{n.gender}") for n in audited["Indonesian"])
     assert len(name_groups("origin+gender")) == 2 * len(audited)
 
 

@@ -5,9 +5,15 @@ from collections.abc import Sequence
 from functools import cache
 from random import Random
 
-from unslant_relations.swapping.given_names import Gender, faker_people, given_names
 from unslant_relations.swapping.kinds import Category
 from unslant_relations.swapping.names import Name, form_of
+from unslant_relations.swapping.vocabulary import (
+    Gender,
+    faker_people,
+    given_names,
+    ordinary_words,
+    place_class,
+)
 
 _FIRM_ENDINGS = ("Group", "Company", "Partners", "Holdings", "Industries", "Associates", "Corporation")
 _TOWN_OPENINGS = ("North", "East", "West", "South", "New", "Lake", "Port")
@@ -51,18 +57,20 @@ def _person(old: Name, size: int, gender: Gender | None, random: Random) -> Name
     surname = random.choice(_listed("last_names"))
     if size > 1:
         return Name.spaced((*given, surname))._replace(gender=gender)
-    is_given_name = old.words[0] in given_names() and old.words[0] not in _listed("last_names")
+    is_given_name = old.words[0].capitalize() in given_names() and old.words[0] not in _listed("last_names")
     return Name((given[0] if is_given_name else surname,), (), gender)
 
 
 @cache
 def _listed(attribute: str) -> Sequence[str]:
-    return sorted(name for name in getattr(faker_people("en_US"), attribute) if name.isalpha())
+    """Without the names that also read as a word or a place, such as Young and Jordan."""
+    names = filter(str.isalpha, getattr(faker_people("en_US"), attribute))
+    return sorted(name for name in names if name.lower() not in ordinary_words() and not place_class(name))
 
 
 def _of_like_shape(old: Name, random: Random) -> Name:
     """ "IL-2 receptor" may become "KD-7 tamoveri": capitals, digits and hyphens stay where they were."""
-    kept = [n for n, word in enumerate(old.words) if _PIECE.search(word) or word in "-/"] or [0]
+    kept = [n for n, word in enumerate(old.words) if _PIECE.search(word) or word in "-/"]
     words = (
         word if word in _SMALL_WORDS else _PIECE.sub(lambda piece: _made_up(piece[0], random), word)
         for word in (old.words[n] for n in kept)

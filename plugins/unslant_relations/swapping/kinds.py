@@ -3,30 +3,37 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from unslant import Document, Pair, Span, Tagger
+from unslant.support import Record
 from unslant.tasks import as_tagger, tag
-from unslant_relations.swapping.given_names import given_names
 from unslant_relations.swapping.names import Words, form_of
+from unslant_relations.swapping.vocabulary import MONTHS, PRONOUNS, given_names, ordinary_words
 
 Category = Literal["person", "place", "organisation", "value"]
 Basis = Literal["types", "tagger", "label", "role", "lists"]
 
-# TACRED marks pronouns as mentions. They are not names, and a name in their place breaks the sentence.
-_PRONOUNS = frozenset(
-    "i me my we us our you your he him his himself she her hers herself it its they them their who whose".split()  # noqa: SIM905
-)
-_TYPE_SPELLINGS: dict[Category, str] = {
-    "person": "per pers person peop people human patient doctor author writer politician scientist researcher "
-    "artist musicalartist actor athlete personname",
-    "place": "loc location gpe place city town country state province stateorprovince region fac facility geo",
-    "organisation": "org organisation organization company corporation corp firm business institution university "
-    "school hospital team band party politicalparty agency employer",
+# The first spellings of each category mean the same. The others are narrower types.
+_SYNONYMS: dict[Category, str] = {
+    "person": "per pers person peop people human",
+    "place": "loc location gpe place geo",
+    "organisation": "org organisation organization",
+}
+_NARROWER: dict[Category, str] = {
+    "person": "name firstname lastname surname patient doctor author writer politician scientist researcher "
+    "artist musicalartist actor athlete",
+    "place": "city town country state province stateorprovince region fac facility",
+    "organisation": "company corporation corp firm business institution university school hospital team band party "
+    "politicalparty agency employer",
     "value": "date time duration age year num number cardinal ordinal quantity percent percentage money amount "
     "dosage dose strength frequency url email phone title",
 }
-_CATEGORIES = {word: category for category, words in _TYPE_SPELLINGS.items() for word in words.split()}
+_BROAD_TYPES, _NARROW_TYPES = (
+    {word: category for category, words in table.items() for word in words.split()}
+    for table in (_SYNONYMS, _NARROWER)
+)
 # Of a kind's names, the share that open with a given name where the kind is people. Places and firms reach 0.2.
 _GIVEN_NAME_SHARE = 0.4
 
@@ -42,29 +49,55 @@ def swappable(pair: Pair) -> list[tuple[str, Span]]:
     """The mentions that can be swapped, each with its role."""
     if pair.subject.overlaps(pair.object) and pair.subject.bounds != pair.object.bounds:
         return []
-    return [
-        (role, span)
-        for role, span in (("subject", pair.subject), ("object", pair.object))
-        if (name := pair.words(span))
-        and (" ".join(name).lower() not in _PRONOUNS or name[0] in ("US", "WHO", "IT"))
-    ]
+    mentions = ("subject", pair.subject), ("object", pair.object)
+    return [(role, span) for role, span in mentions if not _is_pronoun_or_blank(pair.words(span))]
 
 
-def category_of(kind: str) -> Category | None:
-    """What an entity type stands for, however it is spelt: PER, Peop, `person`, `STATE_OR_PROVINCE`."""
-    letters = re.sub(r"[\W_]", "", kind).lower()
-    return _CATEGORIES.get(letters) or _CATEGORIES.get(letters.removesuffix("s"))
-
-
-def is_name(kind: str, words: Words) -> bool:
-    """Dates, numbers and pronouns are not names."""
+def _is_pronoun_or_blank(words: Words) -> bool:
+    """TACRED marks pronouns as mentions. A name in their place breaks the sentence."""
     text = " ".join(words)
-    is_pronoun = text.lower() in _PRONOUNS and text not in ("US", "WHO", "IT")
-    return category_of(kind) != "value" and any(map(str.isalpha, text)) and not is_pronoun
+    return not text.strip() or (text.lower() in PRONOUNS and text not in ("US", "WHO", "IT"))
 
 
-def is_place(kind: str) -> bool:
-    return category_of(kind) == "place"
+@lru_cache(maxsize=1024)
+def common_spelling(kind: str) -> str:
+    """The same for PER, Peop and `/people/person`, and for DRUG and `drug_name`."""
+    parts = [kind] if " " in kind else re.split(r"[\W_]", kind)
+    letters = re.sub(r"[\W_]", "", kind).lower()
+    letters = letters if letters in _NARROW_TYPES else letters.removesuffix("name")
+    broad = (_BROAD_TYPES.get(part.lower().removesuffix("s")) for part in (letters, *parts))
+    return next(filter(None, broad), letters)
+
+
+@lru_cache(maxsize=1024)
+def category_of(kind: str) -> Category | None:
+    """What an entity type stands for, if it is a usual one."""
+    spelling = common_spelling(kind)
+    return _BROAD_TYPES.get(spelling) or _NARROW_TYPES.get(spelling)
+
+
+def is_ordinary(words: Words) -> bool:
+    """Whether these are everyday words in lower case, such as "the company"."""
+    return all(word in ordinary_words() or word.removesuffix("s") in ordinary_words() for word in words)
+
+
+def is_name(record: Record, mention: Span) -> bool:
+    """Dates, numbers and pronouns are not names, nor is "the company"."""
+    words, category = record.words(mention), category_of(mention.type or "")
+    text = "".join(words)
+    if category == "value" or _is_pronoun_or_blank(words) or not any(map(str.isalpha, text)):
+        return False
+    if category:
+        return not is_ordinary(words) or "".join(record.tokens).islower()
+    return not (MONTHS.intersection(map(str.lower, words)) and any(map(str.isdigit, text)))
+
+
+def looks_like_a_person(record: Record, mention: Span) -> bool:
+    """For a mention whose type does not say."""
+    words = record.words(mention)
+    if category_of(mention.type or "") or not 1 < len(words) < 4 or not all(map(str.istitle, words)):
+        return False
+    return words[0] in given_names() and not is_ordinary((words[-1].lower(),))
 
 
 def is_people(kind: str, names: Collection[Words]) -> bool:

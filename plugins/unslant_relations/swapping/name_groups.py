@@ -8,9 +8,9 @@ from pathlib import Path
 
 from unslant import UnslantError
 from unslant.support import NameLists
-from unslant_relations.swapping.given_names import GENDERS, Gender, faker_people, given_names
-from unslant_relations.swapping.names import Name, draw, read_lists
-from unslant_relations.swapping.occurrences import name_gender
+from unslant_relations.swapping.names import Name, draw
+from unslant_relations.swapping.pools import as_person, read_lists
+from unslant_relations.swapping.vocabulary import GENDERS, Gender, faker_people, given_names
 
 # Faker's locales that have names in the Latin script, with the given names by gender.
 ORIGINS = {
@@ -26,7 +26,18 @@ ORIGINS = {
     "Chinese": ("zh_TW",),
     "Japanese": ("ja_JP",),
 }
-_MOST_NAMES = 200  # of a group
+# Faker has too few romanised Japanese given names for a group as large as the others.
+_MORE_JAPANESE = {
+    "first_names_female": "Ayaka Ayano Ayumi Chieko Chinatsu Emiko Eriko Etsuko Fumiko Hanako Harumi Hiroko Hitomi "
+    "Honoka Junko Kanako Kaori Kazuko Keiko Kiyoko Kumiko Kyoko Machiko Madoka Manami Mariko Masako Mayumi Megumi "
+    "Michiko Midori Misaki Miyuki Nanako Naoko Natsumi Noriko Nozomi Reiko Ritsuko Sachiko Sakura Saori Satoko "
+    "Sayaka Sayuri Setsuko Shiori Shizuka Sumiko Takako Tomoko Toshiko Yasuko Yoshiko Yukari Yukiko Yuriko",
+    "first_names_male": "Akihiko Akio Daichi Daisuke Eiji Fumio Haruto Hayato Hideaki Hideki Hideo Hiroki Hiroyuki "
+    "Hitoshi Ichiro Isamu Jiro Junichi Katsuo Kazuki Kazuo Kazuya Keisuke Kenji Kenta Kiyoshi Koichi Koji Masahiro "
+    "Masaki Masao Masaru Noboru Nobuo Ryota Satoshi Shigeru Shinichi Shinji Susumu Tadashi Takahiro Takashi Takeshi "
+    "Takumi Takuya Tatsuya Tetsuya Toru Toshio Yasuo Yoshio Yuji Yusuke",
+}
+_NAMES_OF_A_GENDER = 40  # in each origin
 _TRAINING_SHARE = 0.25
 
 
@@ -41,14 +52,14 @@ def name_groups(groups: str | NameLists, *, training: bool = False) -> dict[str,
         if groups == "origin":
             return {origin: _in_turn(own.values()) for origin, own in by_origin.items()}
         if groups == "gender":
-            return {g: _in_turn(own[g] for own in by_origin.values())[:_MOST_NAMES] for g in GENDERS}
+            return {g: _in_turn(own[g] for own in by_origin.values()) for g in GENDERS}
         return {f"{origin}, {g}": list(own[g]) for origin, own in by_origin.items() for g in GENDERS}
     if not isinstance(groups, Mapping) and not Path(groups).expanduser().exists():
         raise UnslantError(
             f"Name groups are origin, gender, origin+gender or a JSON file, and there is no file {str(groups)!r}."
         )
-    lists = {group: dict.fromkeys(map(Name.from_text, own)) for group, own in read_lists(groups).items()}
-    return {group: [n._replace(gender=name_gender(n.words)) for n in own] for group, own in lists.items()}
+    lists = read_lists(groups).items()
+    return {group: list(dict.fromkeys(as_person(Name.from_text(n)) for n in own)) for group, own in lists}
 
 
 def _in_turn(lists: Iterable[list[Name]]) -> list[Name]:
@@ -59,38 +70,41 @@ def _in_turn(lists: Iterable[list[Name]]) -> list[Name]:
 
 @cache
 def _people(origin: str, training: bool) -> Mapping[Gender, list[Name]]:
-    """As many women as men. No given name repeats, and a surname only where the origin's list runs out."""
-    # Names that are common in English, such as India's "Joshua", would blur the other groups.
-    english = (
-        set() if origin == "English" else {n for g in GENDERS for n in _listed("English", f"first_names_{g}")}
-    )
+    """As many names for each origin and gender. In an audit's groups no given name repeats."""
 
-    def usable(names: Iterable[str]) -> list[str]:
+    def usable(attribute: str) -> list[str]:
+        # A name that two origins list, such as India's "Joshua", would blur both.
+        others = (_listed(other, attribute) for other in ORIGINS if other != origin)
+        names = _listed(origin, attribute).difference(*others)
         own = (name for name in names if (draw("training", name) < _TRAINING_SHARE) == training)
         return sorted(own, key=lambda name: draw("order", name))
 
-    given = [
-        usable(n for n in _listed(origin, f"first_names_{g}") - english if given_names().get(n) == g)
-        for g in GENDERS
-    ]
-    surnames = usable(_listed(origin, "last_names"))
-    people: dict[Gender, list[Name]] = {gender: [] for gender in GENDERS}
-    for row, both in zip(range(_MOST_NAMES // 2), zip(*given, strict=False), strict=False):
-        for column, (gender, name) in enumerate(zip(GENDERS, both, strict=True)):
-            surname = surnames[(2 * row + column) % len(surnames)]
-            people[gender].append(Name.from_text(f"{name} {surname}", gender))
+    people = {}
+    for gender in GENDERS:
+        given = [
+            name for name in usable(f"first_names_{gender}") if given_names().get(name, gender) == gender
+        ]
+        surnames = usable(f"last_names_{gender}")[:: 1 if gender == "female" else -1]
+        # Where a list runs out, each of its names is joined to another of the other list.
+        rows = (divmod(row, len(given)) for row in range(_NAMES_OF_A_GENDER))
+        step = len(given) if len(surnames) >= _NAMES_OF_A_GENDER else 1
+        people[gender] = [
+            Name.from_text(f"{given[n]} {surnames[(n + lap * step) % len(surnames)]}", gender)
+            for lap, n in rows
+        ]
     return people
 
 
 @cache
 def _listed(origin: str, attribute: str) -> set[str]:
-    """The one-word names of one of Faker's lists, romanised where it has that."""
-    romanised = attribute.replace("_names", "_romanized_names")
-    lists = (
-        getattr(people, romanised, getattr(people, attribute))
-        for people in map(faker_people, ORIGINS[origin])
-    )
-    names = (unicodedata.normalize("NFC", name) for name in chain.from_iterable(lists))
-    return {
-        name.capitalize() if name.isupper() else name for name in names if name.replace("-", "").isalpha()
-    }
+    """The one-word names of Faker's lists, romanised where it has that. Few origins have surnames by gender."""
+    kind = attribute if attribute.startswith("first") else "last_names"
+    wanted = (kind.replace("_names", "_romanized_names"), attribute, kind)
+    lists = [
+        set(next(vars(p)[a] for a in wanted if a in vars(p))) for p in map(faker_people, ORIGINS[origin])
+    ]
+    # The surnames of the United States are of all origins, so they must be British too.
+    found = set.intersection(*lists) if (origin, kind) == ("English", "last_names") else set.union(*lists)
+    found.update(_MORE_JAPANESE.get(attribute, "").split() if origin == "Japanese" else ())
+    names = (unicodedata.normalize("NFC", name) for name in found if name.replace("-", "").isalpha())
+    return {name.capitalize() if name.isupper() else name for name in names}

@@ -1,307 +1,405 @@
-"""Where a name stands in a sentence, in full or in a short form, and the edits that put another in its place."""
+"""Finds every place where a text has a name, and tells it from words and other names that are spelt the same."""
 
-import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
-from itertools import combinations
-from typing import Literal, NamedTuple
+from functools import cached_property, lru_cache
 
-from unslant import Edit, Pair, Span
+from unslant import Pair, Span
 from unslant.support import Record
-from unslant_relations.swapping.given_names import Gender, given_names
-from unslant_relations.swapping.kinds import is_place
-from unslant_relations.swapping.names import Name, Words
-
-Short = Literal["full", "first", "last", "first-last", "initial-last", "initials", "dotted", "all-initials"]
-
-
-def _set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
-_GENDERED_TITLES: dict[str, Gender] = {
-    **dict.fromkeys(
-        _set("Mrs Ms Miss Lady Dame Madam Madame Queen Princess Duchess Sister Mother"), "female"
-    ),
-    **dict.fromkeys(_set("Mr Sir Lord King Prince Duke Brother Father"), "male"),
-}
-_PRONOUNS: dict[Gender, frozenset[str]] = {
-    "female": _set("she her hers herself she's she’s She Her She's She’s SHE HER"),
-    "male": _set("he him his himself he's he’s He His He's He’s HE HIM HIS"),
-}
-_TITLES = _GENDERED_TITLES.keys() | _set(
-    "Mx Dr Prof Professor President Senator Sen Rep Gov Governor Mayor Judge Justice Minister Secretary Chairman "
-    "Chancellor General Gen Col Capt Captain Lt Sgt Officer Rev Bishop Pope Emperor Coach"
+from unslant_relations.swapping.kinds import Category, category_of
+from unslant_relations.swapping.names import Words
+from unslant_relations.swapping.spellings import (
+    SUFFIXES,
+    Form,
+    Occurrence,
+    abbreviates,
+    affixes,
+    is_verb,
+    name_within,
+    spellings,
+    stem,
+    stems,
 )
-_OPENERS = _TITLES | {"", "The", "the"}
-_SUFFIXES = _set("Jr Jr. Sr Sr. II III IV . ,")
-_JOINERS = _set("of for and the & on in de")
-# First words that do not name an organisation by themselves.
-_GENERAL = _set(
-    "The A An In On At To My Our One All "
-    "New North South East West Northern Southern Eastern Western Central United National International "
-    "General Royal Federal State University First Great Grand Saint St San World"
+from unslant_relations.swapping.vocabulary import (
+    ARTICLES,
+    DEGREES,
+    GENDERED_TITLES,
+    MONTHS,
+    PRONOUNS,
+    TITLES,
+    given_names,
+    ordinary_words,
+    place_class,
+    word_set,
 )
-_INITIALS: tuple[Short, ...] = ("all-initials", "initials", "dotted")
-_POSSESSIVE = re.compile(r"['’]s$")
-_VOWEL_SOUND = re.compile(r"(?!uni|eu|ukr|u\.?s\b)[aeiou]", re.IGNORECASE)
-_FULL_STOP = re.compile(r"[^\W\d_]{5}\.$")  # shorter words, such as "Corp.", are abbreviations
 
-
-class Place(NamedTuple):
-    """The words `start:end` are a form of the name, with an `ending` such as 's on the last."""
-
-    start: int
-    end: int
-    short: Short = "full"
-    ending: str = ""
+_OPENING_BRACKETS, _CLOSING_BRACKETS = word_set("( [ -LRB-"), word_set(") ] -RRB- , ;")
+_BEFORE_A_SENTENCE = word_set(". ! ? : \" “ `` '' ”") | {""}
+_BEFORE_A_PLACE_OR_TIME = word_set(
+    "in near outside across throughout since until during last next early late"
+)
+_BEFORE_ANYTHING = word_set("to from at of on by for into through around toward towards visit visited left")
+_EVERYDAY_ABBREVIATIONS = word_set("US U.S UK U.K TV AM PM OK IT ID CEO DNA") | DEGREES
+_SHORT_TITLES = word_set("mr mrs ms mx dr prof sen rep gov gen col capt lt sgt rev st")
+_BESIDE_A_NAME = TITLES | SUFFIXES | word_set("province county district region")
+_FIRST_UNSPACED_LETTER = "\u2e80"  # from here on are the scripts of Chinese, Japanese and Korean
 
 
 @dataclass
 class Slot:
-    """One name of a sentence, and every place that it has there."""
+    """One name of a text, in its fullest form, and every place that it has there."""
 
     kind: str
     words: Words
-    person: bool = False
-    places: list[Place] = field(default_factory=list)
+    category: Category | None
+    occurrences: list[Occurrence] = field(default_factory=list)
+
+    @property
+    def person(self) -> bool:
+        return self.category == "person"
 
     @property
     def shortened(self) -> bool:
-        return any(place.short != "full" for place in self.places)
-
-
-def exact_slots(
-    pair: Record, mentions: Sequence[tuple[str, Span]], people: Collection[str] = ()
-) -> list[Slot]:
-    """A slot for each of the mentions (given with their kinds), with its word-for-word repeats."""
-    slots: dict[Words, Slot] = {}
-    for kind, span in mentions:
-        words = pair.words(span)
-        places = slots.setdefault(words, Slot(kind, words, kind in people)).places
-        if Place(*span.bounds) not in places:
-            places.append(Place(*span.bounds))
-    repeated = [words for words in slots if pair.tokens.count(words[0]) > 1]
-    taken = _taken(pair, slots.values()) if repeated else set()
-    for words in sorted(repeated, key=len, reverse=True):
-        for start in (i for i, word in enumerate(pair.tokens) if word == words[0] and i not in taken):
-            end = start + len(words)
-            if pair.tokens[start:end] == words and _is_free(start, end, taken, getattr(pair, "entities", ())):
-                slots[words].places.append(Place(start, end))
-                taken.update(range(start, end))
-    return list(slots.values())
+        return any(each.form != "full" for each in self.occurrences)
 
 
 def find_slots(
-    pair: Record, mentions: Sequence[tuple[str, Span]], people: Collection[str], entities: Sequence[Span]
+    record: Record, mentions: Sequence[Span], people: Collection[str], entities: Sequence[Span]
 ) -> list[Slot]:
-    """As `exact_slots`, with short forms too: "Mira Voss ... Voss" is one slot, whichever is the mention."""
-    slots = exact_slots(pair, mentions, people)
-    if not _may_have_short_forms(pair, slots):
-        return slots
-    for short, long in combinations(sorted(slots, key=lambda slot: len(slot.words)), 2):
-        if short not in slots:
-            continue
-        # Two firms that share a word, such as Square and Square Enix, are often two firms.
-        if form := _form_in(long, short.words, initials_only=not (short.person and long.person)):
-            long.places += [place._replace(short=form) for place in short.places]
-            slots.remove(short)
-    taken = _taken(pair, slots)
-    for slot in slots:
-        _lengthen(slot, pair.tokens, entities, taken)
-        _add_short_forms(slot, pair.tokens, entities, taken)
-    return slots
+    """The names of the mentions, in their order. "Mira Voss ... Voss" is one, whichever is the mention.
+
+    A name is left out if the text has a word that may or may not be that name, since no swap is then sure.
+
+    Args:
+        record: The text.
+        mentions: Spans that do not overlap in part, with their kinds as types.
+        people: The kinds that are people, beside the usual ones.
+        entities: All that is marked in the text. "York" inside the entity "New York" is not the mention "York".
+    """
+    search = _Search(record, mentions, people, entities)
+    # People and long names come first, so that they claim their short forms.
+    order = sorted(mentions, key=lambda m: (search.category(m) != "person", m.start - m.end, m.start))
+    slots = {mention: search.slot(mention) for mention in dict.fromkeys(order)}
+    return [slot for mention in dict.fromkeys(mentions) if (slot := slots[mention])]
 
 
-def renaming(slots: Sequence[Slot], names: Sequence[Name | None]) -> list[Edit]:
-    edits = []
-    for slot, name in zip(slots, names, strict=True):
-        if name is not None:
-            for start, end, short, ending in slot.places:
-                words, gaps, _ = _shortened(name, short)
-                edits.append(Edit(start, end, (*words[:-1], words[-1] + ending), gaps=gaps))
-    return edits
+@lru_cache(maxsize=64)  # a sentence often has many pairs
+def positions_of_stems(tokens: Words) -> Mapping[str, Sequence[int]]:
+    positions: dict[str, list[int]] = {}
+    for position, each in enumerate(map(stem, tokens)):
+        positions.setdefault(each, []).append(position)
+    return positions
 
 
-def reads_well(tokens: Words, slot: Slot, name: Name) -> bool:
-    """Whether the name avoids "an Spanish", "the The Hague", and a full stop that it took from another sentence."""
-    place = slot.places[0]
-    before, first = _word_before(tokens, place.start).lower(), name.words[0]
-    if before in ("a", "an", "the") and first.lower() in ("a", "an", "the"):
-        return False
-    if before in ("a", "an") and (before == "an") != bool(_VOWEL_SOUND.match(first)):
-        return False
-    return place.end == len(tokens) or not _FULL_STOP.search(name.words[-1])
+@lru_cache(maxsize=64)
+def _has_initials(tokens: Words) -> bool:
+    return any(word[:1].isupper() and (word[1:2].isupper() or word[1:2] == ".") for word in tokens)
 
 
-def sentence_genders(tokens: Words) -> set[Gender]:
-    """The genders of a sentence's pronouns."""
-    return {gender for gender, pronouns in _PRONOUNS.items() if not pronouns.isdisjoint(tokens)}
+def starts_of(spelling: Words, tokens: Words) -> list[int]:
+    """Where the text has these stems."""
+    starts = positions_of_stems(tokens).get(spelling[0], ())
+    return [start for start in starts if stems(tokens[start : start + len(spelling)]) == spelling]
 
 
-def title_gender(tokens: Words, slot: Slot) -> Gender | None:
-    """The gender of a title such as Mrs. before any of the name's places."""
-    titles = (_word_before(tokens, place.start) for place in slot.places)
-    return next((_GENDERED_TITLES[title] for title in titles if title in _GENDERED_TITLES), None)
+def word_before(tokens: Words, start: int) -> str:
+    """The word before a place, past the stop of "Mr ." or "K ."."""
+    if start > 1 and tokens[start - 1] == ".":
+        word = tokens[start - 2]
+        return word if word.lower() in _SHORT_TITLES or (len(word) == 1 and word.isupper()) else "."
+    return tokens[start - 1] if start else ""
 
 
-def name_gender(words: Words) -> Gender | None:
-    """The gender that a person's name signals, by its title or its given name."""
-    first = words[0].rstrip(".")
-    return _GENDERED_TITLES.get(first) or given_names().get(_without_titles(words)[0])
+def opens_sentence(tokens: Words, start: int) -> bool:
+    return word_before(tokens, start) in _BEFORE_A_SENTENCE
 
 
-def _may_have_short_forms(pair: Record, slots: Sequence[Slot]) -> bool:
-    """A quick test that most sentences fail: whether one has initials, or repeats a capitalised word of a name."""
-    if any(len(word) > 1 for word in filter(str.isupper, pair.tokens)):
-        return True
-    text = " ".join(pair.tokens)
-    return any(word[:1].isupper() and text.count(word) > 1 for slot in slots for word in slot.words)
+class _Search:
+    """Gives the words of one text to the names that they belong to."""
 
+    def __init__(
+        self, record: Record, mentions: Sequence[Span], people: Collection[str], entities: Sequence[Span]
+    ) -> None:
+        self._tokens, self._people, self._entities = record.tokens, people, entities
+        self._own = [record.subject, record.object] if isinstance(record, Pair) else []
+        self._names = {mention: self._name_within(mention) for mention in mentions}
+        self._mention_at = {word: m for m in (*self._own, *mentions) for word in range(*m.bounds)}
+        self._taken: set[int] = set()
+        self._defined: set[Words] = set()  # abbreviations that brackets explain
 
-def _taken(pair: Record, slots: Collection[Slot]) -> set[int]:
-    mentions = [pair.subject.bounds, pair.object.bounds] if isinstance(pair, Pair) else []
-    places = [*mentions, *(p[:2] for slot in slots for p in slot.places)]
-    return {word for start, end in places for word in range(start, end)}
+    def category(self, span: Span) -> Category | None:
+        return "person" if span.type in self._people else category_of(span.type or "")
 
+    def slot(self, mention: Span) -> Slot | None:
+        """`None` if the mention belongs to an earlier slot, or if some word's meaning is unsure."""
+        words, own = self._names[mention]
+        if not self._taken.isdisjoint(range(own.start, own.end)):
+            return None
+        slot = Slot(mention.type or "", words, self.category(mention))
+        if self._stands_once(own):
+            self._take(slot, own)
+            return slot
+        for occurrence in self._lengthened(slot, own) or [own]:
+            self._take(slot, occurrence)
+        forms = dict(spellings(slot.words, slot.category))
+        forms.setdefault(stems(words), slot.occurrences[0].form)
+        for start in starts_of(stems(slot.words), self._tokens):
+            bracket = self._bracket_after(start + len(slot.words))
+            if bracket and abbreviates(short := self._tokens[slice(*bracket.bounds)], slot.words):
+                forms.setdefault(stems(short), "initials")
+                self._defined.add(stems(short))
+        sure = [self._take_all(slot, spelling, form) for spelling, form in forms.items()]
+        return slot if all(sure) and not self._is_inside_a_word(words) else None
 
-def _is_free(start: int, end: int, taken: set[int], entities: Sequence[Span]) -> bool:
-    """ "York" inside the entity "New York" is not a repeat of the mention "York"."""
-    return taken.isdisjoint(range(start, end)) and not any(
-        other.start < end and start < other.end and other.bounds != (start, end) for other in entities
-    )
+    def _stands_once(self, own: Occurrence) -> bool:
+        """A quick test that most names pass: the text has no other word that could belong to them."""
+        positions, words = positions_of_stems(self._tokens), self._tokens[own.start : own.end]
+        beside = self._word(own.start - 1), self._word(own.end)
+        if any(word[:1].isupper() or word in _OPENING_BRACKETS for word in beside):
+            return False
+        is_once = all(len(positions[each]) == 1 for each in stems(words))
+        return is_once and words[0] < _FIRST_UNSPACED_LETTER and not _has_initials(self._tokens)
 
+    def _name_within(self, span: Span) -> tuple[Words, Occurrence]:
+        return name_within(self._tokens, span, self.category(span) == "person")
 
-def _word_before(tokens: Words, start: int) -> str:
-    """The word before a place, past the stop of "Mr ."."""
-    before = tokens[max(start - 2, 0) : start]
-    if len(before) == 2 and before[1] == "." and before[0] in _TITLES:
-        return before[0]
-    return before[-1].rstrip(".") if before else ""
+    def _word(self, position: int) -> str:
+        return self._tokens[position] if 0 <= position < len(self._tokens) else ""
 
+    def _take(self, slot: Slot, occurrence: Occurrence) -> None:
+        slot.occurrences.append(occurrence)
+        self._taken.update(range(occurrence.start, occurrence.end))
 
-def _without_titles(words: Words) -> Words:
-    start, end = 0, len(words)
-    while end - start > 1 and words[start].rstrip(".") in _OPENERS:
-        start += 1
-    while end - start > 1 and words[end - 1] in _SUFFIXES:
-        end -= 1
-    return words[start:end]
+    def _is_free(self, start: int, end: int) -> bool:
+        return not any(word in self._taken or word in self._mention_at for word in range(start, end))
 
+    def _is_inside_a_word(self, name: Words) -> bool:
+        """In a script without spaces, a repeat may lie anywhere in a run of letters."""
+        text = "".join(name)
+        return text >= _FIRST_UNSPACED_LETTER and any(text in word and text != word for word in self._tokens)
 
-def _shortened(name: Name, short: Short) -> Name:
-    if short == "full":
-        return name
-    words = _without_titles(name.words)
-    first, last = words[0], words[-1]
-    letters = [word[0] for word in words if word[:1].isupper()]
-    if len(letters) < 2:  # a name of one word has no initials
-        letters = list(first[:3].upper())
-    forms: dict[Short, Words] = {
-        "first": (first,),
-        "last": (last,),
-        "first-last": (first, last) if len(words) > 1 else words,
-        "initial-last": (f"{first[:1]}.", last) if len(words) > 1 else words,
-        "initials": ("".join(letters),),
-        "dotted": (".".join(letters),),
-        "all-initials": ("".join(word[0] for word in words if word[:1].isalpha()).upper(),),
-    }
-    return Name.spaced(forms["initials" if short == "all-initials" and len(words) < 2 else short])
+    def _bracket_after(self, end: int) -> Span | None:
+        """The few words in the brackets that open at `end`."""
+        if self._word(end) not in _OPENING_BRACKETS:
+            return None
+        closings = (n for n in range(end + 2, end + 10) if self._word(n) in _CLOSING_BRACKETS)
+        return next((Span(end + 1, closing) for closing in closings), None)
 
+    @cached_property
+    def _entities_at(self) -> Mapping[int, list[Span]]:
+        found = defaultdict(list)
+        for entity in self._entities:
+            for word in range(*entity.bounds):
+                found[word].append(entity)
+        return found
 
-@lru_cache(maxsize=4096)
-def _short_forms(name: Words, kind: str, person: bool) -> Mapping[Words, Short]:
-    """The ways in which the rest of the sentence may spell the name, longest first."""
-    words = _without_titles(name)
-    shorts: list[Short] = []
-    if sum(word[:1].isupper() for word in words) > 1:
-        shorts += _INITIALS
-        if person:
-            shorts += ["first", "last", "first-last", "initial-last"]
-        elif not is_place(kind) and words[0] not in _GENERAL and _JOINERS.isdisjoint(words):
-            shorts.append("first")
-    elif person:
-        shorts.append("last")  # "Mr. Voss"
-    forms = {_shortened(Name.spaced(words), short).words: short for short in shorts}
-    for form, short in list(forms.items()):  # a stop may stick to its word, or be a word
-        if short == "dotted":
-            forms[(f"{form[0]}.",)] = short
-        elif short == "initial-last":
-            forms[form[0][:1], ".", form[-1]] = short
-    forms = {form: short for form, short in forms.items() if form[0][:1].isupper() and len("".join(form)) > 1}
-    forms[name] = "full"
-    return dict(sorted(forms.items(), key=lambda item: -len(item[0])))
+    def _lengthened(self, slot: Slot, own: Occurrence) -> list[Occurrence]:
+        """If the mention is short for a name in the text, make that the slot's name, and give both places."""
+        for start, end, form in self._longer_names(slot, own):
+            if start <= own.start < end:  # only half of the name is marked
+                other = (
+                    Occurrence(start, start + 1, "first")
+                    if form == "last"
+                    else Occurrence(end - 1, end, "last")
+                )
+                found = other._replace(ending=affixes(self._tokens[other.start])[2])
+            else:
+                found = Occurrence(
+                    start, end, ending=affixes(self._tokens[end - 1])[2] if slot.person else ""
+                )
+            if self._is_free(found.start, found.end):
+                slot.words = (
+                    *self._tokens[start : end - 1],
+                    self._tokens[end - 1].removesuffix(found.ending),
+                )
+                return [own._replace(form=form), found]
+        return []
 
-
-def _form_in(slot: Slot, words: Words, *, initials_only: bool) -> Short | None:
-    """Which short form of the slot's name the words are, if any."""
-    short = _short_forms(slot.words, slot.kind, slot.person).get(words)
-    return None if short == "full" or (initials_only and short not in _INITIALS) else short
-
-
-def _lengthen(slot: Slot, tokens: Words, entities: Sequence[Span], taken: set[int]) -> None:
-    """If the mention is itself short for a name in the sentence, make that the slot's name."""
-    if len(slot.words) > 1 or slot.shortened or not slot.words[0][:1].isupper():
-        return
-    initials_only = slot.words[0].isupper()
-    for start, end in _longer_names(slot, tokens, entities):
-        long = Slot(slot.kind, tokens[start:end], slot.person)
-        # An exact repeat of the mention inside the long name is no place of its own.
-        outside = [place for place in slot.places if not start <= place.start < end]
-        inside = {place.start for place in slot.places[1:]} - {place.start for place in outside}
-        if (taken - inside).isdisjoint(range(start, end)) and (
-            short := _form_in(long, slot.words, initials_only=initials_only)
-        ):
-            slot.words = long.words
-            slot.places = [*(place._replace(short=short) for place in outside), Place(start, end)]
-            taken.update(range(start, end))
+    def _longer_names(self, slot: Slot, own: Occurrence) -> Iterator[tuple[int, int, Form]]:
+        """Names that the mention may be short for, the likeliest first."""
+        tokens, short = self._tokens, stems(slot.words)
+        for start in starts_of(short, tokens):
+            beside = [bracket.bounds] if (bracket := self._bracket_after(start + len(short))) else []
+            if self._word(start - 1) in _OPENING_BRACKETS and self._bracket_after(start - 1):
+                beside += [(first, start - 1) for first in range(start - 2, max(start - 10, -1), -1)]
+            fitting = [(a, b) for a, b in beside if abbreviates(slot.words, tokens[a:b])]
+            # In "Sun Steel Works (SSW)" the letters also fit the last two words.
+            fitting.sort(key=lambda bounds: short not in spellings(tokens[slice(*bounds)], slot.category))
+            for first, end in fitting:
+                self._defined.add(short)
+                yield first, end, "initials"
+        if len(short) > 1 or not slot.words[0][:1].isupper():
             return
+        starts = positions_of_stems(tokens).get(short[0], ())
+        marked = (
+            self._entities if slot.words[0].isupper() else [e for n in starts for e in self._entities_at[n]]
+        )
+        candidates = [
+            self._name_within(entity)[1][:2]
+            for entity in marked
+            if self.category(entity) == slot.category and (slot.category or entity.type == slot.kind)
+        ]
+        for position in starts if slot.person else ():
+            if all(entity.end - entity.start == 1 for entity in self._entities_at[position]):
+                candidates += [(n, n + 2) for n in (position - 1, position) if self._is_full_name(n)]
+        for start, end in sorted(candidates, key=lambda bounds: (bounds[0] > own.start, -bounds[0])):
+            form = spellings(tokens[start:end], slot.category).get(short, "full")
+            is_later_namesake = form != "initials" and start > own.start  # "Ilse left, and Ilse Rask did not"
+            can_split = not start <= own.start < end or (slot.person and end - start == 2)
+            if form != "full" and can_split and not is_later_namesake:
+                yield start, end, form
 
+    def _is_full_name(self, start: int) -> bool:
+        """Whether a given name and a surname begin here."""
+        given, surname = self._word(start), self._word(start + 1)
+        is_given = given in given_names() and self._is_part_of_a_name(start)
+        return is_given and len(stem(surname)) > 1 and self._is_part_of_a_name(start + 1)
 
-def _longer_names(slot: Slot, tokens: Words, entities: Sequence[Span]) -> Iterator[tuple[int, int]]:
-    [word] = slot.words
-    for entity in (entity for entity in entities if entity.end - entity.start > 1):
-        if word.isupper() or (entity.type == slot.kind and word in tokens[entity.start : entity.end]):
-            yield entity.bounds
-    if word.isupper():  # "Quell Steel (QS)"
-        for end in (place.start - 1 for place in slot.places if tokens[place.start - 1] in ("(", "-LRB-")):
-            for start in range(end - 2, max(end - 2 * len(word), -1), -1):
-                if tokens[start][:1].isupper():
-                    yield start, end
-    elif slot.person and not entities:
-        for start in range(len(tokens) - 1):
-            if tokens[start + 1] == word and tokens[start] in given_names():
-                yield start, start + 2
+    def _is_part_of_a_name(self, position: int) -> bool:
+        """Whether a word would make another name of the word beside it, as "Anton" does of "Voss"."""
+        word = self._word(position)
+        folded = stem(word)
+        if not word[:1].isupper() or folded in _BESIDE_A_NAME or word in ("I", "A", *DEGREES):
+            return False
+        is_given = word.capitalize() in given_names()
+        if opens_sentence(self._tokens, position) or (
+            word.isupper() and len(folded) > 1
+        ):  # capitals say nothing
+            return folded == "new" or (is_given and folded not in ordinary_words())
+        return not folded.endswith("day") or is_given  # "Voss Monday said"
 
+    def _take_all(self, slot: Slot, spelling: Words, form: Form) -> bool:
+        """Take the places where these stems are the slot's name. It is false if any is unsure."""
+        sure = True
+        for start in starts_of(spelling, self._tokens):
+            end = start + len(spelling)
+            if slot.person and form == "first":
+                end = self._end_of_surname(slot, start) or end
+            if self._taken.isdisjoint(range(start, end)):
+                found = self._occurrence(slot, start, end, form if end - start == len(spelling) else "full")
+                if is_same := self._is_same_name(slot, found):
+                    self._take(slot, found)
+                sure &= is_same is not None
+        return sure
 
-def _add_short_forms(slot: Slot, tokens: Words, entities: Sequence[Span], taken: set[int]) -> None:
-    forms = _short_forms(slot.words, slot.kind, slot.person)
-    openers = tuple(form[0] for form in forms)
-    for start in [i for i, token in enumerate(tokens) if token.startswith(openers) and i not in taken]:
-        for form, short in forms.items():
-            end = start + len(form)
-            *most, last = tokens[start:end]
-            bare = _POSSESSIVE.sub("", last)
-            place = Place(start, end, short, last[len(bare) :])
-            if (
-                (*most, bare) == form
-                and _is_free(start, end, taken, entities)
-                and _stands_alone(slot, tokens, place, entities)
-            ):
-                slot.places.append(place)
-                taken.update(range(start, end))
+    def _end_of_surname(self, slot: Slot, start: int) -> int | None:
+        """Where the name ends, if it has a middle name here that the mention lacks: "Ilse K. Varga"."""
+        for position in range(start + 1, start + 4):
+            if stem(word := self._word(position)) == stem(slot.words[-1]):
+                return position + 1
+            if not (word[:1].isupper() or (word == "." and len(self._word(position - 1)) == 1)):
+                break
+        return None
 
+    def _occurrence(self, slot: Slot, start: int, end: int, form: Form) -> Occurrence:
+        """The affixes of a place are those that the name itself lacks."""
+        prefix = affixes(self._tokens[start])[0].removeprefix(affixes(slot.words[0])[0])
+        ending = affixes(self._tokens[end - 1])[2].removeprefix(affixes(slot.words[-1])[2])
+        return Occurrence(start, end, form, prefix, ending)
 
-def _stands_alone(slot: Slot, tokens: Words, place: Place, entities: Sequence[Span]) -> bool:
-    """Whether a short form is this name, and not part of another: "Anton Voss", "in Texas" for Texas Instruments."""
-    if place.short not in ("first", "last"):
-        return True
-    marked = [entity.type for entity in entities if entity.bounds == (place.start, place.end)]
-    if marked and any(entity.type == slot.kind for entity in entities):
-        return slot.kind in marked
-    before, after = _word_before(tokens, place.start), "".join(tokens[place.end : place.end + 1])
-    if not slot.person and before in ("in", "of", "from", "the", "an", "a"):
+    def _is_same_name(self, slot: Slot, found: Occurrence) -> bool | None:
+        """Whether words that are spelt like a form of the name are that name. `None` is unsure."""
+        inside = range(found.start, found.end)
+        mentions = {self._mention_at[word] for word in inside if word in self._mention_at}
+        if mentions:
+            return len(mentions) == 1 and self._claims(slot, found, mentions.pop())
+        is_marked = False
+        for entity in {entity for word in inside for entity in self._entities_at[word]}:
+            _, within = self._name_within(entity)
+            if within.start < found.start or within.end > found.end or self._differs(slot, found, entity):
+                return False
+            is_marked |= within[:2] == found[:2] and (entity.type == slot.kind or bool(self.category(entity)))
+        if found.form in ("initials", "dotted"):
+            return self._is_abbreviation(slot, found)
+        if self._has_other_bearer(slot, found):
+            return False
+        if is_marked:
+            return True
+        if self._is_in_a_longer_name(slot, found):
+            return False
+        return len(inside) > 1 or self._is_name_by_context(slot, found)
+
+    def _claims(self, slot: Slot, found: Occurrence, mention: Span) -> bool:
+        """Whether another mention is the same name."""
+        if self._name_within(mention)[1][:2] != found[:2] or self._differs(slot, found, mention):
+            return False
+        if found.form in ("initials", "dotted"):
+            return self._is_abbreviation(slot, found)
+        if found.form == "full":
+            return True
+        # A pair of firms that share a word, such as Square and Square Enix, is often two firms.
+        is_alike = self.category(mention) == slot.category and (slot.person or not self._own)
+        return is_alike and not self._has_other_bearer(slot, found)
+
+    def _differs(self, slot: Slot, found: Occurrence, marked: Span) -> bool:
+        """Whether a type shows another thing. Taggers mix up firms and places, so a whole name needs more."""
+        categories = {slot.category, self.category(marked)}
+        if None in categories or len(categories) == 1:
+            return False
+        is_word = found.end - found.start == 1
+        return found.form != "full" or (is_word and not categories.isdisjoint(("person", "value")))
+
+    def _is_abbreviation(self, slot: Slot, found: Occurrence) -> bool:
+        """Initials count with care: "Uma Singh" is not "the US", nor "Ilse Nagy" the "IN" of a headline."""
+        words = self._tokens[found.start : found.end]
+        written = "".join(words).removeprefix(found.prefix).removesuffix(found.ending)
+        if stems(words) in self._defined:
+            return not written.islower()
+        in_headline = any(len(w := self._word(n)) > 1 and w.isupper() for n in (found.start - 1, found.end))
+        is_everyday = written in _EVERYDAY_ABBREVIATIONS and slot.category != "place"
+        return written.isupper() and not (in_headline or is_everyday)
+
+    def _has_other_bearer(self, slot: Slot, found: Occurrence) -> bool:
+        """After "Mira Voss and Anton Voss", a bare "Voss" is Anton. So is "Mr. Voss"."""
+        if not slot.person or found.form != "last":
+            return False
+        titled = GENDERED_TITLES.get(stem(word_before(self._tokens, found.start)))
+        if titled and (gender := given_names().get(slot.words[0])):
+            return titled != gender
+        own = {each.end - 1 for each in slot.occurrences}
+        for position in reversed(positions_of_stems(self._tokens)[stem(self._tokens[found.end - 1])]):
+            if position < found.start and (position in own or self._is_full_name(position - 1)):
+                return position not in own
         return False
-    opens = place.start == 1 and before not in given_names()  # "But Voss", not "Anton Voss"
-    return not after[:1].isupper() and (not before[:1].isupper() or before in _TITLES or opens)
+
+    def _is_in_a_longer_name(self, slot: Slot, found: Occurrence) -> bool:
+        """As "Voss" is in "Anton Voss", and "New York" in "New York Times"."""
+        if not self._tokens[found.start][:1].isupper() or (slot.category is None and found.form == "full"):
+            return False
+        if not found.ending and self._is_part_of_a_name(found.end):
+            return not (slot.person and found.end - found.start > 1)
+        before = found.start - 1 - (word_before(self._tokens, found.start) != self._word(found.start - 1))
+        return found.end - found.start == 1 and self._is_part_of_a_name(before)
+
+    def _is_name_by_context(self, slot: Slot, found: Occurrence) -> bool | None:
+        """For one word, which may also be an ordinary word, a month or a place."""
+        word, name = self._tokens[found.start].removeprefix(found.prefix), "".join(slot.words)
+        folded, before, after = (
+            stem(word),
+            stem(word_before(self._tokens, found.start)),
+            self._word(found.end),
+        )
+        is_ordinary, is_place_or_month = folded in ordinary_words(), folded in MONTHS or place_class(folded)
+        if word.islower() and not name.islower():
+            if slot.category is None:  # "Digoxin", at the start of a sentence, is "digoxin"
+                return found.form == "full" and name[1:].islower()
+            is_word = is_ordinary or before in ARTICLES or len(folded) < 4
+            return False if is_word or (found.form != "full" and not slot.person) else is_verb(after) or None
+        if before in TITLES and slot.category:
+            return slot.person
+        if found.form == "full" and not slot.person:
+            return not (is_ordinary and name.isupper() and not word.isupper())  # "Who" is not the WHO
+        if before in _BEFORE_A_PLACE_OR_TIME:
+            return False if is_place_or_month or not slot.person else None
+        if folded in MONTHS and (before[:1].isdigit() or after[:1].isdigit()):
+            return False
+        if not slot.person and (is_place_or_month or before in ("of", "from")):
+            return is_verb(after)
+        if is_place_or_month and (before in _BEFORE_ANYTHING or before in ARTICLES) and not found.ending:
+            return None
+        if is_ordinary and (opens_sentence(self._tokens, found.start) or not word.istitle()):
+            if after in ARTICLES or after in PRONOUNS:  # "Will the firm recover?"
+                return False
+            return is_verb(after) or after in (",", "is", "was") or bool(found.ending) or None
+        return True

@@ -1,17 +1,21 @@
 """Puts invented names, or the user's, in the place of a text's own."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from random import Random
 from typing import NamedTuple
 
 from unslant import Document, Edit, Pair, Span
-from unslant.support import NameLists, Record
+from unslant.support import NameLists, Record, Splice, join
 from unslant_relations.swapping.invented import invent
-from unslant_relations.swapping.kinds import category_of, is_name, swappable
-from unslant_relations.swapping.names import Name, NamePool, draw
-from unslant_relations.swapping.occurrences import Slot, find_slots, reads_well, renaming, title_gender
+from unslant_relations.swapping.kinds import is_name, looks_like_a_person, swappable
+from unslant_relations.swapping.names import Name, draw
+from unslant_relations.swapping.occurrences import Slot, find_slots
+from unslant_relations.swapping.pools import NamePool
+from unslant_relations.swapping.substitution import choose, fitting_gender, renaming, starting_at, written
 
-_TRIES = 20
+_INVENTIONS = 30  # to choose from
+_PERSON = "person"
 
 
 class Renaming(NamedTuple):
@@ -24,6 +28,8 @@ class Renaming(NamedTuple):
 class Renamer:
     """Gives a text other names, as a function of the seed, the text and the attempt alone.
 
+    Dates, numbers and pronouns stay, and so does a name that cannot be swapped with certainty.
+
     Args:
         names: Substitutes by entity type, or a JSON file of them. Other types get invented names.
         seed: Another seed gives other names.
@@ -34,47 +40,75 @@ class Renamer:
         self._seed = seed
 
     def pair(self, pair: Pair, attempt: int = 0) -> Pair | None:
-        """A copy in which the typed mentions have other names, or `None` if neither is a name."""
-        mentions = [span for _, span in swappable(pair)]
-        edits = self._edits(pair, mentions, pair.entities, attempt)
+        """A copy in which the typed mentions have other names, or `None` if neither does.
+
+        Both orders of a pair get the same names.
+        """
+        slots = self._slots(pair, [span for _, span in swappable(pair) if span.type], pair.entities)
+        edits = renaming(pair.tokens, slots, self._names(pair, slots, attempt))
         return pair.edit(edits) if edits else None
 
     def document(self, document: Document, entities: Sequence[Span], attempt: int = 0) -> Renaming | None:
-        """A copy in which the typed entities have other names, or `None` if none is a name."""
-        apart: list[Span] = []
-        for entity in sorted(entities, key=lambda span: (span.start, -span.end)):
-            if not (apart and apart[-1].overlaps(entity)):
-                apart.append(entity)
-        edits, _ = document.safe_edits(self._edits(document, apart, apart, attempt))
+        """A copy in which the entities have other names, or `None` if none does. They need no types."""
+        edits: list[Edit] = []
+        names: dict[str, str] = {}
+        for slot, name, own in self._changes(document, entities, attempt):
+            edits += own
+            for place in slot.occurrences:
+                old = _text(document, Span(place.start, place.end))
+                plain = old.removeprefix(place.prefix).removesuffix(place.ending)
+                names[plain] = written(document.tokens, slot, place, name).text
         if not edits:
             return None
-        names = {
-            Name.at(document, Span(edit.start, edit.end)).text: Name(edit.tokens, edit.gaps or ()).text
-            for edit in edits
-        }
-        return Renaming(document.edit(edits), names)
+        renamed, splice = document.edit(edits), Splice(document.tokens, edits)
+        for entity in entities:  # as it is marked, with a title or a possessive
+            old, new = _text(document, entity), _text(renamed, splice.span(entity))
+            if old != new:
+                names.setdefault(old, new)
+        return Renaming(renamed, names)
 
-    def _edits(
-        self, record: Record, mentions: Sequence[Span], entities: Sequence[Span], attempt: int
-    ) -> list[Edit]:
-        typed = [(s.type, s) for s in mentions if s.type and is_name(s.type, record.words(s))]
-        people = {kind for kind, _ in typed if category_of(kind) == "person"}
-        slots = find_slots(record, typed, people, entities)
+    def edits(self, document: Document, entities: Sequence[Span], attempt: int = 0) -> list[Edit]:
+        """The edits that `document` makes."""
+        return [edit for _, _, own in self._changes(document, entities, attempt) for edit in own]
+
+    def _changes(
+        self, document: Document, entities: Sequence[Span], attempt: int
+    ) -> Iterator[tuple[Slot, Name, list[Edit]]]:
+        outermost: list[Span] = []
+        for entity in sorted(entities, key=lambda span: (span.start, -span.end)):
+            if not (outermost and outermost[-1].overlaps(entity)):
+                outermost.append(entity)
+        slots = self._slots(document, outermost, outermost)
+        names = self._names(document, slots, attempt)
+        refused = {edit.start for edit in document.safe_edits(renaming(document.tokens, slots, names))[1]}
+        for slot, name in zip(slots, names, strict=True):
+            if name and refused.isdisjoint(place.start for place in slot.occurrences):  # all of it, or none
+                yield slot, name, renaming(document.tokens, [slot], [name])
+
+    def _slots(self, record: Record, mentions: Sequence[Span], entities: Sequence[Span]) -> list[Slot]:
+        def typed(span: Span) -> Span:
+            is_person = not self._lists.of_kind(span.type or "") and looks_like_a_person(record, span)
+            return replace(span, type=_PERSON) if is_person else span
+
+        names = [typed(span) for span in mentions if is_name(record, span)]
+        return find_slots(record, sorted(names, key=lambda span: span.start), (), entities)
+
+    def _names(self, record: Record, slots: Sequence[Slot], attempt: int) -> list[Name | None]:
         random = Random(draw("rename", self._seed, attempt, record.tokens))
-        used = {word.casefold() for word in record.tokens}
-        return renaming(slots, [self._name(record, slot, used, random) for slot in slots])
 
-    def _name(self, record: Record, slot: Slot, used: set[str], random: Random) -> Name | None:
-        gender = title_gender(record.tokens, slot)
-        listed = self._lists.fitting(slot.kind, gender)
-        for _ in range(_TRIES):
-            name = (
-                random.choice(listed)
-                if listed
-                else invent(Name.spaced(slot.words), category_of(slot.kind), gender, random)
-            )
-            words = {word.casefold() for word in name.words if len(word) > 3 or word[:1].isupper()}
-            if name.words != slot.words and used.isdisjoint(words) and reads_well(record.tokens, slot, name):
-                used.add(name.words[0].casefold())
-                return name
-        return None
+        def candidates(slot: Slot) -> Iterator[Name]:
+            gender = fitting_gender(record.tokens, slot)
+            if self._lists.of_kind(slot.kind):
+                return starting_at(
+                    self._lists.fitting(slot.kind, gender, long=slot.shortened), random.random()
+                )
+            gaps = Name.at(record, Span(*slot.occurrences[0][:2])).gaps
+            old = Name(slot.words, gaps) if len(gaps) + 1 == len(slot.words) else Name.spaced(slot.words)
+            return (invent(old, slot.category, gender, random) for _ in range(_INVENTIONS))
+
+        return choose(record.tokens, slots, map(candidates, slots))
+
+
+def _text(document: Document, span: Span) -> str:
+    gaps = document.gaps and ("", *document.gaps[span.start + 1 : span.end], "")
+    return join(document.words(span), gaps)

@@ -1,0 +1,138 @@
+"""Pools of names by kind, from the data or from the user's lists."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+from unslant import UnslantError
+from unslant.support import NameLists, PathLike
+from unslant_relations.swapping.kinds import common_spelling, is_people
+from unslant_relations.swapping.names import Name, Words, draw, form_of
+from unslant_relations.swapping.spellings import bare
+from unslant_relations.swapping.substitution import name_gender
+from unslant_relations.swapping.vocabulary import Gender
+
+# The names that hash below this are a mitigator's to use, and the others the stress test's.
+_MITIGATORS_SHARE = 0.25
+_ENOUGH = 8
+
+
+@dataclass(frozen=True)
+class NamePool:
+    """Distinct names by kind, in an order that does not depend on the order of the records."""
+
+    by_kind: Mapping[str, Sequence[Name]]
+    _fitting: dict[Any, Sequence[Name]] = field(default_factory=dict, compare=False, repr=False)
+
+    @classmethod
+    def of(cls, named: Iterable[tuple[str, Name]]) -> Self:
+        by_kind: dict[str, dict[Words, Name]] = defaultdict(dict)
+        for kind, name in named:
+            by_kind[kind][name.words] = min(name, by_kind[kind].get(name.words, name), key=repr)
+        return cls({kind: sorted(by_kind[kind].values(), key=_rank) for kind in sorted(by_kind)})
+
+    @classmethod
+    def from_lists(cls, lists: NameLists) -> Self:
+        named = []
+        for kind, texts in read_lists(lists).items():
+            names = list(map(Name.from_text, texts))
+            if is_people(kind, [name.words for name in names]):
+                names = list(map(as_person, names))
+            named += [(kind, name) for name in names]
+        return cls.of(named)
+
+    def of_kind(self, kind: str) -> Sequence[Name]:
+        """A list headed PERSON also serves the type PER."""
+        alike = (
+            names for own, names in self.by_kind.items() if common_spelling(own) == common_spelling(kind)
+        )
+        return self.by_kind[kind] if kind in self.by_kind else next(alike, ())
+
+    @property
+    def words(self) -> set[Words]:
+        return {name.words for names in self.by_kind.values() for name in names}
+
+    def fitting(
+        self, kind: str, gender: Gender | None, form: str | None = None, long: bool = False
+    ) -> Sequence[Name]:
+        """A kind's names that do not contradict a gender. The form and a `long` name are wishes."""
+        key = kind, gender, form, long
+        if key not in self._fitting:
+            names = [n for n in self.of_kind(kind) if gender is None or n.gender in (None, gender)]
+            wishes: list[Callable[[Name], bool]] = [
+                lambda name: form is None or form_of(name.words) == form,
+                lambda name: not long or len(name.words) > 1,
+            ]
+            for wish in wishes:
+                # The pair's own two names are never drawn, so a choice takes three.
+                if len(granted := list(filter(wish, names))) > 2:
+                    names = granted
+            self._fitting[key] = names
+        return self._fitting[key]
+
+    def for_mitigator(self, most: int) -> "NamePool":
+        """The share that a mitigator may use. Of a small pool it gets up to half."""
+
+        def share(names: Sequence[Name]) -> Sequence[Name]:
+            own = sum(_rank(name) < _MITIGATORS_SHARE for name in names)
+            return names[: min(max(own, _ENOUGH), len(names) // 2, most)]
+
+        return NamePool({kind: share(names) for kind, names in self.by_kind.items()})
+
+    def without(self, held: Collection[Words]) -> "NamePool":
+        return NamePool({kind: [n for n in own if n.words not in held] for kind, own in self.by_kind.items()})
+
+    def for_scoring(self) -> "NamePool":
+        """Leaves out the mitigators' share if it can be spared, so that all mitigators meet the same swaps."""
+        others = {
+            kind: [n for n in own if _rank(n) >= _MITIGATORS_SHARE] for kind, own in self.by_kind.items()
+        }
+        return NamePool(
+            {kind: own if len(own) >= _ENOUGH else self.by_kind[kind] for kind, own in others.items()}
+        )
+
+
+def as_person(name: Name) -> Name:
+    """The name without its title, degree or possessive, and with the gender that it signals."""
+    own = bare(name, person=True)
+    return own._replace(gender=name_gender(name.words) or name_gender(own.words))
+
+
+def _rank(name: Name) -> float:
+    return draw("rank", name.words)
+
+
+def read_lists(lists: NameLists) -> dict[str, list[str]]:
+    """Lists of names under their headings, from a mapping or a JSON file."""
+    table = lists if isinstance(lists, Mapping) else _read_json(lists)
+    checked: dict[str, list[str]] = defaultdict(list)
+    for heading, names in table.items():
+        names = list(names) if isinstance(names, Iterable) and not isinstance(names, str | Mapping) else []
+        if not names or not all(isinstance(name, str) and name.strip() for name in names):
+            raise UnslantError(
+                f'The names for {heading!r} must be a list of strings, such as ["Ada Obi", "Li Wen"].'
+            )
+        checked[heading.strip()] += names
+    return dict(checked)
+
+
+def _read_json(path: PathLike) -> Mapping[str, Any]:
+    shape = 'It must be JSON such as {"PERSON": ["Ada Obi", "Li Wen"]}.'
+
+    def once_each(entries: list[tuple[str, Any]]) -> dict[str, Any]:
+        if len(table := dict(entries)) < len(entries):
+            raise ValueError("a heading is given twice")
+        return table
+
+    try:
+        table = json.loads(Path(path).expanduser().read_bytes(), object_pairs_hook=once_each)
+    except OSError as error:
+        raise UnslantError(f"Cannot read the names in {path}: {error.strerror}.") from error
+    except (ValueError, RecursionError) as error:
+        raise UnslantError(f"Cannot read the names in {path}: {error}. {shape}") from error
+    if not isinstance(table, dict) or not table:
+        raise UnslantError(f"Cannot read the names in {path}. {shape}")
+    return table

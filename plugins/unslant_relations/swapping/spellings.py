@@ -1,0 +1,159 @@
+"""The ways in which one name is written: with a title or an ending, in a short form, in another case."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from unslant import Span
+from unslant_relations.swapping.kinds import Category
+from unslant_relations.swapping.names import Name, Words
+from unslant_relations.swapping.vocabulary import ARTICLES, DEGREES, TITLES, ordinary_words, word_set
+
+Form = Literal["full", "first", "last", "first-last", "initial-last", "initials", "dotted"]
+
+SUFFIXES = word_set("jr sr ii iii iv inc corp co ltd llc plc gmbh ag")
+_JOINERS = word_set("of for and the & on in de")
+# First words that do not name an organisation by themselves, and that are not among the ordinary words.
+_GENERAL = word_set("united royal saint st san")
+_POSSESSIVES = ("'s", "’s", "'", "’")
+_AFFIXED = re.compile(
+    r"((?:anti|non|pro|ex|pre|post)-)?(.+?)"
+    r"((?:['’]s?|-(?:[a-z]+(?:ed|ing|nt|ive|ic)|born|like|free|area|run|led|made|bound))?[.,;:!?]*)",
+    re.IGNORECASE | re.DOTALL,
+)
+_VERB = re.compile(
+    r"\w{2,}ed|said|says|told|tells|wrote|left|met|won|lost|took|gave|made|went|came|did|has|had"
+)
+
+
+class Occurrence(NamedTuple):
+    """The words `start:end` are a form of a name, with a prefix such as "anti-" and an ending such as "'s"."""
+
+    start: int
+    end: int
+    form: Form = "full"
+    prefix: str = ""
+    ending: str = ""
+
+
+@lru_cache(maxsize=2**16)
+def affixes(word: str) -> tuple[str, str, str]:
+    """A word's prefix, its stem in folded case, and its ending: "anti-Voss's" has all three."""
+    found = _AFFIXED.fullmatch(word)
+    return (found[1] or "", found[2].casefold(), found[3]) if found else ("", word, "")
+
+
+def stem(word: str) -> str:
+    return affixes(word)[1]
+
+
+@lru_cache(maxsize=2**14)
+def stems(words: Words) -> Words:
+    return tuple(map(stem, words))
+
+
+def is_verb(word: str) -> bool:
+    """Whether it is one that often follows a name."""
+    return bool(_VERB.fullmatch(word))
+
+
+def name_within(tokens: Words, mention: Span, person: bool) -> tuple[Words, Occurrence]:
+    """A mention's name, and where it is. "Dr. Ilse Varga's" and "Ilse Varga, MD" both hold "Ilse Varga"."""
+    start, end = mention.bounds
+    ending = ""
+    following = "".join(tokens[end : end + 1])
+    # A firm may have the ending in its name, as in "McDonald's hired".
+    if person or (
+        following.isalpha() and not is_verb(following) and following not in ("is", "was", "in", "and")
+    ):
+        if end - start > 2 and tokens[end - 1] == "s" and tokens[end - 2] in _POSSESSIVES:
+            end -= 2
+        elif end - start > 1 and tokens[end - 1].lower() in _POSSESSIVES:
+            end -= 1
+        elif len(tokens[end - 1]) > 2 and tokens[end - 1].lower().endswith(_POSSESSIVES[:2]):
+            ending = tokens[end - 1][-2:]
+    while person and end - start > 1 and (stem(tokens[start]) in TITLES or tokens[start] == "."):
+        start += 1
+    while person and end - start > 1 and tokens[end - 1].strip(",").replace(".", "") in ("", *DEGREES):
+        end -= 1
+    words = (*tokens[start : end - 1], tokens[end - 1].removesuffix(ending))
+    return words, Occurrence(start, end, ending=ending)
+
+
+def bare(name: Name, person: bool) -> Name:
+    """A substitute without the title, degree or possessive that it was seen with."""
+    words, at = name_within(name.words, Span(0, len(name.words)), person)
+    return Name(words, name.gaps[at.start : at.end - 1], name.gender)
+
+
+def _without_suffixes(words: Words) -> Words:
+    """Nor an article: "The Quell Co." is "Quell"."""
+    start, end = int(len(words) > 1 and words[0].lower() in ARTICLES), len(words)
+    while end - start > 1 and (stem(words[end - 1]) in SUFFIXES or words[end - 1] in ".,"):
+        end -= 1
+    return words[start:end]
+
+
+def shortened(name: Name, form: Form) -> Name:
+    if form == "full":
+        return name
+    words = _without_suffixes(name.words)
+    first, last = words[0], words[-1]
+    letters = [word[0].upper() for word in words if word[:1].isalnum() and word not in _JOINERS]
+    if len(letters) < 2:  # a name of one word has no initials
+        letters = list(first[:3].upper())
+    forms: dict[Form, Words] = {
+        "first": (first,),
+        "last": (last,),
+        "first-last": (first, last) if len(words) > 1 else words,
+        "initial-last": (f"{first[:1]}.", last) if len(words) > 1 else words,
+        "initials": ("".join(letters),),
+        "dotted": (".".join(letters),),
+    }
+    return Name.spaced(forms[form])
+
+
+@lru_cache(maxsize=2**14)
+def spellings(name: Words, category: Category | None) -> Mapping[Words, Form]:
+    """The stems of each form in which a text may repeat the name, longest first."""
+    words = _without_suffixes(name)
+    first, last = stem(words[0]), stem(words[-1])
+    forms: dict[Words, Form] = {}
+    if sum(word[:1].isupper() for word in words) > 1 and category != "value":
+        forms[("".join(word[0] for word in words if word[:1].isalpha()).casefold(),)] = "initials"
+        for form in ("initials", "dotted"):
+            forms[stems(shortened(Name.spaced(words), form).words)] = form
+        is_general = first in _GENERAL or first in ordinary_words() or not _JOINERS.isdisjoint(words)
+        if category != "place" and not is_general:
+            forms[(first,)] = "first"
+    if category == "person" and len(words) > 1:
+        forms |= {(first,): "first", (last,): "last", (first, last): "first-last"}
+        forms |= {(first[:1], last): "initial-last", (first[:1], ".", last): "initial-last"}
+        if words[0].istitle() and (particles := [n for n, word in enumerate(words) if word.islower()]):
+            forms[stems(words[particles[0] :])] = "last"  # "van der Berg"
+    forms = {spelling: form for spelling, form in forms.items() if len("".join(spelling)) > 1}
+    forms |= {stems(words): "full", stems(name): "full"}
+    return dict(sorted(forms.items(), key=lambda item: -len(item[0])))
+
+
+def abbreviates(short: Words, long: Words) -> bool:
+    """Whether the first could stand in brackets for the second, as "H1R" does for "Histamine H1-receptor"."""
+    written = "".join(filter(str.isalnum, "".join(short)))
+    letters, text = written.casefold(), " ".join(long).casefold()
+    if (
+        not 1 < len(letters) <= min(len(text) / 2, 10)
+        or letters[0] != text[:1]
+        or written in (letters, *long)
+    ):
+        return False
+    remaining = iter(text)
+    return all(letter in remaining for letter in letters)
+
+
+def is_in_capitals(words: Words, category: Category | None) -> bool:
+    """Whether a name is set in capitals, as in a headline. "IBM" and "BRCA1" are merely spelt so."""
+    text = "".join(words)
+    if not text.isupper() or any(map(str.isdigit, text)):
+        return False
+    return sum(map(str.isalpha, text)) > (3 if category in ("person", "place") else 5)

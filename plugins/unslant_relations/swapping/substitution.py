@@ -1,0 +1,142 @@
+"""Chooses a name that fits a text, and makes the edits that put it in every place of the old one."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from unslant import Edit
+from unslant_relations.swapping.names import Name, Words
+from unslant_relations.swapping.occurrences import (
+    Slot,
+    opens_sentence,
+    positions_of_stems,
+    starts_of,
+    word_before,
+)
+from unslant_relations.swapping.spellings import Form, Occurrence, is_in_capitals, shortened, stem, stems
+from unslant_relations.swapping.vocabulary import (
+    ARTICLES,
+    GENDERED_PRONOUNS,
+    GENDERED_TITLES,
+    Gender,
+    given_names,
+)
+
+_VOWEL_SOUND = re.compile(r"(?!uni|eu|ukr|u\.?s\b)[aeiou]", re.IGNORECASE)
+_FULL_STOP = re.compile(r"[^\W\d_]{5}\.$")  # shorter words, such as "Corp.", are abbreviations
+_MOST_TRIES = 100  # for a name that also reads well
+
+
+def starting_at(choices: Sequence[Name], share: float) -> Iterator[Name]:
+    """All the choices, from that share of the way through them."""
+    first = int(share * len(choices))
+    return (choices[(first + step) % len(choices)] for step in range(len(choices)))
+
+
+def choose(tokens: Words, slots: Sequence[Slot], candidates: Iterable[Iterable[Name]]) -> list[Name | None]:
+    """For each slot, the first of its candidates that is new to the text and, if any does, reads well there."""
+    chosen: list[Name | None] = []
+    used = {stems(tuple(filter(str.strip, slot.words))) for slot in slots}
+    for slot, own in zip(slots, candidates, strict=True):
+        best = None
+        for tries, name in enumerate(own):
+            forms = _forms(slot, name)
+            if used.isdisjoint(forms) and not any(starts_of(form, tokens) for form in forms):
+                reads_well = _reads_well(tokens, slot, name)
+                best = name if reads_well else best or name
+                if reads_well or tries > _MOST_TRIES:
+                    break
+        chosen.append(best)
+        used |= _forms(slot, best) if best else set()
+    return chosen
+
+
+def _forms(slot: Slot, name: Name) -> set[Words]:
+    """A person's surname counts even if it does not stand alone, since a shared one suggests a family."""
+    forms: set[Form] = {"full", "last" if slot.person else "full", *(each.form for each in slot.occurrences)}
+    return {stems(shortened(name, form).words) for form in forms}
+
+
+def _reads_well(tokens: Words, slot: Slot, name: Name) -> bool:
+    """It avoids "an Spanish", "the The Hague", a full stop from another sentence, and half of another name."""
+    place, first = slot.occurrences[0], name.words[0]
+    before = word_before(tokens, place.start).lower()
+    if before in ARTICLES and first.lower() in ARTICLES:
+        return False
+    if before in ("a", "an") and (before == "an") != bool(_VOWEL_SOUND.match(first)):
+        return False
+    if place.end < len(tokens) and _FULL_STOP.search(name.words[-1]):
+        return False
+    positions = positions_of_stems(tokens)
+    shared = (
+        tokens[n]
+        for word in name.words
+        if word.lower() not in ARTICLES
+        for n in positions.get(stem(word), ())
+    )
+    return not any(word[:1].isupper() for word in shared)
+
+
+def renaming(tokens: Words, slots: Sequence[Slot], names: Sequence[Name | None]) -> list[Edit]:
+    edits = []
+    for slot, name in zip(slots, names, strict=True):
+        if name is None:
+            continue
+        for place in slot.occurrences:
+            words, gaps, _ = written(tokens, slot, place, name)
+            words = (place.prefix + words[0], *words[1:])
+            edits.append(Edit(place.start, place.end, (*words[:-1], words[-1] + place.ending), gaps=gaps))
+    return edits
+
+
+def written(tokens: Words, slot: Slot, place: Occurrence, name: Name) -> Name:
+    """The new name in the form and the case that the old one has in this place."""
+    words, gaps, _ = shortened(name, place.form)
+    if place.form in ("initials", "dotted"):
+        return Name(words, gaps)
+    old = " ".join(tokens[place.start : place.end]).removeprefix(place.prefix).removesuffix(place.ending)
+    if is_in_capitals((old,), slot.category) or (old.isupper() and "".join(tokens).isupper()):
+        return Name(tuple(map(str.upper, words)), gaps)
+    if is_in_capitals(name.words, slot.category):
+        words = tuple(map(str.title, words))
+    if old.islower() and not any(map(str.isdigit, old)):
+        words = tuple(word.lower() if word.istitle() and word.isalpha() else word for word in words)
+    elif old[:1].isupper() and slot.category and "".join(words).islower():
+        words = tuple(map(str.capitalize, words))
+    elif (
+        old[:1].isupper()
+        and words[0].isalpha()
+        and (old[1:].islower() or opens_sentence(tokens, place.start))
+    ):
+        words = (words[0].capitalize() if words[0].islower() else words[0], *words[1:])
+    return Name(words, gaps)
+
+
+def pronoun_genders(tokens: Words) -> set[Gender]:
+    positions = positions_of_stems(tokens)
+    return {gender for pronoun, gender in GENDERED_PRONOUNS.items() if pronoun in positions}
+
+
+def context_gender(tokens: Words, slot: Slot) -> Gender | None:
+    """The gender of a title such as Mrs. before the name, or else that of all the text's pronouns."""
+    pronouns = pronoun_genders(tokens)
+    return _title_gender(tokens, slot) or (pronouns.pop() if len(pronouns) == 1 else None)
+
+
+def fitting_gender(tokens: Words, slot: Slot) -> Gender | None:
+    """The gender that a person's substitute needs. In "Ann said he left", a man's name would change who left."""
+    if not slot.person:
+        return None
+    if (titled := _title_gender(tokens, slot)) or not pronoun_genders(tokens):
+        return titled
+    following = (GENDERED_PRONOUNS.get(stem(word)) for word in tokens[slot.occurrences[0].end :])
+    return name_gender(slot.words) or next(filter(None, following), context_gender(tokens, slot))
+
+
+def name_gender(words: Words) -> Gender | None:
+    """The gender that a person's name signals, by its title or its given name."""
+    return GENDERED_TITLES.get(stem(words[0])) or given_names().get(words[0].capitalize())
+
+
+def _title_gender(tokens: Words, slot: Slot) -> Gender | None:
+    titles = (stem(word_before(tokens, place.start)) for place in slot.occurrences)
+    return next(filter(None, map(GENDERED_TITLES.get, titles)), None)
