@@ -264,7 +264,8 @@ def test_common_nouns_are_told_from_names():
     assert not Swaps([*nouns, *PAIRS[:3]]).common_nouns
     assert not Swaps([marked("[ada obi] left {lagos}")]).common_nouns
     drugs = "Give [warfarin] with {digoxin}."
-    assert Swaps([marked(drugs)]).common_nouns
+    assert Swaps([marked(drugs)]).common_nouns and Swaps([marked(drugs, ("entity", "entity"))]).common_nouns
+    assert not Swaps([marked(drugs)], common_nouns=False).common_nouns
     assert not Swaps([marked(drugs, ("DRUG", "DRUG"))]).common_nouns
     assert not Swaps([marked(drugs)], names={"subject": ["zelapam"]}).common_nouns
     assert Swaps([marked("The [soldier] left the {town}.", ("PER", "LOC"))]).common_nouns

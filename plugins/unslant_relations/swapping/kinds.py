@@ -81,15 +81,17 @@ def is_ordinary(words: Words) -> bool:
     return all(word in ordinary_words() or word.removesuffix("s") in ordinary_words() for word in words)
 
 
-def is_name(record: Record, mention: Span) -> bool:
+def is_name(kind: str, words: Words) -> bool:
     """Dates, numbers and pronouns are not names, nor is "the company"."""
-    words, category = record.words(mention), category_of(mention.type or "")
-    text = "".join(words)
+    category, text = category_of(kind), "".join(words)
     if category == "value" or _is_pronoun_or_blank(words) or not any(map(str.isalpha, text)):
         return False
-    if category:
-        return not is_ordinary(words) or "".join(record.tokens).islower()
-    return not (MONTHS.intersection(map(str.lower, words)) and any(map(str.isdigit, text)))
+    is_date = not MONTHS.isdisjoint(map(str.lower, words)) and any(map(str.isdigit, text))
+    return not (is_ordinary(words) if category else is_date)
+
+
+def is_place(kind: str) -> bool:
+    return category_of(kind) == "place"
 
 
 def looks_like_a_person(record: Record, mention: Span) -> bool:
@@ -110,15 +112,15 @@ def is_people(kind: str, names: Collection[Words]) -> bool:
 class Kinds:
     """Gives each mention its type, or else a tagger's type, or else its role. It never reads a gold label."""
 
-    def __init__(self, tagger: str | Tagger | None = None, device: str = "cpu") -> None:
-        self._given, self._device = tagger, device
+    def __init__(self, tagger: str | Tagger | None = None) -> None:
+        self._given = tagger
         self._tagger: Tagger | None = None
         self._entities: dict[Words, Sequence[Span]] = {}
 
     @classmethod
-    def of_option(cls, tagger: Any, device: str = "cpu") -> "Kinds":
+    def of_option(cls, tagger: Any) -> "Kinds":
         """Parts that are handed the same `Kinds` share one tagger and its tags."""
-        return tagger if isinstance(tagger, Kinds) else cls(tagger, device)
+        return tagger if isinstance(tagger, Kinds) else cls(tagger)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_tagger": None}  # another process loads its own
@@ -137,7 +139,7 @@ class Kinds:
             if not (pair.subject.type and pair.object.type) and pair.tokens not in self._entities
         }
         if untyped:
-            self._tagger = self._tagger or as_tagger(self._given, self._device)
+            self._tagger = self._tagger or as_tagger(self._given)
             documents = [Document(pair.id, pair.tokens, gaps=pair.gaps) for pair in untyped.values()]
             self._entities.update(zip(untyped, tag(self._tagger, documents), strict=True))
 

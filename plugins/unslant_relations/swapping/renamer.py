@@ -90,7 +90,7 @@ class Renamer:
             is_person = not self._lists.of_kind(span.type or "") and looks_like_a_person(record, span)
             return replace(span, type=_PERSON) if is_person else span
 
-        names = [typed(span) for span in mentions if is_name(record, span)]
+        names = [typed(span) for span in mentions if is_name(span.type or "", record.words(span))]
         return find_slots(record, sorted(names, key=lambda span: span.start), (), entities)
 
     def _names(self, record: Record, slots: Sequence[Slot], attempt: int) -> list[Name | None]:

@@ -1,5 +1,6 @@
 """Puts other names in the place of a pair's mentions: for the stress test, for fitting and for training."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from copy import copy
@@ -36,6 +37,7 @@ from unslant_relations.swapping.vocabulary import ARTICLES, Gender
 TaggerOption = str | Callable[..., Any] | None
 
 _TAGGED_AT_ONCE = 4096
+_EMPTY_TYPES = re.compile(r"ent(ity)?|thing|noun|nominal|mention|span|(e|arg)\d?", re.IGNORECASE)
 
 
 class Swaps:
@@ -49,13 +51,14 @@ class Swaps:
         tagger: `NAME:LOCATION` or a function. It runs once on each sentence that has an untyped mention.
         names: Lists of substitutes by type (or by role, for untyped data), or a JSON file of them.
         negative: The label that means "no relation", if it is not a usual one.
-        device: Where a tagger that is given by name runs.
+        common_nouns: The user's word on that attribute.
 
     Attributes:
         basis: What most kinds were taken from. With `label` the drop is a lower bound, and with `role` the labels
             no longer hold. `lists` is the user's own lists by role.
         common_nouns: Whether most mentions are common nouns, which carry meaning, rather than names. Typed
             words are names whatever their case, unless they are everyday ones. Giving `names` says that all are.
+        unused_types: The headings of the lists that no mention has.
     """
 
     def __init__(
@@ -65,18 +68,18 @@ class Swaps:
         names: NameLists | None = None,
         *,
         negative: str | None = None,
-        device: str = "cpu",
+        common_nouns: bool | None = None,
     ) -> None:
-        self._kinds = Kinds.of_option(tagger, device)
+        self._kinds = Kinds.of_option(tagger)
         self._lists = None if names is None else NamePool.from_lists(names)
         self._negatives = USUAL_NEGATIVES if negative is None else (negative,)
         found: Counter[tuple[Kind, Name]] = Counter()
         pronouns: dict[Words, set[Gender]] = defaultdict(set)
-        common_nouns = 0
+        nouns = 0
         for pair in self._tagged(pairs):
             mentions = [(self._kind(pair, role, span), span) for role, span in swappable(pair)]
             found.update((kind, _name_at(pair, span)) for kind, span in mentions)
-            common_nouns += sum(_is_common_noun(pair, span, kind) for kind, span in mentions)
+            nouns += sum(_is_common_noun(pair, span, kind) for kind, span in mentions)
             if genders := pronoun_genders(pair.tokens):
                 for kind, span in mentions:
                     others = {*self._kinds.entities(pair), *(Span(*s.bounds, k.name) for k, s in mentions)}
@@ -85,7 +88,8 @@ class Swaps:
         bases: Counter[Basis] = Counter()
         for (kind, _), count in found.items():
             bases[kind.basis] += count
-        self.common_nouns = names is None and 2 * common_nouns > found.total()
+        guessed = names is None and 2 * nouns > found.total()
+        self.common_nouns = guessed if common_nouns is None else common_nouns
         self.basis: Basis = max(sorted(bases), key=bases.__getitem__, default="role")
         if self.basis == "role" and self._kinds.has_tagger:
             self.basis = "tagger"  # what it does not take for a name stays
@@ -98,8 +102,7 @@ class Swaps:
             if kind.basis == "label" and kind.name
         }
         in_data = NamePool.of((kind.name, name) for kind, name in found if kind.name and name.words)
-        if self._lists is not None and found:
-            _check_kinds(self._lists, in_data)
+        self.unused_types = _unused_types(self._lists, in_data) if self._lists and found else []
         by_kind = {**(self._lists.by_kind if self._lists else {}), **in_data.by_kind}
         self.person_kinds = frozenset(
             k for k, own in by_kind.items() if is_people(k, [name.words for name in own])
@@ -204,7 +207,8 @@ def _fits(gender: Gender | None, name: Name) -> bool:
 
 def _is_common_noun(pair: Pair, span: Span, kind: Kind) -> bool:
     words = pair.words(span)
-    if not "".join(words).islower() or (kind.basis in ("types", "tagger") and not is_ordinary(words)):
+    is_typed = kind.basis in ("types", "tagger") and not _EMPTY_TYPES.fullmatch(kind.name)
+    if not "".join(words).islower() or (is_typed and not is_ordinary(words)):
         return False
     # In text that is all lower case, only an article tells.
     return (span.start > 0 and pair.tokens[span.start - 1] in ARTICLES) or not "".join(pair.tokens).islower()
@@ -220,9 +224,10 @@ def _with_genders(pool: NamePool, people: Collection[str], pronouns: Mapping[Wor
     return NamePool.of((k, person(n) if k in people else n) for k, own in pool.by_kind.items() for n in own)
 
 
-def _check_kinds(lists: NamePool, in_data: NamePool) -> None:
+def _unused_types(lists: NamePool, in_data: NamePool) -> list[str]:
     if unused := [kind for kind in lists.by_kind if not in_data.of_kind(kind)]:
         message = f"No mention has the type {listed(unused)} of the name lists. The data has {listed(in_data.by_kind)}."
         if len(unused) == len(lists.by_kind):
             raise UnslantError(message)
         warn(message)
+    return unused
