@@ -1,6 +1,46 @@
 """Every built-in reader and writer, and the named benchmarks."""
 
+from importlib import import_module
+
 from unslant.plugin import Register, hookimpl
+
+# Each format's name and aliases, and its class.
+_FORMATS = {
+    "brat": "annotated.brat.Brat",
+    "webanno": "annotated.webanno.WebAnno",
+    "interaction-xml": "annotated.interaction_xml.InteractionXml",
+    "mentions": "annotated.mention_table.MentionTable",
+    "fewrel": "annotated.fewrel.FewRel",
+    "label-studio": "annotated.label_studio.LabelStudio",
+    "prodigy": "annotated.prodigy.Prodigy",
+    "doccano": "annotated.doccano.Doccano",
+    "character-clusters": "annotated.clusters.CharacterClusters",
+    "docred": "annotated.docred.DocRed",
+    "dygie": "annotated.dygie.Dygie",
+    "refused": "annotated.refused.Refused",
+    "jsonl": "pair_jsonl.JsonLines",
+    "tacred": "relations.tacred.Tacred",
+    "semeval": "relations.semeval.SemEval",
+    "kbp37": "relations.semeval.Kbp37",
+    "opennre": "relations.opennre.OpenNre",
+    "spert": "relations.spert.Spert",
+    "conll04": "relations.conll04.Conll04",
+    "crossre": "relations.crossre.CrossRe",
+    "conll2012 conll": "coref.conll2012.Conll2012",
+    "conllu corefud": "coref.conllu.Conllu",
+    "coref-jsonl": "coref.jsonl.CorefJsonLines",
+    "coref-gold": "coref.jsonl.GoldJsonLines",
+    "map": "coref.candidates.Map",
+    "gap": "coref.candidates.Gap",
+    "winogender": "coref.winograd.Winogender",
+    "winonb": "coref.winograd.WinoNB",
+    "winobias": "coref.winobias.WinoBiasText",
+    "text txt": "coref.text.PlainText",
+    "text-file": "coref.text.TextFile",
+    "table csv tsv parquet xlsx": "tabular.Tabular",
+    "predictions": "predictions.Predictions",
+    "semeval-key": "predictions.SemEvalKey",
+}
 
 
 @hookimpl
@@ -13,45 +53,7 @@ def register_storages(register: Register) -> None:
 @hookimpl
 def register_formats(register: Register) -> None:
     """Of two formats that are equally sure of a file, the earlier reads it."""
-    from unslant_formats import annotated
-    from unslant_formats.coref.candidates import Gap, Map
-    from unslant_formats.coref.conll2012 import Conll2012
-    from unslant_formats.coref.conllu import Conllu
-    from unslant_formats.coref.jsonl import CorefJsonLines, GoldJsonLines
-    from unslant_formats.coref.text import PlainText, TextFile
-    from unslant_formats.coref.winobias import WinoBiasText
-    from unslant_formats.coref.winograd import Winogender, WinoNB
-    from unslant_formats.pair_jsonl import JsonLines
-    from unslant_formats.predictions import Predictions, SemEvalKey
-    from unslant_formats.relations.conll04 import Conll04
-    from unslant_formats.relations.crossre import CrossRe
-    from unslant_formats.relations.opennre import OpenNre
-    from unslant_formats.relations.semeval import Kbp37, SemEval
-    from unslant_formats.relations.spert import Spert
-    from unslant_formats.relations.tacred import Tacred
-    from unslant_formats.tabular import Tabular
-
-    for name, factory in annotated.FORMATS.items():
-        register(name, factory)
-    register("jsonl", JsonLines)
-    register("tacred", Tacred)
-    register("semeval", SemEval)
-    register("kbp37", Kbp37)
-    register("opennre", OpenNre)
-    register("spert", Spert)
-    register("conll04", Conll04)
-    register("crossre", CrossRe)
-    register("conll2012", Conll2012, aliases=("conll",))
-    register("conllu", Conllu, aliases=("corefud",))
-    register("coref-jsonl", CorefJsonLines)
-    register("coref-gold", GoldJsonLines)
-    register("map", Map)
-    register("gap", Gap)
-    register("winogender", Winogender)
-    register("winonb", WinoNB)
-    register("winobias", WinoBiasText)
-    register("text", PlainText, aliases=("txt",))
-    register("text-file", TextFile)
-    register("table", Tabular, aliases=("csv", "tsv", "parquet", "xlsx"))
-    register("predictions", Predictions)
-    register("semeval-key", SemEvalKey)
+    for names, place in _FORMATS.items():
+        name, *aliases = names.split()
+        module, _, member = place.rpartition(".")
+        register(name, getattr(import_module(f"{__name__}.{module}"), member), aliases=tuple(aliases))

@@ -6,14 +6,13 @@ import io
 import json
 import os
 import sys
-import time
 import zlib
 from collections.abc import Generator, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from importlib import resources
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from unslant import UnslantError
 from unslant.support import PathLike, unknown
@@ -21,9 +20,7 @@ from unslant_formats import corpus, limits
 from unslant_formats.corpus import File
 
 _HOST = "https://raw.githubusercontent.com"
-_PASSING_FAULTS = (429, 500, 502, 503, 504)
-_PAUSES = (1, 2, 4, 8, 16)  # seconds before each retry, unless the server names a time
-_LONGEST_PAUSE = 60
+_RETRIES = 3
 
 
 @cache
@@ -40,47 +37,39 @@ class Benchmark:
     entry: Mapping[str, Any]
     checksums: Mapping[str, str]  # SHA-256 by path in the repository
 
-    @property
-    def has_faults(self) -> bool:
-        """Whether the published file has faulty records, which are then left out with a warning."""
-        return bool(self.entry.get("has_faults"))
-
     def files(self) -> Generator[File, None, None]:
         folder = os.environ.get("UNSLANT_DATA")
         for file in self._local(Path(folder).expanduser()) if folder else self._fetched():
-            yield File(
-                file.path, corpus.stem(file.path.name) if len(self.checksums) > 1 else "", file.content
-            )
+            yield replace(file, stem=corpus.stem(file.path.name) if len(self.checksums) > 1 else "")
 
-    def _fetched(self) -> Iterator[File]:
+    def _fetched(self) -> list[File]:
         import pooch
 
         folder = Path(os.environ.get("UNSLANT_CACHE") or pooch.os_cache("unslant")).expanduser() / self.name
         address = f"{_HOST}/{self.entry['repository']}/{self.entry['commit']}"
-        said = False
-        for path, checksum in self.checksums.items():
-            name = Path(path).name
-            try:
-                if not said and not ((folder / name).exists() and pooch.file_hash(folder / name) == checksum):
-                    said = True
-                    licence = self.entry["licence"]
-                    print(f"Downloading {self.name} ({licence}) from {address} to {folder}.", file=sys.stderr)
-                fetched = _retrieved(f"{address}/{path}", checksum, folder / name)
-            except OSError as error:
-                status = getattr(getattr(error, "response", None), "status_code", None)
-                cause = f"HTTP {status}" if status else type(error).__name__
-                raise UnslantError(
-                    f"Cannot download {address}/{path} to {folder} ({cause}). Save it in a folder "
-                    "yourself, and name that folder in the environment variable UNSLANT_DATA."
-                ) from error
-            except ValueError as error:
-                raise UnslantError(
-                    f"{address}/{path} does not have the expected checksum, so it was not kept. Try again, or "
-                    "name a folder that holds the file in the environment variable UNSLANT_DATA."
-                ) from error
-            yield File(fetched)
+        urls = {Path(path).name: f"{address}/{path}" for path in self.checksums}
+        registry = dict(zip(urls, self.checksums.values(), strict=True))
+        store = pooch.Pooch(folder, "", registry, urls, retry_if_failed=_RETRIES)
+        if not all((folder / name).exists() for name in urls):
+            print(
+                f"Downloading {self.name} ({self.entry['licence']}) from {address} to {folder}.",
+                file=sys.stderr,
+            )
+        level = (logger := pooch.get_logger()).level
+        logger.setLevel("WARNING")  # it would announce each of a hundred files
+        try:
+            return [File(Path(store.fetch(name))) for name in urls]
+        except (OSError, ValueError) as error:
+            status = getattr(getattr(error, "response", None), "status_code", None)
+            cause = f"HTTP {status}" if status else type(error).__name__
+            raise UnslantError(
+                f"Cannot download {address} to {folder} ({cause if isinstance(error, OSError) else 'wrong checksum'}). "
+                "Try again, or save its files in a folder and name that in the environment variable UNSLANT_DATA."
+            ) from error
+        finally:
+            logger.setLevel(level)
 
-    def _local(self, folder: Path) -> Iterator[File]:
+    def _local(self, folder: Path) -> list[File]:
         """Files are known by name and checksum, wherever they lie: loose, gzipped or in a tar archive."""
         wanted = {Path(path).name: checksum for path, checksum in self.checksums.items()}
         found: dict[str, File] = {}
@@ -90,11 +79,12 @@ class Benchmark:
             if name in wanted and name not in found:
                 content = _content(file)
                 if hashlib.sha256(content).hexdigest() == wanted[name]:
-                    found[name] = File(file.path.with_name(name), content=io.BytesIO(content))
+                    path = file.path.with_name(name)
+                    found[name] = File(path, archive={path: partial(io.BytesIO, content)})
                 else:
                     altered.append(file.path)
             if len(found) == len(wanted):
-                return iter([found[name] for name in wanted])
+                return [found[name] for name in wanted]
         missing = next(name for name in wanted if name not in found)
         for path in altered:
             if path.name.startswith(missing):
@@ -117,36 +107,10 @@ class Benchmark:
                 yield from corpus.files(path)
 
 
-def _retrieved(url: str, checksum: str, path: Path) -> Path:
-    """Fetch a file unless it is there. A server that is busy, or limits our rate, is asked again."""
-    import pooch
-
-    logger = pooch.get_logger()
-    level = logger.level
-    logger.setLevel("WARNING")  # it would announce each of a hundred files
-    fetch = partial(pooch.retrieve, url, f"sha256:{checksum}", path.name, path.parent)
-    try:
-        for pause in _PAUSES:
-            try:
-                return Path(fetch())
-            except OSError as error:
-                answer: Any = getattr(error, "response", None)
-                if answer is None or answer.status_code not in _PASSING_FAULTS:
-                    raise
-                asked = answer.headers.get("Retry-After", "")
-                time.sleep(min(int(asked), _LONGEST_PAUSE) if asked.isdecimal() else pause)
-        return Path(fetch())
-    finally:
-        logger.setLevel(level)
-
-
 def _content(file: File) -> bytes:
     try:
-        with file.content or file.path.open("rb") as raw:
-            stream: IO[bytes] | gzip.GzipFile = (
-                gzip.GzipFile(fileobj=raw) if file.path.suffix == ".gz" else raw
-            )
-            return stream.read(limits.RECORD)
+        with file.open() as raw:
+            return (gzip.GzipFile(fileobj=raw) if file.path.suffix == ".gz" else raw).read(limits.RECORD)
     except (OSError, EOFError, zlib.error) as error:
         raise UnslantError(f"Cannot read {file.path}: {error}.") from error
 

@@ -2,19 +2,18 @@
 
 import io
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
-from itertools import takewhile
 from pathlib import Path
-from typing import IO
-from urllib.parse import unquote
 
 from unslant import UnslantError
-from unslant.support import unknown
-from unslant_formats import limits
-from unslant_formats.corpus import File
-from unslant_formats.text_stream import Unreadable
+from unslant.support import ReadOptions, unknown
+from unslant_formats import parquet, workbook
+from unslant_formats.corpus import File, Rendered
+from unslant_formats.fields import FileFault
+from unslant_formats.source import Source
+from unslant_formats.text_stream import chunks_of, in_chunks
 
 _PARQUET = b"PAR1\x15"
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -32,52 +31,38 @@ _NOT_READ = {
 
 
 @contextmanager
-def opened(file: File, sheet: str | None) -> Iterator[list[File]]:
-    """The file, ready to be read as text. A workbook gives one for each of its sheets, or for `sheet`."""
-    if file.rendered:
-        yield [file]
-        return
-    try:
-        raw = file.content or file.path.open("rb")
-        start = raw.peek(64) if isinstance(raw, io.BufferedReader) else b""
-    except OSError as error:
-        raise UnslantError(f"Cannot read {file.path}: {error.strerror or error}.") from error
-    with raw:
+def sources(file: File, options: ReadOptions, sheet: str | None = None) -> Iterator[list[Source]]:
+    """The file as text, or a source for each sheet of a workbook."""
+    with nullcontext() if file.rendered else file.open() as raw:
         try:
-            parts = list(_parts(replace(file, content=raw), raw, start, sheet))
-        except Unreadable as error:
+            tables = [file.rendered] if raw is None else _tables(file, raw, sheet)
+        except (FileFault, OSError) as error:
             raise UnslantError(f"{file.path}: {error}.") from None
-        yield parts
+        if tables or raw is None:
+            yield [Source(replace(file, rendered=it), in_chunks(it.lines), options) for it in tables if it]
+        else:
+            options.used.add("encoding")
+            chunks = chunks_of(raw, compressed=file.path.suffix.lower() == ".gz", encoding=options.encoding)
+            yield [Source(file, chunks, options)]
 
 
-def _parts(file: File, raw: IO[bytes], start: bytes, sheet: str | None) -> Iterator[File]:
+def _tables(file: File, raw: io.BufferedReader, sheet: str | None) -> Sequence[Rendered]:
+    start = raw.peek(64)
     if start.startswith(_WORKBOOK):
-        from unslant_formats import workbook
-
         sheets = {str(each.sheet): each for each in workbook.sheets(raw)}
-        if not sheets:
-            raise Unreadable("all of its sheets are empty")
         if sheet is not None and sheet not in sheets:
             raise unknown(f"sheet of {file.path}", sheet, sheets)
-        yield from (replace(file, rendered=each) for name, each in sheets.items() if sheet in (None, name))
-    elif sheet is not None:
-        raise Unreadable(f"it is no workbook, so it has no sheet {sheet!r}")
-    elif start.startswith(_PARQUET):
-        from unslant_formats import parquet
-
-        if not raw.seekable():  # a pipe, and the index is at the end
-            raw = io.BytesIO(raw.read(limits.UNPACKED))
-        # A partitioned table keeps a column's value in the name of a folder, as in label=works_for/.
-        folders = takewhile(lambda name: "=" in name, reversed(file.path.parent.parts)) if file.stem else ()
-        shared = {key: unquote(value) for key, _, value in (name.partition("=") for name in folders)}
-        yield replace(file, rendered=parquet.rendered(raw, raw.seek(0, io.SEEK_END), shared))
-    elif start.startswith(b"\x1f\x8b") and file.path.suffix.lower() != ".gz":
-        raise Unreadable("it is compressed with gzip. Unpack it, or give it a name that ends in .gz")
-    else:
-        for pattern, what in _NOT_READ.items():
-            if re.match(pattern, start, re.DOTALL):
-                raise Unreadable(f"this is {what}")
-        yield file
+        return [each for name, each in sheets.items() if sheet in (None, name)]
+    if sheet is not None:
+        raise FileFault(f"it is no workbook, so it has no sheet {sheet!r}")
+    if start.startswith(_PARQUET):
+        return [parquet.rendered(raw, file.path.parent.parts if file.stem else ())]
+    if start.startswith(b"\x1f\x8b") and file.path.suffix.lower() != ".gz":
+        raise FileFault("it is compressed with gzip. Unpack it, or give it a name that ends in .gz")
+    for pattern, what in _NOT_READ.items():
+        if re.match(pattern, start, re.DOTALL):
+            raise FileFault(f"this is {what}")
+    return []
 
 
 def without_sheet(path: Path) -> tuple[Path, str | None]:

@@ -1,29 +1,34 @@
 """The files behind a path: one file, or those of a folder or an archive, in the order of their names."""
 
 import io
+import re
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass
-from pathlib import Path, PurePath, PurePosixPath
-from typing import IO, Any, TypeVar, cast
+from functools import partial
+from itertools import islice
+from pathlib import Path, PurePath
+from typing import Any
 
 from unslant import UnslantError
 from unslant.plugin import warn
 from unslant.support import listed
 from unslant_formats import limits
+from unslant_formats.fields import FileFault
+from unslant_formats.text_stream import CHUNK, chunks_of
 
-M = TypeVar("M")
-P = TypeVar("P", bound=PurePath)
+Members = Mapping[Path, Callable[[], Any]]  # what opens each file of an archive
 
 _ARCHIVES = (".tar", ".tar.gz", ".tgz", ".zip")
-_ABOUT_THE_DATA = ("readme", "license", "licence", "copying", "datasheet")
-_NOT_DATA = (
-    *("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf"),  # brat's
-    "initial_cas.tsv",  # INCEpTION's copy of a text before anyone annotated it
-    *("_success", "_metadata", "_common_metadata"),  # beside Parquet files
-    *("thumbs.db", "desktop.ini"),
+_NOT_DATA = re.compile(
+    r"""(readme|licen[sc]e|copying|datasheet)([.-].*)? | thumbs\.db | desktop\.ini
+    | (annotation|visual|tools|kb_shortcuts)\.conf  # brat's
+    | initial_cas\.tsv  # INCEpTION's copy of a text before anyone annotated it
+    | _success | _(common_)?metadata  # beside Parquet files""",
+    re.IGNORECASE | re.VERBOSE,
 )
 
 
@@ -41,57 +46,64 @@ class Rendered:
 
 @dataclass(frozen=True)
 class File:
-    """A file to read. `stem` is its name within a corpus, and `content` is given for a member of an archive.
-
-    `beside` is the text that a stand-off annotation file points into.
-    """
+    """A file to read. `stem` is its name within a corpus."""
 
     path: Path
     stem: str = ""
-    content: IO[bytes] | None = None
-    beside: "File | None" = None
+    archive: Members | None = None
     rendered: Rendered | None = None
+
+    def open(self) -> io.BufferedReader:
+        try:
+            return io.BufferedReader(self.archive[self.path]()) if self.archive else self.path.open("rb")
+        except OSError as error:
+            raise UnslantError(f"Cannot read {self.path}: {error.strerror or error}.") from error
+
+    def near(self, *paths: Path) -> "File | None":
+        """The first of these that exists where this file does: on disk, or in its archive."""
+        exists = self.archive.__contains__ if self.archive else Path.is_file
+        return next((File(path, archive=self.archive) for path in paths if exists(path)), None)
+
+    def text(self, encoding: str) -> str:
+        """With line ends and any byte-order mark as they are."""
+        try:
+            with self.open() as raw:
+                chunks = chunks_of(raw, compressed=False, encoding=encoding, exact=True)
+                text = "".join(islice(chunks, limits.TEXT // CHUNK + 1))
+        except FileFault as error:
+            raise FileFault(f"{self.path.name}: {error}") from None
+        if len(text) > limits.TEXT:
+            raise FileFault(f"{self.path.name} is longer than {limits.TEXT:,} characters")
+        return text
 
 
 def files(path: Path) -> Generator[File, None, None]:
     if path.is_dir():
-        inside = sorted(path.rglob("*"), key=lambda each: each.parts)
-        data = [each for each in inside if each.is_file() and _is_data(PurePosixPath(each.relative_to(path)))]
-        for member, text in _to_read(data, path):
-            if is_archive(member):
-                yield from _members(member)
-            else:
-                yield File(member, stem(member.name), beside=File(text) if text else None)
+        for member in _to_read(filter(Path.is_file, path.rglob("*")), path):
+            yield from files(member) if is_archive(member) else [File(member, stem(member.name))]
     elif is_archive(path):
-        yield from _members(path)
-    elif text := _twin(path, ".ann", ".txt", Path.is_file):
-        yield File(path, beside=File(text))
+        with ExitStack() as stack:
+            members = _members(path, stack)
+            yield from (File(member, stem(member.name), members) for member in _to_read(members, path))
     else:
-        if annotation := _twin(path, ".txt", ".ann", Path.is_file):
-            warn(f"{annotation} is not read. For the annotation, give that file or its folder.")
+        if path.suffix.lower() == ".txt" and (twin := File(path).near(path.with_suffix(".ann"))):
+            warn(f"{twin.path} is not read. For the annotation, give that file or its folder.")
         yield File(path)
 
 
-def _twin(path: P, its: str, other: str, exists: Callable[[P], bool]) -> P | None:
-    """If the file has the extension `its`, the one of the same name that has `other`."""
-    twins = map(path.with_suffix, (other, other.upper())) if path.suffix.lower() == its else ()
-    return next(filter(exists, twins), None)
+def _to_read(inside: Iterable[Path], corpus: Path) -> list[Path]:
+    """The files of data. Beside `.ann` files, a text is no file of its own."""
+    data = (path for path in inside if _is_data(path.relative_to(corpus)))
+    paths = _of_project(sorted(data, key=lambda path: path.parts), corpus)
+    annotated = {path.with_suffix("") for path in paths if path.suffix.lower() == ".ann"}
+    folders = {path.parent for path in annotated}
+    texts = {path for path in paths if path.suffix.lower() == ".txt" and path.parent in folders}
+    if bare := sorted(path.name for path in texts if path.with_suffix("") not in annotated):
+        warn(f"{corpus}: left out texts that have no .ann file: {listed(bare)}.")
+    return [path for path in paths if path not in texts]
 
 
-def _to_read(paths: Sequence[P], corpus: Path) -> Iterator[tuple[P, P | None]]:
-    """Each file, with the `.txt` that belongs to it if it is an `.ann`. Such a text is no file of its own."""
-    paths = _of_project(paths, corpus)
-    exists = set(paths).__contains__
-    texts = {path: text for path in paths if (text := _twin(path, ".ann", ".txt", exists))}
-    annotated, paired = {path.parent for path in texts}, set(texts.values())
-    bare = [p for p in paths if p.suffix.lower() == ".txt" and p.parent in annotated and p not in paired]
-    if bare:
-        warn(f"{corpus}: left out texts that have no .ann file: {listed(path.name for path in bare)}.")
-    passed = paired.union(bare)
-    return ((path, texts.get(path)) for path in paths if path not in passed)
-
-
-def _of_project(paths: Sequence[P], corpus: Path) -> Sequence[P]:
+def _of_project(paths: list[Path], corpus: Path) -> list[Path]:
     """Of INCEpTION's export of a project, each text's curated annotation, or else every annotator's."""
     root = next((path.parent for path in paths if path.match("exportedproject*.json")), None)
     if root is None:
@@ -100,88 +112,60 @@ def _of_project(paths: Sequence[P], corpus: Path) -> Sequence[P]:
     done = {path.parent.name for path in curated}
     if curated:
         warn(f"{corpus}: {len(done):,} text(s) are read as curated, and their annotators' versions are not.")
-    return [
-        *(p for p in paths if p.parent.parent == root / "annotation" and p.parent.name not in done),
-        *curated,
-    ]
+    others = [p for p in paths if p.parent.parent == root / "annotation" and p.parent.name not in done]
+    return others + curated
 
 
 def stem(name: str) -> str:
-    return PurePosixPath(name[:-3] if name.lower().endswith(".gz") else name).stem
+    return PurePath(name[:-3] if name.lower().endswith(".gz") else name).stem
 
 
 def is_archive(path: Path) -> bool:
     return path.name.lower().endswith(_ARCHIVES)
 
 
-def _is_data(name: PurePosixPath) -> bool:
+def _is_data(name: PurePath) -> bool:
     hidden = any(part.startswith((".", "__MACOSX", "~$")) and part != ".." for part in name.parts)
-    if hidden or name.name.lower() in _NOT_DATA:
-        return False
-    return name.name.lower().split(".")[0].split("-")[0] not in _ABOUT_THE_DATA
+    return not (hidden or _NOT_DATA.fullmatch(name.name))
 
 
-def _members(path: Path) -> Iterator[File]:
-    """Members are read where they are, and never unpacked to disk."""
-    return _of_zip(path) if path.suffix.lower() == ".zip" else _of_tar(path)
-
-
-def _in_order(path: Path, by_name: Mapping[PurePosixPath, M], opened: Callable[[M], Any]) -> Iterator[File]:
-    for name, text in _to_read(sorted(by_name, key=lambda each: each.parts), path):
-        beside = File(path / text, content=opened(by_name[text])) if text else None
-        yield File(path / name, stem(name.name), opened(by_name[name]), beside)
-
-
-def _check_size(path: Path, size: int) -> None:
-    if size > max(limits.RECORD, limits.EXPANSION * path.stat().st_size):
-        raise UnslantError(
-            f"{path}: it unpacks to over {limits.EXPANSION} times its size. Unpack it yourself."
-        )
-
-
-def _of_zip(path: Path) -> Iterator[File]:
+def _members(path: Path, stack: ExitStack) -> Members:
+    """Members are read where they are, and never unpacked to disk. `stack` closes the archive."""
+    kind = "zip" if path.suffix.lower() == ".zip" else "tar"
     try:
-        with zipfile.ZipFile(path) as archive:
-            members = [member for member in archive.infolist() if not member.is_dir()]
-            _check_size(path, sum(member.file_size for member in members))
-            if any(member.flag_bits & 1 for member in members):
-                raise UnslantError(f"{path}: it is protected by a password. Unpack it yourself.")
-            if archive.testzip():
-                raise zipfile.BadZipFile
-            named = {PurePosixPath(member.filename.lstrip("/")): member for member in members}
-            data = {name: member for name, member in named.items() if _is_data(name)}
-            yield from _in_order(
-                path, data, lambda member: io.BufferedReader(cast(Any, archive.open(member)))
-            )
+        room = max(limits.RECORD, limits.EXPANSION * path.stat().st_size)
+        if kind == "zip":
+            found = _of_zip(stack.enter_context(zipfile.ZipFile(path)), room)
+        else:
+            found = _of_tar(stack.enter_context(tarfile.open(path)), room)  # noqa: SIM115
+        return {path / name.lstrip("/"): opener for name, opener in found}
+    except FileFault as error:
+        raise UnslantError(f"{path}: {error}. Unpack it yourself.") from None
     except OSError as error:
         raise UnslantError(f"Cannot read {path}: {error.strerror or error}.") from error
-    except (zipfile.BadZipFile, NotImplementedError, EOFError, zlib.error):
+    except (zipfile.BadZipFile, tarfile.TarError, NotImplementedError, EOFError, zlib.error):
         raise UnslantError(
-            f"Cannot read {path}: it is not a zip archive, or is damaged or cut short."
+            f"Cannot read {path}: it is not a {kind} archive, or is damaged or cut short."
         ) from None
 
 
-def _of_tar(path: Path) -> Iterator[File]:
-    try:
-        with tarfile.open(path) as archive:
-            members, size = [], 0
-            for member in archive:
-                size += member.size + tarfile.BLOCKSIZE
-                _check_size(path, size)
-                if not member.isdir() and _is_data(PurePosixPath(member.name)):
-                    members.append(member)
-            while archive.fileobj.read(1 << 16) and (size := size - (1 << 16)) > -limits.RECORD:
-                pass  # gzip's checksum, which shows a cut or damaged archive, is at the very end
-            for member in members:
-                if not member.isfile():
-                    raise UnslantError(
-                        f"{path}: {member.name} is a link or a device. Unpack the archive yourself."
-                    )
-            by_name = {PurePosixPath(member.name.lstrip("/")): member for member in members}
-            yield from _in_order(path, by_name, archive.extractfile)
-    except OSError as error:
-        raise UnslantError(f"Cannot read {path}: {error.strerror or error}.") from error
-    except (tarfile.TarError, EOFError, zlib.error):
-        raise UnslantError(
-            f"Cannot read {path}: it is not a tar archive, or is damaged or cut short."
-        ) from None
+def _of_zip(archive: zipfile.ZipFile, room: int) -> Iterator[tuple[str, Callable[[], Any]]]:
+    members = [member for member in archive.infolist() if not member.is_dir()]
+    if sum(member.file_size for member in members) > room:
+        raise FileFault(limits.EXPANDS)
+    if any(member.flag_bits & 1 for member in members):
+        raise FileFault("it is protected by a password")
+    if archive.testzip():
+        raise zipfile.BadZipFile
+    return ((member.filename, partial(archive.open, member)) for member in members)
+
+
+def _of_tar(archive: tarfile.TarFile, room: int) -> Iterator[tuple[str, Callable[[], Any]]]:
+    for member in archive:
+        if (room := room - member.size - tarfile.BLOCKSIZE) < 0:
+            raise FileFault(limits.EXPANDS)
+        if member.isfile():
+            yield member.name, partial(archive.extractfile, member)
+        elif not member.isdir() and _is_data(PurePath(member.name)):
+            raise FileFault(f"{member.name} is a link or a device")
+    archive.fileobj.read(limits.RECORD)  # gzip's checksum, which shows a cut archive, is at the very end

@@ -57,11 +57,11 @@ def spells(words: Iterable[str], name: str) -> bool:
     return squeezed(" ".join(words)) == squeezed(name)
 
 
-def conflict(one: str, other: str, role: str) -> "Conflict":
+def conflict(one: str, other: str, role: str) -> "FileFault":
     if not role:
-        return Conflict(f"{one!r} and {other!r} should say the same, and differ. Keep one")
+        return FileFault(f"{one!r} and {other!r} should say the same, and differ. Keep one")
     choice = option("columns", {role.replace(" ", "_"): one})
-    return Conflict(f"{one!r} and {other!r} could both be the {role}, and differ. Say which, as in {choice}")
+    return FileFault(f"{one!r} and {other!r} could both be the {role}, and differ. Say which, as in {choice}")
 
 
 def items(fields: Fields, key: str) -> list[Any]:
@@ -175,14 +175,10 @@ def others(fields: Fields, known: Collection[str]) -> dict[str, Any]:
 def check_version(fields: Fields, newest: int) -> None:
     version = whole(fields.get("version", 1), '"version"')
     if version > newest:
-        raise NewerVersion(
+        raise FileFault(
             f"it is of format version {version}, and this unslant reads up to {newest}. Upgrade unslant"
         )
 
 
-class Conflict(Exception):
-    """Two fields disagree. The user has to choose for the whole file, so it is never skipped."""
-
-
-class NewerVersion(Exception):
-    """Not a fault of one record, so it is never skipped."""
+class FileFault(Exception):
+    """A fault of the whole file, such as two columns that disagree, so skipping a record cannot get round it."""

@@ -15,7 +15,7 @@ from typing import Any
 from unslant import UnslantError
 from unslant.support import listed
 from unslant_formats.corpus import File, Rendered
-from unslant_formats.text_stream import Unreadable
+from unslant_formats.fields import FileFault
 
 
 def file_of(data: Any) -> File:
@@ -56,14 +56,14 @@ def as_json_lines(rows: Iterable[Any], columns: Iterable[Any]) -> Rendered:
     def lines() -> Iterator[str]:
         for number, row in enumerate(rows, 1):
             if not isinstance(row, Mapping):
-                raise Unreadable(
+                raise FileFault(
                     f'row {number} must be a dict, such as {{"text": ...}}, not {reprlib.repr(row)}'
                 )
             try:
                 cells = {str(name): cell for name, cell in row.items() if not _is_missing(cell)}
                 yield f"{_ENCODER.encode(cells)}\n"
             except (TypeError, ValueError, RecursionError) as error:
-                raise Unreadable(f"row {number} holds what no table can: {error}") from None
+                raise FileFault(f"row {number} holds what no table can: {error}") from None
 
     return Rendered(lines(), columns=tuple(map(str, columns)))
 
@@ -117,7 +117,7 @@ def _namer(feature: Any) -> Callable[[Any], Any] | None:
             return {key: inner[key](each) if key in inner else each for key, each in value.items()}
         if isinstance(names, list) and isinstance(value, int):
             if value >= len(names):
-                raise Unreadable(f"it has the class {value}, and names for {len(names)} classes")
+                raise FileFault(f"it has the class {value}, and names for {len(names)} classes")
             return None if value < 0 else names[value]  # -1 marks a test set's hidden labels
         return value
 

@@ -5,22 +5,19 @@ import json
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 from unslant import UnslantError
 from unslant_formats import limits
+from unslant_formats.text_stream import CHUNK
+
+Placed = tuple[int, int, Any]  # a value after its line and its number
 
 _TOO_DEEP = f"it is nested more than {limits.NESTING} deep"
 _HALF = re.compile(r"\\(?:u|U0000)[dD][89a-fA-F]")
 _NOT_BLANK = re.compile(r"[^\s\ufeff]")
-
-
-class Broken(Exception):
-    """Damage after which the next record cannot be found."""
-
-    def __init__(self, cause: str, line: int, record: int) -> None:
-        self.cause, self.line, self.record = cause, line, record
 
 
 def looks_like(start: str) -> bool:
@@ -97,111 +94,88 @@ def of_literal(text: str) -> Any:
         return None
 
 
-class _Cursor:
-    def __init__(self, chunks: Iterator[str]) -> None:
-        self.chunks = chunks
-        self.text, self.offset, self.line, self.record = "", 0, 1, 1
+class Stream:
+    """JSON that is not JSON Lines, a value at a time. `error` makes the error for damage that ends the reading."""
 
-    def broken(self, cause: str) -> Broken:
-        return Broken(cause, self.line, self.record)
+    def __init__(self, chunks: Iterator[str], error: Callable[..., UnslantError]) -> None:
+        self._chunks, self._error = chunks, error
+        self._text, self._offset, self._line, self._number = "", 0, 1, 1
 
-    def move(self, offset: int) -> None:
-        self.line += self.text.count("\n", self.offset, offset)
-        self.offset = offset
+    def values(self) -> Iterator[Placed]:
+        """The items of arrays, and objects that follow one another."""
+        while self._peek():
+            yield from self._items() if self._take("[") else [self._record()]
 
-    def fill(self) -> bool:
+    def members(self) -> Iterator[tuple[str, Placed]]:
+        """Each item of the lists in one object, with its list's key."""
+        is_sound = self._take("{")
+        while is_sound and not self._take("}"):
+            key = self._value() if self._peek() == '"' else None
+            if is_sound := key is not None and self._take(":") and self._take("["):
+                yield from ((str(key), item) for item in self._items())
+                is_sound = self._take(",") or self._peek() == "}"
+        if not is_sound or self._peek():
+            raise self._broken("it is not one object of lists, or was cut short")
+
+    def _items(self) -> Iterator[Placed]:
+        while not self._take("]"):
+            if not self._peek():
+                raise self._broken('the file ends before the closing "]": it may have been cut short')
+            yield self._record()
+            if not self._take(",") and self._peek() not in ("]", ""):
+                raise self._broken("it is not valid JSON (a comma is missing before this record)")
+
+    def _record(self) -> Placed:
+        placed = self._line, self._number, self._value()
+        self._number += 1
+        return placed
+
+    def _broken(self, cause: str) -> UnslantError:
+        return self._error(cause, self._line, record=self._number)
+
+    def _move(self, offset: int) -> None:
+        self._line += self._text.count("\n", self._offset, offset)
+        self._offset = offset
+
+    def _fill(self) -> bool:
         """Doubles what lies ahead, so that a long record is not parsed again for every chunk."""
-        ahead = self.text[self.offset :]
-        more: list[str] = []
-        size = 0
-        while size <= len(ahead) and (chunk := next(self.chunks, "")):
-            more.append(chunk)
-            size += len(chunk)
-        self.text, self.offset = "".join([ahead, *more]), 0
-        return bool(more)
+        ahead = self._text[self._offset :]
+        self._text, self._offset = "".join([ahead, *islice(self._chunks, len(ahead) // CHUNK + 1)]), 0
+        return len(self._text) > len(ahead)
 
-    def peek(self) -> str:
-        while not (found := _NOT_BLANK.search(self.text, self.offset)):
-            self.move(len(self.text))
-            if not self.fill():
+    def _peek(self) -> str:
+        while not (found := _NOT_BLANK.search(self._text, self._offset)):
+            self._move(len(self._text))
+            if not self._fill():
                 return ""
-        self.move(found.start())
+        self._move(found.start())
         return found.group()
 
-    def take(self, mark: str) -> bool:
-        if found := self.peek() == mark:
-            self.offset += 1
+    def _take(self, mark: str) -> bool:
+        found = self._peek() == mark
+        self._offset += found
         return found
 
-    def value(self, decoder: json.JSONDecoder = _STRICT) -> Any:
+    def _value(self, decoder: json.JSONDecoder = _STRICT) -> Any:
         while True:
             try:
-                value, end = decoder.raw_decode(self.text, self.offset)
+                value, end = decoder.raw_decode(self._text, self._offset)
             except RecursionError:
-                raise self.broken(_TOO_DEEP) from None
+                raise self._broken(_TOO_DEEP) from None
             except json.JSONDecodeError as error:
-                line = self.line + self.text.count("\n", self.offset, error.pos)
-                cut_off = error.pos > len(self.text) - 20 or error.msg.startswith("Unterminated")
-                if cut_off and len(self.text) - self.offset > limits.RECORD:
-                    raise self.broken(f"the record is longer than {limits.RECORD:,} characters") from None
-                if not (cut_off and self.fill()):
-                    cause = f"it is not valid JSON ({error.msg.removesuffix(' at')})"
-                    raise Broken(cause, line, self.record) from None
+                cut_off = error.pos > len(self._text) - 20 or error.msg.startswith("Unterminated")
+                if cut_off and len(self._text) - self._offset > limits.RECORD:
+                    raise self._broken(f"the record is longer than {limits.RECORD:,} characters") from None
+                ahead = error.pos - self._offset
+                if not (cut_off and self._fill()):
+                    self._move(self._offset + ahead)
+                    raise self._broken(f"it is not valid JSON ({error.msg.removesuffix(' at')})") from None
             except UnslantError as fault:
-                self.value(json.JSONDecoder())
+                self._value(json.JSONDecoder())
                 return fault
             except ValueError as error:
-                raise self.broken(f"it is not valid JSON ({error})") from None
+                raise self._broken(f"it is not valid JSON ({error})") from None
             else:
-                value = _shallow(value, self.text[self.offset : end])
-                self.move(end)
+                value = _shallow(value, self._text[self._offset : end])
+                self._move(end)
                 return value
-
-
-def in_stream(chunks: Iterator[str]) -> Iterator[tuple[int, int, Any]]:
-    """Line, record number and value of the items of arrays, and of objects that follow one another."""
-    cursor = _Cursor(chunks)
-    while cursor.peek():
-        in_array = cursor.take("[")
-        while not (in_array and cursor.take("]")):
-            if not cursor.peek():
-                raise cursor.broken('the file ends before the closing "]": it may have been cut short')
-            yield cursor.line, cursor.record, cursor.value()
-            cursor.record += 1
-            if not in_array:
-                break
-            if not cursor.take(",") and cursor.peek() not in ("]", ""):
-                raise cursor.broken("it is not valid JSON (a comma is missing before this record)")
-
-
-def in_lists(chunks: Iterator[str]) -> Iterator[tuple[int, int, str, Any]]:
-    """Line, record number, key and value of each item of the lists in one object."""
-    cursor = _Cursor(chunks)
-
-    def expect(mark: str) -> None:
-        if not cursor.take(mark):
-            raise cursor.broken(f'it is not an object of lists, or was cut short ("{mark}" is missing)')
-
-    def more(closer: str) -> bool:
-        if cursor.take(","):
-            return True
-        expect(closer)
-        return False
-
-    expect("{")
-    has_key = not cursor.take("}")
-    while has_key:
-        if cursor.peek() != '"':
-            expect('"')
-        key = cursor.value()
-        expect(":")
-        expect("[")
-        has_item = not cursor.take("]")
-        while has_item:
-            cursor.peek()
-            yield cursor.line, cursor.record, str(key), cursor.value()
-            cursor.record += 1
-            has_item = more("]")
-        has_key = more("}")
-    if cursor.peek():
-        raise cursor.broken("it is not valid JSON (there is more after the object)")

@@ -24,6 +24,11 @@ _FIELDS = {
     "coref-jsonl": ("doc_key", "sentences", "clusters"),
     "predictions": ("id", "label", "score"),
 }
+BUILD = (
+    "build the records in Python: unslant.write([unslant.Pair.from_text(text, (start, end), (start, end), label), "
+    '...], "pairs.jsonl"), with Pair(id, words, Span(start, end), Span(start, end), label) for word offsets, or '
+    "Document(id, words, clusters=[[(start, end), ...]]) for coreference"
+)
 _LINKS = re.compile(
     r"relation(?!al)|^rels$|triple|spo_?list|cluster|coref|chains|^links$|annotations|^edge", re.I
 )
@@ -32,16 +37,15 @@ _SPANS = re.compile(r"entit(ies|y_?(list|set))|^ents$|^ner$|mentions|^spans$|^la
 
 def unknown_layout(fields: Collection[str]) -> str:
     """The cause for an error about a file with these fields or columns."""
-    cause = "its layout is unknown"
     if not fields:
         return (
-            f"{cause}. The nearest are a table with a header (text,subject,object,label), JSON Lines with those "
-            f"keys, and plain text ({option('format', 'text')}). `unslant plugins` lists every format"
+            "its layout is unknown. The nearest are a table with a header (text,subject,object,label), JSON Lines with "
+            f"those keys, and plain text ({option('format', 'text')}). `unslant plugins` lists every format"
         )
     lack = "" if {"text", "tokens"} & set(map(role_of, fields)) else ", and no text column"
     return (
-        f"{cause}: it has {listed(fields, 12)}{lack}. {nearest(fields)}. If those are only other names, say which is "
-        f"which, as in {option('columns', {'text': 'NAME'})}"
+        f"its layout is unknown: it has {listed(fields, 12)}{lack}. {nearest(fields)}. If those are only other names, "
+        f"say which is which, as in {option('columns', {'text': 'NAME'})}. Or {BUILD}"
     )
 
 

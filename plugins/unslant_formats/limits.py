@@ -8,6 +8,7 @@ ROW = 20_000  # characters in the line of one CoNLL word
 TEXT = 3_000_000  # characters in a document's running text
 SENTENCE = 1_000_000  # characters in a pair's running text, or in a Python literal
 EXPANSION = 500  # of a gzip file, once it has given RECORD characters
+EXPANDS = f"it unpacks to over {EXPANSION} times its size"
 NESTING = 100
 FIELDS = 200  # of a JSON object: each pair of a sentence gets a copy
 ENTITIES = 200  # in a sentence: its pairs grow with the square

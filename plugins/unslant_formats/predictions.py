@@ -53,7 +53,7 @@ class SemEvalKey:
         # Numbered sentences have the same shape.
         labels = [label for _, label in entries if label.count(" ") < 6 and label[-1] not in ".!?"]
         phrases = {label for label in labels if " " in label}
-        if 2 * len(phrases) > len(labels) and not source.options.predicted and any(map(_is_prose, phrases)):
+        if 2 * len(phrases) > len(labels) and not source.predicted and any(map(_is_prose, phrases)):
             return 0
         return LIKELY if 2 * len(labels) > len(source.head) else 0
 

@@ -2,6 +2,18 @@
 
 from unslant_formats.coref.losses import layout_of
 from unslant_formats.coref.pronoun_forms import FAMILY_OF, FORMS
+from unslant_formats.coref.text import of_text
 from unslant_formats.relations.answers import has_answer, predicted
+from unslant_formats.relations.mentions import NEGATIVES, says_no_relation
+from unslant_formats.table import find_table
 
-__all__ = ["FAMILY_OF", "FORMS", "has_answer", "layout_of", "predicted"]
+__all__ = [
+    "FAMILY_OF",
+    "FORMS", "NEGATIVES",
+    "find_table",
+    "has_answer",
+    "layout_of",
+    "of_text",
+    "predicted",
+    "says_no_relation",
+]

@@ -26,16 +26,30 @@ def records_of(data: object, options: ReadOptions) -> Iterator[Any]:
     if not isinstance(data, str | os.PathLike):
         table = frames.file_of(data)
         name, found = str(table.path), (file for file in [table])
+    elif shipped := _shipped(name := os.fspath(data), options):
+        yield from shipped
+        return
     elif benchmark := find_benchmark(data):
-        name, found = os.fspath(data), benchmark.files()
+        found = benchmark.files()
         options.refuse_unused(f"the benchmark {name}")
-        skip = options.skip_invalid or benchmark.has_faults
+        skip = options.skip_invalid or "has_faults" in benchmark.entry  # as it was published
         options = replace(options, format=None, encoding="utf-8", skip_invalid=skip)
     else:
         path, sheet = containers.without_sheet(Path(data))
-        name, found = os.fspath(data), files(path)
+        found = files(path)
     with closing(found):
         yield from _Corpus(name, options).records(found, sheet)
+
+
+def _shipped(path: str, options: ReadOptions) -> list[Any]:
+    """The records of a plugin's data set, such as "couples:dev". An existing path wins."""
+    name, _, part = path.lower().partition(":")
+    if os.path.lexists(path) or not registry().has("dataset", name):
+        return []
+    options.refuse_unused(f"the data set {name}")
+    records = list(registry().get("dataset", name).build({})(part))
+    _check_task(records[0], options, path)
+    return records
 
 
 class _Corpus:
@@ -47,19 +61,20 @@ class _Corpus:
         self._ids: set[str] = set()
         self._left_out: Counter[str] = Counter()
         self._skipped = ""
+        name = (options.format or "").strip().lower()
         # Built once: a folder may hold thousands of files.
-        self._named = named_format(options.format) if options.format else None
-        self._formats = [] if self._named else list(available_formats())
+        self._named = name and registry().get("format", name).build({})
+        self._formats = [("", self._named)] if self._named else list(available_formats())
         options.used.add("format")
 
     def records(self, found: Iterable[File], sheet: str | None) -> Iterator[Any]:
         any_file = False
         for file in found:
             any_file = True
-            with containers.opened(file, sheet) as parts, closing(self._source(parts)) as source:
-                yield from self._of_source(source)
+            with containers.sources(file, self._options, sheet) as sources:
+                yield from self._of_source(source := self._chosen(sources))
             self._left_out += source.omitted
-        for _, reader in self._formats or [("", self._named)]:
+        for _, reader in self._formats:
             if cause := getattr(reader, "undecided", None):
                 raise UnslantError(f"{self._name}: {cause}.")
         counts = "; ".join(f"{what}: {count:,}" for what, count in self._left_out.items())
@@ -71,16 +86,14 @@ class _Corpus:
         if counts:
             warn(f"{self._name}: left out {counts}.")
 
-    def _source(self, parts: list[File]) -> Source:
+    def _chosen(self, sources: list[Source]) -> Source:
         """The file; or of a workbook, the one sheet that holds a table we know."""
-        sources = [Source(part, self._options, guessed=not self._options.format) for part in parts]
         if len(sources) == 1:
             return sources[0]
-        sheets = {part.rendered: source for part, source in zip(parts, sources, strict=True) if part.rendered}
+        sheets = {source.file.rendered: source for source in sources if source.file.rendered}
         shown = [each for each in sheets if not each.hidden] or list(sheets)
-        formats = self._formats or [("", self._named)]
-        known = [each for each in shown if _surest(sheets[each], formats)] or shown[:1]
-        path = parts[0].path
+        known = [each for each in shown if _surest(sheets[each], self._formats)] or shown[:1]
+        path = sources[0].path
         if len(known) > 1:
             names = listed(str(each.sheet) for each in known)
             raise UnslantError(
@@ -92,7 +105,7 @@ class _Corpus:
 
     def _of_source(self, source: Source) -> Iterator[Any]:
         path, in_corpus = source.path, bool(source.stem)
-        if not source.head and not source.file.beside:
+        if not source.head and source.extension != ".ann":
             if not (in_corpus and path.suffix.lower() == ".txt"):
                 raise UnslantError(f"{path} is empty.")
             source.left_out("empty files")
@@ -106,7 +119,7 @@ class _Corpus:
             self._check_kind(record, source)
             found = True
             if isinstance(record, Pair | Document):
-                _note_unread(record, source)
+                _check_annotation(record, source)
                 if in_corpus:
                     record = self._with_new_id(record, source.stem)
             yield record
@@ -115,13 +128,13 @@ class _Corpus:
         self._skipped = self._skipped or source.skipped()
         if (found or in_corpus) and source.skipped():
             warn(f"{path}: {source.skipped()}")
-        for message in source.warned():
-            warn(message)
+        for cause, (times, place) in source.warnings.items():
+            warn(f"{path}, {place}{f' and {times - 1} more' if times > 1 else ''}: {cause}.")
 
     def _check_kind(self, record: Any, source: Source) -> None:
         if self._kind is None:
             self._kind = type(record)
-            _check_task(record, source)
+            _check_task(record, self._options, source.path)
         elif not isinstance(record, self._kind):
             raise UnslantError(
                 f"{source.path} holds {type(record).__name__} records, and the files before it "
@@ -138,33 +151,37 @@ class _Corpus:
         return replace(record, id=id) if times else record
 
 
-def _check_task(record: Any, source: Source) -> None:
+def _check_task(record: Any, options: ReadOptions, path: object) -> None:
     """A task with a record of its own makes it of whatever is read, in its `convert`."""
-    options = source.options
-    if source.task and isinstance(record, Prediction) and not options.predicted:
-        raise source.error(
-            "it holds predictions (ids and labels), and no text. If the text is there, say how to read it: "
-            f"{option('columns', {'text': 'NAME'})} or {option('format', 'text')}"
+    if options.task and isinstance(record, Prediction) and not options.predicted:
+        raise UnslantError(
+            f"{path}: it holds predictions (ids and labels), and no text. If the text is there, say how to read it: "
+            f"{option('columns', {'text': 'NAME'})} or {option('format', 'text')}."
         )
-    if options.record_type is Document and isinstance(record, Pair):
-        raise source.error(f"it holds pairs of mentions, and the task {source.task} takes Document records")
-    if options.record_type is Pair and isinstance(record, Document) and not options.tagged:
-        raise source.error(
-            "it holds documents, and relation extraction takes Pair records. To make pairs of plain text, "
-            f"give predict or audit a tagger ({option('tagger')})"
+    if isinstance(record, Pair) and options.record_type is Document:
+        raise UnslantError(f"{path}: it holds pairs of mentions, and {options.task} takes Document records.")
+    if isinstance(record, Document) and options.record_type is Pair and not options.tagged:
+        raise UnslantError(
+            f"{path}: it holds documents, and relation extraction takes Pair records. To make pairs of plain text, "
+            f"give predict or audit a tagger ({option('tagger')})."
         )
 
 
-def _note_unread(record: Record, source: Source) -> None:
-    """Annotation under a name that the format does not know ends up as metadata."""
-    if record.meta:
-        is_bare = (record.label if isinstance(record, Pair) else record.clusters) is None
-        for name in layouts.annotation_in(record.meta, spans=is_bare):
-            source.warn(f"{name!r} seems to hold annotation, which is not read")
-
-
-def named_format(name: str) -> Any:
-    return registry().get("format", name.strip().lower()).build({})
+def _check_annotation(record: Record, source: Source) -> None:
+    """Annotation may end up as metadata, under a name that the format does not know, or be lost before."""
+    is_bare = (record.label if isinstance(record, Pair) else record.clusters) is None
+    for name in layouts.annotation_in(record.meta, spans=is_bare):
+        source.warn(f"{name!r} seems to hold annotation, which is not read")
+    rendered = source.file.rendered
+    columns = (
+        rendered.columns if rendered and rendered.of_pandas and is_bare and isinstance(record, Pair) else ()
+    )
+    if columns and "label" in (*source.options.columns, *map(roles.role_of, columns)):
+        raise source.error(
+            'the label is missing, as pandas makes "NA" and "None" unless it is given keep_default_na=False. '
+            "Fill it in, or leave out the unlabelled rows or the column",
+            source.place[0],
+        )
 
 
 def available_formats() -> Iterator[tuple[str, Any]]:

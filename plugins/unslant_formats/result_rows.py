@@ -7,13 +7,14 @@ from typing import Any
 from unslant import Document, Pair, Prediction, UnslantError
 from unslant.support import character_bounds
 from unslant_formats import roles
+from unslant_formats.annotated import mention_table
 from unslant_formats.relations.mentions import ROLES, label_field
 from unslant_formats.table_writing import Columns
 
 Row = dict[str, Any]
 
 _LAYOUT = ("blank_lines", "conll", "conllu")  # how a file was laid out is no column of the user's
-_OF_MENTIONS = ("id", "text", "cluster", "mention", "start", "end")
+_REPEATED = 5000  # a text up to this length is in each of its rows, so that any may be deleted
 
 
 def rows(records: Iterable[Any], pairs: Iterable[Pair] | None = None) -> list[Row]:
@@ -67,32 +68,29 @@ def _of_pair(pair: Pair, answer: Row) -> Row:
 
 
 def _of_document(document: Document) -> Iterator[Row]:
+    """`written_at` repeats a mention's offsets, so that reading can tell whether they or its words were changed."""
     text = document.text
-    ours = {name for names in roles.OF_DOCUMENTS.values() for name in names}.union(_OF_MENTIONS)
-    if document.clusters is None:
-        ours.difference_update(_OF_MENTIONS[2:])
+    ours = {name for names in roles.OF_DOCUMENTS.values() for name in names}
+    if document.clusters is not None:
+        ours.update(map(roles.simplified, mention_table.COLUMNS))
     others = _others(document.meta, [name for name in document.meta if roles.simplified(str(name)) in ours])
     if document.clusters is None:
         yield {"id": document.id, "text": text, **others}
         return
-    if not document.clusters:  # so that no document goes missing
-        yield {"id": document.id, **dict.fromkeys(_OF_MENTIONS[2:]), **others}
+    row = {**dict.fromkeys(mention_table.COLUMNS[:5]), "id": document.id, **others}
+    row |= {"text": text, "written_at": "none", "unslant_version": mention_table.VERSION}
+    if not document.clusters or len(text) > _REPEATED:
+        yield row
+        row = {**row, "text": None}
     bounds = character_bounds(document.tokens, document.gaps)
     for number, cluster in enumerate(document.clusters):
         for span in cluster:
+            is_empty = span.start == span.end
             start, end = (
-                (bounds[span.start][0], bounds[span.end - 1][1])
-                if span.start < span.end
-                else document.characters(span)
+                document.characters(span) if is_empty else (bounds[span.start][0], bounds[span.end - 1][1])
             )
-            yield {
-                "id": document.id,
-                "cluster": number,
-                "mention": text[start:end],
-                "start": start,
-                "end": end,
-                **others,
-            }
+            place = {"start": start, "end": end, "written_at": f"{start} to {end}"}
+            yield {**row, "cluster": number, "mention": text[start:end], **place}
 
 
 def _others(meta: Mapping[str, Any], taken: list[str]) -> Row:

@@ -27,6 +27,7 @@ _PARTS = {
 }
 _PREDICTED = ("prediction", "predictions", "predicted", "pred", "preds")
 _LABEL = ("label", "labels", "relation", "rel", "relationtype", "relationlabel", "class")
+LOOSE_LABELS = ("type", "reltype", "relationname", "relationtext", "property")
 _TRUE = ("gold", "true", "truth", "groundtruth", "actual", "correct", "reference")
 GOLD = ("gold", "groundtruth", "ytrue", *(first + second for first in _TRUE for second in _LABEL))
 

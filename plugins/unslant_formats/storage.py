@@ -1,19 +1,20 @@
 """What the core's `read`, `write` and `rows` call."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from unslant import Pair, Prediction, UnslantError
+from unslant import Fact, Pair, Prediction, UnslantError
 from unslant.plugin import Format
-from unslant.support import PathLike, ReadOptions
-from unslant_formats import corpus, result_rows
+from unslant.support import PathLike, ReadOptions, check_writable
+from unslant_formats import result_rows, table_writing
+from unslant_formats.containers import sources
+from unslant_formats.corpus import File
 from unslant_formats.reading import records_of
 from unslant_formats.relations.answers import has_answer, predicted
 from unslant_formats.relations.undirected import in_both_orders
-from unslant_formats.source import Source
 from unslant_formats.writing import write_records, writer_of
 
 
@@ -50,26 +51,32 @@ class Files:
             write_records(predictions, path, format, pairs=inputs)
         else:  # a copy of a stream holds on to whatever is not taken from it
             in_step = (prediction for prediction, _ in zip(predictions, inputs, strict=True))
-            write_records(in_step, path, format, beside_input=True)
+            write_records(in_step, path, format)
+
+    def write_facts(self, facts: Iterable[Fact], path: PathLike, format: str | None) -> None:
+        check_writable(path)
+        [header] = Fact("", "", "", "", None, None).rows()
+        table_writing.write(result_rows.each_row(facts), path, writer_of(Fact, path, format)[0], header)
 
     def rows(self, records: Iterable[Any], pairs: Any) -> list[dict[str, Any]]:
         return result_rows.rows(records, pairs)
 
     def recognised_by(self, format: Format, path: Path) -> float:
-        with closing(_source(path)) as source:
+        with sources(File(path), ReadOptions(format="named")) as [source]:
             return format.recognises(source)
 
     def read_with(self, format: Format, path: Path) -> list[Any]:
-        with closing(_source(path)) as source:
+        with sources(File(path), ReadOptions(format="named")) as [source]:
             return list(source.read_with(format.read))
 
 
-def _source(path: Path) -> Source:
-    return Source(next(corpus.files(path)), ReadOptions(), guessed=False)
-
-
 def _answers(records: list[Any], negative: str | None) -> list[Any]:
+    """Pairs stay pairs, with the answer as their label, so that those with no id can be matched by their text."""
     if not (isinstance(records[0], Pair) and any(map(has_answer, records))):
         return records
     # A pair that lacks the field must not pass with its gold label.
-    return [predicted(pair if has_answer(pair) else pair.without_gold(), negative) for pair in records]
+    answers = (predicted(pair if has_answer(pair) else pair.without_gold(), negative) for pair in records)
+    return [
+        replace(pair, label=answer.label, more_labels=answer.more_labels, meta={})
+        for pair, answer in zip(records, answers, strict=True)
+    ]

@@ -5,6 +5,7 @@ import json
 import re
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar
@@ -13,7 +14,7 @@ from unslant import UnslantError
 from unslant_formats import fields as f
 from unslant_formats import json_text, limits
 from unslant_formats.roles import simplified
-from unslant_formats.source import Source
+from unslant_formats.source import Refusal, Source
 
 T = TypeVar("T")
 
@@ -21,6 +22,7 @@ _DELIMITERS = "\t,;|"
 _LINES_TO_HEADER = 20
 # What a spreadsheet would run. An apostrophe in front keeps it text, and a plain number needs none.
 FORMULA = re.compile(r"'*(?![+-]?\d*\.?\d+\Z)(?:[\t\r]|\s*[=+\-@＝＋－＠])")
+_ERROR = re.compile(r"(#N/A|#NAME\?|#(?:REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC|UNCOMPUTED)!)( in cell \w+)?")
 _OUR_HEADERS = (("id", "text"), ("id", "prediction"))
 # In JSON these names are our own, and outrank a synonym beside them.
 _OUR_KEYS = ("id", "text", "tokens", "subject", "object", "label")
@@ -64,20 +66,16 @@ class Table:
     def sample(self, size: int) -> list[Row]:
         """The sound rows among the first. The others are reported when they are read."""
         rows = []
-        for _, cells in islice(self.rows(), size):
-            try:
-                rows.append(self.row(cells, quietly=True))
-            except (UnslantError, f.Conflict):
-                continue
+        with suppress(Refusal):
+            for _, cells in islice(self.rows(), size):
+                with suppress(UnslantError, f.FileFault):
+                    rows.append(self.row(cells, quietly=True))
         return rows
 
     def rows(self) -> Iterator[tuple[int, Any]]:
         """Each row that is not empty with its first line. Hand it to `row` inside `source.at(line)`."""
         if self.delimiter is None:
-            try:
-                yield from ((line, value) for line, _, value in self.source.values(literals=False))
-            except json_text.Broken as error:
-                yield error.line, UnslantError(error.cause)
+            yield from ((line, value) for line, _, value in self.source.values(literals=False))
             return
         lines = islice(self.source.lines(), self.header_line, None)
         returned: deque[tuple[int, str]] = deque()
@@ -90,9 +88,15 @@ class Table:
         row = Row({}, {})
         names: dict[str, str] = {}
         for name, cell in self._of_object(cells) if self.delimiter is None else self._of_line(cells):
+            error = _ERROR.fullmatch(cell) if isinstance(cell, str) else None
             if (role := self.role_of(name)) is None:
-                if self.delimiter is None or cell.strip():
+                if self.delimiter is None or (cell.strip() and not (error and error[2])):
                     row.others[name] = cell
+            elif error:
+                cause = "a formula with no saved value" if "UNCOMP" in error[1] else f"the error {error[1]}"
+                raise UnslantError(
+                    f"{name!r} has {cause}{error[2] or ''}. Mend it in a spreadsheet and save that"
+                )
             elif role not in names or _is_blank(row.cells[role]):
                 names[role], row.cells[role] = name, cell
             elif not (_is_blank(cell) or f.agree(cell, row.cells[role])):
@@ -102,9 +106,8 @@ class Table:
                 names[role], row.cells[role] = role, rivals.pop(role)
                 row.others.update(rivals)
                 if not quietly:
-                    self.source.warn(
-                        f"{role!r} is read as the {role}, and {next(iter(rivals))!r} as metadata"
-                    )
+                    [rival] = rivals
+                    self.source.warn(f"{role!r} is read as the {role}, and {rival!r} as metadata")
         return row
 
     def _of_object(self, value: Any) -> Iterable[tuple[str, Any]]:
@@ -118,17 +121,13 @@ class Table:
             raise cells
         named = len(self.header)
         if any(map(self.role_of, self.header[len(cells) :])) or "".join(cells[named:]).strip():
-            hint = (
-                f". A cell that holds {self.delimiter!r} needs quotation marks" if len(cells) > named else ""
-            )
+            hint = f". A cell that holds {self.delimiter!r} needs quotation marks" * (len(cells) > named)
             raise UnslantError(f"the row has {len(cells)} cells and the header has {named}{hint}")
         ours = self.header[:2] in _OUR_HEADERS or "unslant_version" in self.header
         seen = set()
         for index, (name, cell) in enumerate(zip(map(str.strip, self.header), cells, strict=False), 1):
             if ours:
-                name, cell = (
-                    each[1:] if each[:1] == "'" and FORMULA.match(each) else each for each in (name, cell)
-                )
+                name, cell = _unescaped(name), _unescaped(cell)
             yield name if name and (name not in seen or self.role_of(name)) else f"column {index}", cell
             seen.add(name)
 
@@ -166,6 +165,10 @@ class Table:
         return plain if unquoted and len(cells) < len(self.header) else cells
 
 
+def _unescaped(cell: str) -> str:
+    return cell[1:] if cell[:1] == "'" and FORMULA.match(cell) else cell
+
+
 def _is_blank(cell: Any) -> bool:
     return cell is None or (isinstance(cell, str) and not cell.strip())
 
@@ -199,7 +202,9 @@ def find_table(
     return None
 
 
-def headers(source: Source) -> Iterator[tuple[str | None, int, tuple[str, ...]]]:
+def headers(
+    source: Source, widest: float = limits.FIELDS
+) -> Iterator[tuple[str | None, int, tuple[str, ...]]]:
     """The delimiter, line number and names of whatever could be a header, the likeliest first."""
     if source.is_json:
         yield None, 0, source.names
@@ -213,5 +218,5 @@ def headers(source: Source) -> Iterator[tuple[str | None, int, tuple[str, ...]]]
                 header = tuple(next(csv.reader([line], delimiter=delimiter)))
             except csv.Error:
                 continue
-            if 0 < len(header) <= limits.FIELDS:
+            if 0 < len(header) <= widest:
                 yield delimiter, number, header

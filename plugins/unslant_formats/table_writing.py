@@ -1,12 +1,14 @@
-"""Rows to CSV, TSV or Parquet."""
+"""Rows to CSV, TSV, Parquet or JSON Lines."""
 
 import csv
 import json
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from unslant import UnslantError
+from unslant.plugin import Sink
 from unslant.support import PathLike, dumps, scratch_file, writing, writing_bytes
 from unslant_formats import parquet
 from unslant_formats.table import FORMULA
@@ -77,10 +79,31 @@ def check(path: PathLike, name: str) -> None:
             raise UnslantError(f"Parquet is compressed already. Leave .gz off {path}.")
 
 
-def write(rows: Iterable[Row], path: PathLike, name: str) -> None:
+@contextmanager
+def text_file(path: PathLike) -> Iterator[TextIO]:
+    with _whole_characters(path), writing(path) as text:
+        yield text
+
+
+@contextmanager
+def _whole_characters(path: PathLike) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeEncodeError as error:
+        broken = error.object[error.start : error.end]
+        raise UnslantError(f"Cannot write {path}: the text holds {broken!a}, half a character.") from None
+
+
+def write(rows: Iterable[Row], path: PathLike, name: str, header: Iterable[str] = ()) -> None:
+    """`header` has the columns that are written even if there is no row."""
+    if name == "jsonl":
+        with text_file(path) as text:
+            Sink(text, None).json_lines(rows)
+        return
     # The header is known only after the last row, and the rows may be too many to hold.
     columns = Columns()
-    with scratch_file(path) as kept:
+    columns.note(dict.fromkeys(header))
+    with _whole_characters(path), scratch_file(path) as kept:
         for row in rows:
             kept.write(f"{dumps(columns.note(row))}\n".encode())
         kept.seek(0)

@@ -1,6 +1,7 @@
 """Tables, in CSV or as flat JSON records: of pairs, of documents, or of predictions."""
 
 import csv
+import math
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -9,14 +10,14 @@ from typing import Any, Literal
 from unslant import Document, Pair, Prediction, UnslantError
 from unslant.support import DAMAGED, LIKELY, SURE, listed, option
 from unslant_formats import fields as f
-from unslant_formats import layouts, roles
+from unslant_formats import layouts, limits, roles
 from unslant_formats.coref.document_rows import documents_of
 from unslant_formats.layers import says_answer
 from unslant_formats.relations.answers import Collector
 from unslant_formats.relations.mentions import NEGATIVES, ROLES
 from unslant_formats.relations.pair_rows import VERSION, PairRows, structured
 from unslant_formats.relations.tags import is_punctuated, is_tagged
-from unslant_formats.source import Source, extension_of
+from unslant_formats.source import Source
 from unslant_formats.table import Row, Table, find_table, headers
 
 Kind = Literal["pairs", "documents", "predictions"]
@@ -68,7 +69,7 @@ def _has_answers(found: set[str]) -> bool:
 
 
 def _synonyms(source: Source) -> roles.Synonyms:
-    return roles.OF_ANSWERS if source.options.predicted else roles.OF_PAIRS
+    return roles.OF_ANSWERS if source.predicted else roles.OF_PAIRS
 
 
 def find(source: Source) -> tuple[Kind, Table] | None:
@@ -84,13 +85,13 @@ def find(source: Source) -> tuple[Kind, Table] | None:
     if table is None or (source.first and all(isinstance(each.get("text"), dict) for each in source.first)):
         return None
     found = table.roles
-    if "prediction" in found and source.options.predicted:
+    if "prediction" in found and source.predicted and ("id" in found or not _has_text(found)):
         return "predictions", table
     rows = table.sample(_SAMPLE)
     if not _has_text(found):
         # A long string under another name is more likely the text than a note on a prediction.
         has_prose = any(str(cell).count(" ") > 2 for row in rows for cell in row.others.values())
-        is_plain = source.options.predicted or not (has_prose or _mentions_in(found))
+        is_plain = source.predicted or not (has_prose or _mentions_in(found))
         return ("predictions", table) if is_plain else None
     is_marked = any(is_tagged(_running(row)) for row in rows) or (
         source.task != "coref" and 2 * sum(is_punctuated(_running(row)) for row in rows) > len(rows)
@@ -98,11 +99,24 @@ def find(source: Source) -> tuple[Kind, Table] | None:
     is_ours = table.delimiter is None and "tokens" in found and bool(_mentions_in(found))
     are_documents = source.task == "coref" and "text" in named
     if not are_documents and (is_marked or len(_mentions_in(found)) == 2 or is_ours):
-        return "pairs", table
+        return "pairs", _with_label(table)
+    if "prediction" in found and source.predicted:
+        return "predictions", table
     documents = table_with(_has_text, roles.OF_DOCUMENTS)
     if documents and table.header_line != documents.header_line:  # a title may be the one word "Text"
         documents = replace(table, role_of=documents.role_of)
     return ("documents", documents) if documents and _is_table(documents) else None
+
+
+def _with_label(table: Table) -> Table:
+    """A triple's relation may have a name that is metadata elsewhere, such as REBEL's `type`."""
+    its = list(map(table.role_of, table.header))
+    # Our own layout has none of these, unless it stands where a triple has its relation.
+    last = its.index("object") if "object" in its and "subject" in table.header else len(its)
+    names = [name.strip() for name in table.header[:last] if roles.simplified(name) in roles.LOOSE_LABELS]
+    if "label" in its or len(names) != 1 or table.role_of(names[0]):
+        return table
+    return replace(table, role_of=lambda name: "label" if name.strip() == names[0] else table.role_of(name))
 
 
 def _running(row: Row) -> str:
@@ -115,7 +129,7 @@ def _is_table(table: Table) -> bool:
     source = table.source
     if not (table.delimiter and source.guessed) or source.file.rendered or source.options.columns:
         return True
-    if extension_of(source) in _EXTENSIONS:
+    if source.extension in _EXTENSIONS:
         return True
     names = [name.strip() for name in table.header]
     are_names = len(names) > 1 and all(re.fullmatch(r"([\w#/-]+ ?){0,3}", name[:40]) for name in names)
@@ -127,7 +141,7 @@ def _without_header(source: Source) -> Table | None:
     if source.is_json or not source.head or not is_tagged(source.head[0]):
         return None
     lines = source.head[:-1] or source.head  # the last may be cut off
-    for delimiter in "\t,;" if extension_of(source) in _EXTENSIONS else "\t":
+    for delimiter in "\t,;" if source.extension in _EXTENSIONS else "\t":
         is_plain = delimiter == "\t" and not lines[0].startswith('"')
         try:
             rows = [
@@ -152,7 +166,7 @@ def _without_header(source: Source) -> Table | None:
 def _columns_of(source: Source) -> list[str]:
     """The names in what is most likely the header, for a message."""
     candidates = [[name.strip()[:40] for name in header if name.strip()] for _, _, header in headers(source)]
-    is_table = source.is_json or source.file.rendered or extension_of(source) in _EXTENSIONS
+    is_table = source.is_json or source.file.rendered or source.extension in _EXTENSIONS
     if not (is_table or source.options.columns):
         return next((names for names in candidates if sum(map(bool, map(roles.role_of, names))) > 1), [])
     return next((names for names in candidates if len(names) > 1), candidates[0] if candidates else [])
@@ -169,7 +183,7 @@ def read_rows(source: Source) -> Iterator[Any]:
     for role, column in named.items():
         if role in table.roles:
             source.options.used.add(role)
-        elif role == "prediction" or not source.options.predicted:
+        elif role == "prediction" or not source.predicted:
             if column in map(str.strip, table.header):
                 raise source.error(f"it holds {kind}, so {option('columns', {role: column})} does not apply")
             raise source.error(f"it has no column {column!r}, but {listed(table.header, 12)}")
@@ -202,6 +216,9 @@ def read_predictions(source: Source) -> Iterator[Prediction]:
 def why_unknown(source: Source) -> str:
     """The cause for an error about a file that no format knows."""
     roles.check_roles(source.options.columns)
+    for _, _, header in headers(source, math.inf):
+        if len(header) > limits.FIELDS and any(map(roles.role_of, header)):
+            return f"it has {len(header):,} columns, and a table may have {limits.FIELDS}. Keep those that you need"
     names = _columns_of(source)
     simple = set(map(roles.simplified, names))
     for column in source.options.columns.values():
@@ -213,14 +230,27 @@ def why_unknown(source: Source) -> str:
             f"{layouts.unknown_layout(names)}. If it is a whole table in one object, save a list of its rows, as "
             'pandas does with orient="records"'
         )
-    if source.options.predicted and {"label", "prediction"} & set(map(roles.role_of, names)):
+    if source.predicted and {"label", "prediction"} & set(map(roles.role_of, names)):
         return 'it has no column "id", by which predictions are matched to the gold'
     return layouts.unknown_layout(names)
 
 
 def _pairs(table: Table) -> Iterator[Pair]:
     found = table.roles
+    rows = table.sample(_SAMPLE)
     for role in ROLES:
+        cells = [(str(row.cells.get(role)).strip(), _running(row)) for row in rows]
+        if (
+            cells
+            and all(cell.isdecimal() for cell, _ in cells)
+            and not any(it in text.split() for it, text in cells)
+        ):
+            name = next(name.strip() for name in table.header if table.role_of(name) == role)
+            fix = option("columns", {role: "NAME", f"{role}_start": "NAME", f"{role}_end": name})
+            raise table.source.error(
+                f"{name!r} is taken for the {role}, but holds numbers, such as offsets. Name the columns of both "
+                f"mentions, as in {fix}. It has {listed(table.header, 12)}"
+            )
         has_length = found & {role, f"{role} text", f"{role} end"}
         if f"{role} start" in found and not has_length:
             raise table.source.error(f"there is no column for the {role} end", table.header_line or None)

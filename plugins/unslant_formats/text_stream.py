@@ -7,21 +7,23 @@ import zlib
 from collections.abc import Iterator
 from typing import IO, Any
 
+from unslant import UnslantError
 from unslant.support import option
 from unslant_formats import limits
+from unslant_formats.fields import FileFault
 
 CHUNK = 1 << 16
 
 _BINARY = "its layout is unknown: it is not text, Parquet or a workbook"
 
 
-class Unreadable(Exception):
-    """Why the file as a whole cannot be read."""
-
-
 def chunks_of(raw: IO[bytes], *, compressed: bool, encoding: str, exact: bool = False) -> Iterator[str]:
     """With `exact`, line ends and a byte-order mark stay as they are, as offsets may count them."""
     fix = f"Name its encoding with {option('encoding')} (such as cp1252 or utf-16), or save it as UTF-8 text"
+    try:
+        "".encode(encoding)
+    except LookupError:
+        raise UnslantError(f"Unknown {option('encoding', encoding)}. Try utf-8, cp1252 or utf-16.") from None
     binary: Any = gzip.GzipFile(fileobj=raw) if compressed else raw
     size = 0
     with io.TextIOWrapper(binary, encoding=encoding, newline="" if exact else None) as text:
@@ -29,19 +31,21 @@ def chunks_of(raw: IO[bytes], *, compressed: bool, encoding: str, exact: bool = 
             try:
                 chunk = text.read(CHUNK)
             except UnicodeError as error:
-                if isinstance(error, UnicodeDecodeError) and _is_binary(error.object):
-                    raise Unreadable(_BINARY) from None
-                raise Unreadable(f"it is not {encoding} text{_culprit(error)}. {fix}") from None
+                undecoded = error.object[error.start :] if isinstance(error, UnicodeDecodeError) else b""
+                if _is_binary(getattr(error, "object", b"")):
+                    raise FileFault(_BINARY) from None
+                culprit = f" (byte 0x{undecoded[0]:02x})" if undecoded else ""
+                raise FileFault(f"it is not {encoding} text{culprit}. {fix}") from None
             except (OSError, EOFError, zlib.error) as error:
-                raise Unreadable(f"it cannot be read: {error}") from None
+                raise FileFault(f"it cannot be read: {error}") from None
             if not chunk:
                 return
             if "\0" in chunk:
                 if _is_binary(chunk.encode(errors="replace")):
-                    raise Unreadable(_BINARY)
-                raise Unreadable(f"it is not {encoding} text (it holds NUL bytes). {fix}")
+                    raise FileFault(_BINARY)
+                raise FileFault(f"it is not {encoding} text (it holds NUL bytes). {fix}")
             if compressed and size + len(chunk) > max(limits.RECORD, limits.EXPANSION * raw.tell()):
-                raise Unreadable(f"it unpacks to over {limits.EXPANSION} times its size. Unpack it yourself")
+                raise FileFault(f"{limits.EXPANDS}. Unpack it yourself")
             yield chunk if size or exact else chunk.removeprefix("\ufeff")
             size += len(chunk)
 
@@ -51,7 +55,7 @@ def in_chunks(lines: Iterator[str]) -> Iterator[str]:
     gathered, size = [], 0
     for line in lines:
         if len(line) > limits.RECORD:
-            raise Unreadable(f"a row is longer than {limits.RECORD:,} characters")
+            raise FileFault(f"a row is longer than {limits.RECORD:,} characters")
         gathered.append(line)
         if (size := size + len(line)) >= CHUNK:
             yield "".join(gathered)
@@ -64,7 +68,3 @@ def _is_binary(data: bytes) -> bool:
     """Whether no encoding would help. Text in UTF-16 has NUL bytes too, but hardly more kinds of control."""
     has_mark = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     return not has_mark and len(set(data) & {*range(9), *range(14, 32)}) > 8
-
-
-def _culprit(error: UnicodeError) -> str:
-    return f" (byte 0x{error.object[error.start]:02x})" if isinstance(error, UnicodeDecodeError) else ""

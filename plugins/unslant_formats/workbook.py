@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import subprocess
 import sys
 import zipfile
@@ -14,7 +15,7 @@ from typing import IO, Any
 from unslant import UnslantError
 from unslant_formats import limits, workbook_worker
 from unslant_formats.corpus import Rendered
-from unslant_formats.text_stream import Unreadable
+from unslant_formats.fields import FileFault
 
 _TOO_LARGE = (
     f"a workbook may hold {limits.WORKBOOK_CELLS:,} cells, counted to each sheet's farthest one, and unpack to "
@@ -27,7 +28,7 @@ def sheets(raw: IO[bytes]) -> list[Rendered]:
     """The sheets that are not empty."""
     content = raw.read(limits.UNPACKED + 1)
     if len(content) > limits.UNPACKED:
-        raise Unreadable(_TOO_LARGE)
+        raise FileFault(_TOO_LARGE)
     if content.startswith(b"PK"):
         _check_archive(content)
     if find_spec("python_calamine") is None:
@@ -36,15 +37,13 @@ def sheets(raw: IO[bytes]) -> list[Rendered]:
     command = [sys.executable, "-P", workbook_worker.__file__, *map(str, caps)]
     done = subprocess.run(command, input=content, capture_output=True, check=False)
     if done.returncode:
-        raise Unreadable(_TOO_LARGE if b"memory" in done.stderr.lower() else _DAMAGED)
-    answer = json.loads(done.stdout)
-    if answer.get("error") == "PasswordError":
-        raise Unreadable("it is protected by a password. Save a copy without one")
-    if "error" in answer:
-        raise Unreadable(_DAMAGED)
-    if answer["sheets"] is None:
-        raise Unreadable(_TOO_LARGE)
-    return [_rendered(sheet) for sheet in answer["sheets"]]
+        said = done.stderr.strip().lower()
+        if b"password" in said.rpartition(b"\n")[2]:
+            raise FileFault("it is protected by a password. Save a copy without one")
+        raise FileFault(_TOO_LARGE if re.search(rb"memory ?(error|alloc)|limit exceeded", said) else _DAMAGED)
+    if not (found := json.loads(done.stdout)):
+        raise FileFault("all of its sheets are empty")
+    return [_rendered(sheet) for sheet in found]
 
 
 def _check_archive(content: bytes) -> None:
@@ -52,11 +51,11 @@ def _check_archive(content: bytes) -> None:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             members = archive.infolist()
     except (zipfile.BadZipFile, ValueError, NotImplementedError):
-        raise Unreadable(_DAMAGED) from None
+        raise FileFault(_DAMAGED) from None
     if not any(member.filename.startswith(("xl/", "content.xml")) for member in members):
-        raise Unreadable("it is a zip archive, and no workbook. Unpack it, or save its text as plain text")
+        raise FileFault("it is a zip archive, and no workbook. Unpack it, or save its text as plain text")
     if sum(member.file_size for member in members) > limits.UNPACKED:
-        raise Unreadable(_TOO_LARGE)
+        raise FileFault(_TOO_LARGE)
 
 
 def _rendered(sheet: dict[str, Any]) -> Rendered:

@@ -7,7 +7,7 @@ from typing import Any
 
 from unslant import Document, Pair, Prediction, UnslantError
 from unslant.plugin import Sink, warn
-from unslant.support import PathLike, check_writable, descriptor, option, registry, writing
+from unslant.support import PathLike, check_writable, descriptor, option, registry
 from unslant_formats import result_rows, table_writing
 from unslant_formats.reading import available_formats
 
@@ -18,40 +18,22 @@ def write_records(
     format: str | None,
     negative: str | None = None,
     pairs: Iterable[Pair] | None = None,
-    *,
-    beside_input: bool = False,
 ) -> None:
-    """`beside_input` is for results, which need not repeat all that the input has."""
     check_writable(path)
     remaining = iter(records)
     if (first := next(remaining, None)) is None:
         raise UnslantError(f"There are no records to write to {path}.")
     name, writer = writer_of(type(first), path, format)
+    if writer and pairs is not None and name != "predictions":
+        raise UnslantError(f"pairs= does not apply to the {name} format. Write a table or JSON Lines.")
     records = _of_type(type(first), chain([first], remaining))
-    lost: Iterable[str] = ()
-    try:
-        if writer is None and name == "jsonl":
-            with writing(path) as text:
-                Sink(text, None).json_lines(result_rows.each_row(records, pairs))
-        elif writer is None:
-            table_writing.write(result_rows.each_row(records, pairs), path, name)
-            if type(first) is Document and first.clusters is not None and not beside_input:
-                lost = ["the text round the mentions"]
-        elif pairs is not None and name != "predictions":
-            raise UnslantError(f"pairs= does not apply to the {name} format. Write a table or JSON Lines.")
-        else:
-            with writing(path) as text:
-                sink = Sink(text, negative)
-                if pairs is None:
-                    writer.write(records, sink)
-                else:
-                    sink.json_lines(result_rows.each_row(records, pairs))
-            lost = sink.lost
-    except UnicodeEncodeError as error:
-        broken = error.object[error.start : error.end]
-        raise UnslantError(f"Cannot write {path}: the text holds {broken!a}, half a character.") from None
-    if lost:
-        warn(f"{path}: the {name} format does not keep {'; '.join(lost)}. The jsonl format does.")
+    if writer is None or pairs is not None:
+        table_writing.write(result_rows.each_row(records, pairs), path, "jsonl" if writer else name)
+        return
+    with table_writing.text_file(path) as text:
+        writer.write(records, sink := Sink(text, negative))
+    if sink.lost:
+        warn(f"{path}: the {name} format does not keep {'; '.join(sink.lost)}. The jsonl format does.")
 
 
 def writer_of(kind: type, path: PathLike, name: str | None) -> tuple[str, Any]:

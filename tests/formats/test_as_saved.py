@@ -133,11 +133,12 @@ def test_cells_as_numpy_and_spreadsheets_print_them(save):
     )
 
 
-def test_a_frames_missing_labels_are_told():
+def test_a_frames_missing_labels_are_refused():
     pandas = pytest.importorskip("pandas")
     frame = pandas.DataFrame({"text": TEXT, "head": "Ida Roth", "tail": "Kelp Foods", "label": [2, None]})
-    with pytest.warns(UnslantWarning, match="row 2.*keep_default_na"):
-        assert [pair.label for pair in read(frame)] == ["2", None]
+    with pytest.raises(UnslantError, match="row 2.*keep_default_na"):
+        read(frame)
+    assert [pair.label for pair in read(frame[:1]) + read(frame.drop(columns="label"))] == ["2", None, None]
 
 
 def test_a_partitioned_table_has_the_column_of_its_folders(tmp_path):

@@ -66,7 +66,7 @@ def test_our_own_key_outranks_a_synonym_aloud():
 def test_gold_beside_a_prediction_is_never_taken_for_it(row, key):
     reader = Reader(None, None, False, "utf-8", None)
     rows = [row | {"id": "1", "label": "gold", key: "guess"}, row | {"id": "2", "label": "gold"}]
-    assert reader.predictions(rows[:1]) == [Prediction("1", "guess")]
+    assert [(each.id, each.label) for each in reader.predictions(rows[:1])] == [("1", "guess")]
     with pytest.raises(UnslantError, match="has no label"):
         reader.predictions(rows)
 

@@ -87,14 +87,13 @@ def test_documents_give_a_row_a_mention(tmp_path):
         Document.from_text("Dr. Bo  fell.\nHe rang.", id="a"), meta={"site": "north", "end": "May"}
     )
     resolved = [replace(plain, clusters=[[Span(0, 3), Span(5, 6)]]), replace(plain, id="b", clusters=[])]
-    assert [list(row.values()) for row in rows(resolved)] == [
+    assert [list(row.values())[:7] for row in rows(resolved)] == [
         ["a", 0, "Dr. Bo", 0, 6, "north", "May"],
         ["a", 0, "He", 14, 16, "north", "May"],
         ["b", None, None, None, None, "north", "May"],
     ]
-    with pytest.warns(UnslantWarning, match="does not keep the text"):
-        write(resolved, path := tmp_path / "out.csv")
-    assert list(cells(path)[0]) == ["id", "cluster", "mention", "start", "end", "site", "input_end"]
+    write(resolved, path := tmp_path / "out.csv")
+    assert list(cells(path)[0])[:8] == ["id", "cluster", "mention", "start", "end", "site", "input_end", "text"]
     write([plain], path)
     assert read(path) == [plain]
 
@@ -142,6 +141,8 @@ def test_facts_are_a_table_or_json_lines(tmp_path):
     ]
     write(iter(FACTS), path := tmp_path / "facts.jsonl")
     assert list(map(json.loads, path.read_text().splitlines())) == [first, second]
+    storage().write_facts([], path := tmp_path / "none.csv", None)
+    assert path.read_text().strip().split(",") == list(first)
     write(FACTS[1:], path := tmp_path / "facts.parquet")
     table = pyarrow.parquet.read_table(path)
     assert table.to_pylist() == [second]

@@ -5,7 +5,6 @@ import json
 import subprocess
 import sys
 import zipfile
-from contextlib import nullcontext
 
 import pytest
 
@@ -18,7 +17,7 @@ TEXT = "Zoë Marsh joined Acme."
 GIST = [("Zoë Marsh", "Acme", ("works_for",))]
 TABLE = [
     {"id": "a", "text": TEXT, "head": "Zoë Marsh", "tail": "Acme", "relation": "works_for", "site": "north"},
-    {"id": "b", "text": "Ravi left Oslo.", "head": "Ravi", "tail": "Oslo", "relation": None, "site": None},
+    {"id": "b", "text": "Ravi left Oslo.", "head": "Ravi", "tail": "Oslo", "relation": "left", "site": None},
 ]
 
 
@@ -178,8 +177,7 @@ def test_tables_in_memory_read_as_csv_does(library, saved, tmp_path):
         "parquet": lambda: tmp_path / "no extension",
         "generator": lambda: iter(TABLE),
     }[library]()
-    with pytest.warns(UnslantWarning, match="keep_default_na") if library == "pandas" else nullcontext():
-        assert read(table) == read(saved(pandas.DataFrame(TABLE).to_csv(index=False)))
+    assert read(table) == read(saved(pandas.DataFrame(TABLE).to_csv(index=False)))
 
 
 @pytest.mark.slow

@@ -30,7 +30,8 @@ class Annotation:
     """One annotated text. `links` and `clusters` are `None` where the file has no place for them.
 
     With `of_entities`, the ends of a link are clusters rather than mentions. With `candidates`, only that
-    many mentions, from the first, make pairs: the rest are there for the clusters.
+    many mentions, from the first, make pairs: the rest are there for the clusters. A mention of no words is left
+    out. `reviewed` says that someone has seen the text, so that one with no span has no mention.
     """
 
     document: Document
@@ -40,23 +41,33 @@ class Annotation:
     _: KW_ONLY
     of_entities: bool = False
     candidates: int | None = None
+    reviewed: bool = False
+    undirected: Sequence[str] = ()
+    part_of: str | None = None  # the id of its document, if it is only a sentence
 
     @property
     def relations(self) -> list[Link]:
         return [link for link in self.links or () if not link.coreference]
 
     @property
-    def has_coreference(self) -> bool:
-        return bool(self.clusters) or any(link.coreference for link in self.links or ())
+    def joins(self) -> list[tuple[int, int]]:
+        """The mentions that corefer, two at a time."""
+        listed = [(cluster[0], mention) for cluster in self.clusters or () for mention in cluster]
+        return listed + [(link.head, link.tail) for link in self.links or () if link.coreference]
+
+
+def is_coreference(source: Source, label: str | None) -> bool:
+    if "coref" in source.columns:
+        return label in map(str.strip, source.columns["coref"].split(","))
+    return source.task in (None, "coref") if label is None else bool(_COREFERENCE.fullmatch(label))
 
 
 def drawn_link(source: Source, head: int, tail: int, label: str | None) -> Link:
     """A link from a tool that draws relations and coreference alike, so that only its label tells which."""
-    if "coref" in source.columns:
-        return Link(head, tail, label, label in [each.strip() for each in source.columns["coref"].split(",")])
-    if label is None:
-        return Link(head, tail, label, source.task != "relations")
-    return Link(head, tail, label, bool(_COREFERENCE.fullmatch(label)))
+    link = Link(head, tail, label, is_coreference(source, label))
+    if head == tail and not (link.coreference or source.task == "coref"):
+        raise UnslantError(f"a link labelled {label!r} joins a span to itself")
+    return link
 
 
 def index_of(indices: Mapping[str, int], id: object) -> int:
@@ -74,8 +85,11 @@ def document_of(annotation: Annotation, source: Source) -> Document:
     if annotation.clusters is None and not linkable:
         source.left_out("spans in texts without coreference", len(annotation.mentions))
         return annotation.document
-    if annotation.clusters is None and not annotation.mentions:  # tools export what nobody has opened, too
-        source.warn("a text has no span, and is taken to have no mention")
+    if annotation.clusters is None and not (annotation.mentions or annotation.reviewed or source.predicted):
+        source.warn(
+            "a text has no span, and is taken as not annotated"
+        )  # tools export what nobody opened, too
+        return annotation.document
     roots = list(range(len(annotation.mentions)))
 
     def root(mention: int) -> int:
@@ -84,15 +98,16 @@ def document_of(annotation: Annotation, source: Source) -> Document:
             mention = roots[mention]
         return mention
 
-    joins = [(cluster[0], mention) for cluster in annotation.clusters or () for mention in cluster]
-    joins += [(link.head, link.tail) for link in annotation.links or () if link.coreference]
+    joins = annotation.joins
     for head, tail in joins:
         roots[root(head)] = root(tail)
     clustered = {mention for join in joins for mention in join}
     taken = {annotation.mentions[mention].bounds for mention in clustered}
     clusters: defaultdict[int, dict[tuple[int, int], Span]] = defaultdict(dict)
     for index, span in enumerate(annotation.mentions):
-        if index in clustered or (annotation.clusters is None and span.bounds not in taken):
+        if span.start == span.end:
+            taken.add(span.bounds)
+        elif index in clustered or (annotation.clusters is None and span.bounds not in taken):
             taken.add(span.bounds)
             mention = Mention(*span.bounds, None, {"etype": span.type}) if span.type else span
             clusters[root(index)].setdefault(span.bounds, mention)

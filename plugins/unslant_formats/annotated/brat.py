@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from unslant import UnslantError
 from unslant.support import SURE, Record
 from unslant_formats import limits
-from unslant_formats.annotated.annotation import Annotation, Link, drawn_link, index_of
+from unslant_formats.annotated.annotation import Annotation, drawn_link, index_of, is_coreference
 from unslant_formats.annotated.offsets import Marked, in_text, marked
 from unslant_formats.annotated.reading import AnnotatedFormat, Convert
 from unslant_formats.source import Source
 
 _SPAN = re.compile(r"(T\S*)\s+(\S+)\s+(\d+ +\d+(?: *; *\d+ +\d+)*)(?:\s(.*))?")
 _RELATION = re.compile(r"R\S*\s+(\S+)\s+([^\s:]+):(\S+)\s+([^\s:]+):(\S+)(?:\s*\t.*)?")
+_SYMMETRIC = re.compile(r"^[ \t]*([^\s#]+)[ \t][^\n]*<REL-TYPE>:[\w-]*\bsymmetric", re.MULTILINE)
 _UNREAD = {"E": "events", "A": "attributes", "M": "attributes", "N": "normalisations", "#": "notes"}
 _ID = re.compile(r"[EAMN#]\S*\s+\S+\s+\S|E\S*\s+\S+:\S")
 
@@ -24,13 +25,25 @@ class Brat(AnnotatedFormat):
 
     def recognises(self, source: Source) -> float:
         spans = bool(source.head) and re.match(r"T\d+\t\S+ \d+ \d+", source.head[0])
-        return SURE if source.path.suffix.lower() == ".ann" or spans else 0
+        return SURE if source.extension in (".ann", ".a1", ".a2") or spans else 0
 
     def records(self, source: Source, convert: Convert) -> Iterator[Record]:
-        if (text := source.beside()) is None:
-            raise source.error("brat's annotation needs its text. Give NAME.ann with NAME.txt beside it")
+        if source.extension in (".a1", ".a2", ".rel"):
+            raise source.error(
+                "it is BioNLP's stand-off, which divides a text's annotation among several files. Put NAME.a1 and "
+                "NAME.a2 together as NAME.ann, and give a folder with only those and each NAME.txt"
+            )
         with source.at(1):
+            if (text := source.beside()) is None:
+                raise UnslantError("brat's annotation needs its text. Give NAME.ann with NAME.txt beside it")
             yield from convert(_parse(source, text))
+
+
+def _symmetric(source: Source) -> set[str]:
+    """The labels with no direction. As in brat, the nearest annotation.conf above the file says which."""
+    path = source.path if source.file.archive else source.path.absolute()
+    conf = source.file.near(*(folder / "annotation.conf" for folder in path.parents))
+    return set(_SYMMETRIC.findall(conf.text(source.options.encoding))) if conf else set()
 
 
 def _parse(source: Source, text: str) -> Annotation:
@@ -38,6 +51,7 @@ def _parse(source: Source, text: str) -> Annotation:
     indices: dict[str, int] = {}
     arcs: list[tuple[str, str, str]] = []
     triggers: set[str] = set()
+    undirected = _symmetric(source)
     for number, line in source.lines():
         if number > limits.DOCUMENT_LINES:
             raise source.error(f"it has more than {limits.DOCUMENT_LINES:,} lines")
@@ -53,6 +67,7 @@ def _parse(source: Source, text: str) -> Annotation:
             arcs.append((found[5], found[3], found[1]) if swapped else (found[3], found[5], found[1]))
         elif line.startswith("*") and len(parts := line.split()) > 3:
             arcs += _equivalence(source, parts[1], parts[2:])
+            undirected.add(parts[1])
         elif _ID.match(line):
             source.left_out(_UNREAD[line[0]])
             if line[0] == "E":
@@ -65,17 +80,19 @@ def _parse(source: Source, text: str) -> Annotation:
     triggers -= {end for arc in on_spans for end in arc[:2]}
     kept = {id: marks[index] for id, index in indices.items() if id not in triggers}
     indices = {id: index for index, id in enumerate(kept)}
-    links: list[Link] = [
+    links = [
         drawn_link(source, index_of(indices, head), index_of(indices, tail), label)
         for head, tail, label in on_spans
     ]
     document, mentions = in_text(source, source.path.stem, text, list(kept.values()), {})
-    return Annotation(document, mentions, links)
+    return Annotation(
+        document, mentions, links, undirected=[it for it in undirected if not is_coreference(source, it)]
+    )
 
 
 def _equivalence(source: Source, label: str, ids: list[str]) -> list[tuple[str, str, str]]:
     """A symmetric and transitive relation. A chain is enough for coreference, whose sets may be large."""
-    if drawn_link(source, 0, 0, label).coreference:
+    if is_coreference(source, label):
         return [(ids[0], other, label) for other in ids[1:]]
     if len(ids) > limits.ENTITIES:
         raise UnslantError(f"{label} relates more than {limits.ENTITIES} spans")

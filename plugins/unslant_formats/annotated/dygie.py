@@ -2,15 +2,24 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any
 
 from unslant import Span
-from unslant.support import SURE
+from unslant.support import SURE, Record
 from unslant_formats import fields as f
 from unslant_formats.annotated.annotation import Annotation, Link
-from unslant_formats.annotated.reading import AnnotatedFormat, id_of, layer_key, lists, metadata, optional
+from unslant_formats.annotated.reading import (
+    AnnotatedFormat,
+    Convert,
+    id_of,
+    layer_key,
+    lists,
+    metadata,
+    optional,
+)
 from unslant_formats.annotated.words import Words
+from unslant_formats.ends import inclusive_ends
 from unslant_formats.relations.sentences import label_of
 from unslant_formats.source import Source
 
@@ -31,12 +40,18 @@ class Dygie(AnnotatedFormat):
         )
         return SURE if "sentences" in keys and related and "unslant_version" not in keys else 0
 
+    def records(self, source: Source, convert: Convert) -> Iterator[Record]:
+        inclusive_ends(
+            source, lambda fields: zip(repeat([*chain(*fields["sentences"])]), chain(*fields["ner"]))
+        )
+        return super().records(source, convert)
+
     def parse(self, source: Source, fields: f.Fields, number: int) -> Iterator[Annotation]:
         words = Words(fields, "sentences")
         span = partial(words.span, inclusive=source.inclusive(True))
         # A model's relations are scored on the gold entities, where the file has those.
         has_answers = "predicted_relations" in fields or "relations" in source.answer_keys
-        on_gold = source.options.predicted and "ner" in fields and has_answers
+        on_gold = source.predicted and "ner" in fields and has_answers
         ner = "ner" if on_gold else layer_key(source, fields, "ner")
         relations, clusters = (layer_key(source, fields, layer) for layer in ("relations", "clusters"))
         mentions = [span(*row[:3]) for row in _rows(fields, ner, "[start, end, type]", 2)]

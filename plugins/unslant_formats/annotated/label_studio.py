@@ -1,5 +1,6 @@
 """Label Studio's JSON export: tasks, each with its data and the annotations made of it."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -10,7 +11,12 @@ from unslant_formats import fields as f
 from unslant_formats.annotated.annotation import Annotation, Link, drawn_link, index_of
 from unslant_formats.annotated.offsets import Marked, in_text, marked
 from unslant_formats.annotated.reading import AnnotatedFormat, id_of, metadata, objects, optional
+from unslant_formats.layouts import BUILD
 from unslant_formats.source import Source
+
+_ADDRESS = re.compile(
+    r"(/data/(upload|local-files)/|/storage-data/|upload/\d+/).*|(https?|s3|gs|azure-blob)://\S+"
+)
 
 
 class LabelStudio(AnnotatedFormat):
@@ -34,7 +40,7 @@ class LabelStudio(AnnotatedFormat):
                 "it is Label Studio's JSON-MIN, which has no links. Export the project as JSON"
             )
         data, id = f.mapping(fields, "data"), id_of(source, fields.get("id"), number)
-        predicted = source.options.predicted and any(each.get("predictions") for each in source.first)
+        predicted = source.predicted and any(each.get("predictions") for each in source.first)
         if predicted and not all(isinstance(each, dict) for each in optional(fields, "predictions")):
             raise source.error('its "predictions" are only ids. Export a snapshot that includes them')
         made = objects(
@@ -51,6 +57,11 @@ class LabelStudio(AnnotatedFormat):
         source.left_out("annotations beside a ground truth", len(kept) - len(chosen))
         key = source.columns.get("text") or self._key_of(source, fields)
         text = f.string(data, key)
+        if _ADDRESS.fullmatch(text):
+            raise source.error(
+                f'the export holds no text: {key!r} is only the address of a file, as with valueType="url". '
+                "Put each file's content in its place, or import the texts themselves"
+            )
         meta = metadata(source, {**data, **f.mapping(fields, "meta")}, (key,))
         if not chosen:
             source.warn("a task has no annotation")
@@ -61,7 +72,8 @@ class LabelStudio(AnnotatedFormat):
             document, mentions = in_text(source, id, text, marks, meta)
             arcs = frozenset((mentions[link.head], mentions[link.tail], link.label) for link in links)
             content = document.tokens, frozenset(mentions), arcs
-            versions.setdefault(content, (each.get("completed_by"), Annotation(document, mentions, links)))
+            annotation = Annotation(document, mentions, links, reviewed=True)
+            versions.setdefault(content, (each.get("completed_by"), annotation))
         if len(versions) > 1:
             source.warn("the annotations of a task differ and none is the ground truth, so each is read")
         for count, (annotator, annotation) in enumerate(versions.values(), 1):
@@ -134,6 +146,16 @@ def _results(source: Source, results: list[f.Fields]) -> tuple[list[Marked], lis
             marks.append(mark)
         elif marks[indices[id]].pieces != mark.pieces:
             raise UnslantError(f"two spans have the id {id[:40]!r}")
+    for result in results:
+        if (
+            "start" in f.mapping(result, "value")
+            and result.get("type") != "labels"
+            and str(result.get("id")) not in indices
+        ):
+            raise source.error(
+                f"its spans are of the type {str(result.get('type'))[:40]!r}, and only Labels in a plain "
+                f"Text are read, not in HTML or paragraphs. Annotate plain text, or {BUILD}"
+            )
     links: list[Link] = []
     for result in results:
         if result.get("type") == "relation":

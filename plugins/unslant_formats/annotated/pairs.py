@@ -8,6 +8,7 @@ from itertools import product
 from unslant import Pair, Span, UnslantError
 from unslant_formats import limits
 from unslant_formats.annotated.annotation import Annotation
+from unslant_formats.relations.mentions import relations_among
 from unslant_formats.source import Source
 
 WINDOW = 5  # sentences in the text of a pair whose link crosses a sentence's end
@@ -24,15 +25,22 @@ class Pairs:
         singles = [[index] for index in range(len(annotation.mentions))][: annotation.candidates]
         self._ends: defaultdict[Span, list[int]] = defaultdict(list)  # what the links call each span
         for end, group in enumerate((annotation.clusters or ()) if annotation.of_entities else singles):
-            for mention in group:
-                self._ends[annotation.mentions[mention]].append(end)
+            for span in map(annotation.mentions.__getitem__, group):
+                if span.start < span.end:
+                    self._ends[span].append(end)
         self._by_sentence: list[list[Span]] = [[] for _ in self._starts]
         for span in sorted(self._ends, key=lambda span: span.bounds):
             self._by_sentence[self._sentence_of(span)].append(span)
         self._labels: defaultdict[tuple[int, int], list[str | None]] = defaultdict(list)
-        for link in annotation.relations:
+        read = {end for ends in self._ends.values() for end in ends}
+        links = [link for link in annotation.relations if link.head in read and link.tail in read]
+        source.left_out("links to spans with no word", len(annotation.relations) - len(links))
+        for link in links:
             self._labels[link.head, link.tail].append(link.label)
         self._unread = set(self._labels)
+        for link in links:
+            if {link.label, "all"}.intersection(annotation.undirected):
+                self._labels[link.tail, link.head].append(link.label)
 
     def __iter__(self) -> Iterator[Pair]:
         annotation, source = self._annotation, self._source
@@ -74,7 +82,9 @@ class Pairs:
         entities = tuple(Span(span.start - start, span.end - start, span.type) for span in spans)
         tokens, gaps = document.tokens[start:end], document.gaps and ("", *document.gaps[start + 1 : end], "")
         key = f"{document.id}/{first}" if first == last else f"{document.id}/{first}-{last}"
-        meta = {**document.meta, "document": document.id}
+        meta = {**document.meta, "document": self._annotation.part_of or document.id}
+        if self._annotation.undirected:
+            meta["undirected"] = sorted(self._annotation.undirected)
         place = {span: index for index, span in enumerate(spans)}
         chosen = (
             sorted((place[a], place[b]) for a, b in linked) if linked else product(place.values(), repeat=2)
@@ -105,4 +115,4 @@ class Pairs:
             self._source.warn("a link has no label, so its pair has none")
             return found
         unlisted = None if self._annotation.links is None else self._source.negative
-        return [label for label in found if label is not None] or [unlisted]
+        return [*relations_among(self._source, filter(None, found))] or [unlisted]

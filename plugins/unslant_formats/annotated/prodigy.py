@@ -74,7 +74,12 @@ class Prodigy(AnnotatedFormat):
         if annotator := fields.get("_annotator_id") or fields.get("_session_id"):
             meta["annotator"] = str(annotator)
         document, mentions = in_text(source, id_of(source, fields.get("id"), number), text, marks, meta)
-        yield Annotation(document, mentions, None if fields.get("relations") is None else links)
+        yield Annotation(
+            document,
+            mentions,
+            None if fields.get("relations") is None else links,
+            reviewed="answer" in fields,
+        )
 
 
 def _span(span: f.Fields) -> Marked:

@@ -1,10 +1,13 @@
 """What the readers share: choosing between pairs and documents, and keeping ids apart."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from copy import copy
 from dataclasses import replace
 from typing import Any, ClassVar
 
+from unslant import UnslantError
 from unslant.support import Record, option, unknown
 from unslant_formats import fields as f
 from unslant_formats.annotated.annotation import Annotation, document_of
@@ -25,13 +28,14 @@ class AnnotatedFormat:
 
     def __init__(self) -> None:
         self._task = self.usual_task
-        self._linked = False
+        self._links: Counter[str] = Counter()  # by the task that they are for
+        self._is_guess = False
         self._ids = f.UniqueIds()
         self._waiting: deque[Annotation] = deque()
 
     def parse(self, source: Source, fields: f.Fields, number: int) -> Iterable[Annotation]:
         """What one JSON object holds."""
-        raise NotImplementedError
+        return ()
 
     def records(self, source: Source, convert: Convert) -> Iterator[Record]:
         """Each annotation of the file, through `convert`, which is called where faults are located."""
@@ -45,52 +49,51 @@ class AnnotatedFormat:
                 raise unknown("role of a column in this format", role, self.roles)
         source.options.used.update(self.roles)
         self._task = source.task or self._task
-        waiting = self._waiting
-        annotated = False
-
-        def converted() -> Iterator[Record]:
-            while waiting and self._task:
-                each = waiting.popleft()
-                if self._task == "coref":
-                    self._linked |= each.has_coreference
-                    yield document_of(each, source)
-                else:
-                    self._linked |= bool(each.relations)
-                    yield from Pairs(each, source)
+        self._is_guess = not source.task and "coref" in self.roles
+        self._look_ahead(source)
+        has_spans = False
 
         def convert(annotation: Annotation) -> Iterator[Record]:
-            nonlocal annotated
+            nonlocal has_spans
+            has_spans |= annotation.links is not None and bool(annotation.mentions)
             if (id := self._ids(annotation.document.id)) != annotation.document.id:
                 source.warn("an id comes again, as when several people annotate a text. Each is read")
                 annotation.document = replace(annotation.document, id=id)
-            if not self._task and (annotation.relations or annotation.has_coreference):
+            joins = [(one, other) for one, other in annotation.joins if one != other]
+            self._links.update(relations=len(annotation.relations), coref=len(joins))
+            if not self._task and (annotation.relations or annotation.joins):
                 self._task = "relations" if annotation.relations else "coref"
-            annotated |= annotation.links is not None and bool(annotation.mentions)
-            waiting.append(annotation)
-            return converted()
+            self._waiting.append(annotation)
+            while self._waiting and self._task:
+                each = self._waiting.popleft()
+                yield from [document_of(each, source)] if self._task == "coref" else Pairs(each, source)
 
         yield from self.records(source, convert)
-        if self.undecided and source.stem:  # a later file of the folder may have one
-            return
-        if cause := self.undecided:
-            raise source.error(cause)
-        while waiting:
-            with source.at(1):
-                yield from converted()
-        if annotated and not self._linked:
-            with source.at(1):
-                source.warn(self._unlinked(source))
+        if has_spans and self._task and not self._links["coref" if self._task == "coref" else "relations"]:
+            source.place = 1, None
+            source.warn(self._unlinked(source))
+
+    def _look_ahead(self, source: Source) -> None:
+        """The first texts together show how the file counts characters, which one alone may not."""
+        trial = copy(source)
+        trial.omitted, trial.warnings = Counter(), {}
+        for fields in source.first if "coref" in self.roles or "text" in self.roles else ():
+            with suppress(UnslantError, f.FileFault):  # told when the text is read
+                list(type(self)().parse(trial, fields, 0))
 
     @property
     def undecided(self) -> str | None:
-        """Why the texts read so far have given no records, if they wait for a link."""
-        if self._task or not self._waiting:
-            return None
-        choices = f"{option('task', 'relations')} or {option('task', 'coref')}"
-        return f"it has no link to show whether it holds pairs or documents. Use {choices}"
+        """At the end of a reading, why the user has to choose between pairs and documents."""
+        choices = f"Use {option('task', 'relations')} or {option('task', 'coref')}"
+        if self._waiting and not self._task:
+            return f"it has no link to show whether it holds pairs or documents. {choices}"
+        if self._is_guess and self._task and self._links[self._task] < max(self._links.values(), default=0):
+            relations, coref = self._links["relations"], self._links["coref"]
+            return f"it has {relations:,} relation(s) and {coref:,} coreference link(s). {choices}"
+        return None
 
     def _unlinked(self, source: Source) -> str:
-        if self._task == "relations":
+        if self._task != "coref":
             return f"the file has no relation, so every pair is labelled {source.negative}"
         cause = "the file has no coreference link, so no two mentions are in one cluster"
         if "coref" in self.roles:
@@ -107,7 +110,7 @@ def layer_key(source: Source, fields: f.Fields, layer: str) -> str:
     predicted = f"predicted_{layer}"
     if layer in source.answer_keys:  # they stand in the gold's place already
         return layer
-    if source.options.predicted and predicted in fields:
+    if source.predicted and predicted in fields:
         return predicted
     if layer in source.columns:
         f.required(fields, source.columns[layer])

@@ -47,12 +47,16 @@ class _Parser:
         self.rows = [row for row in table.rows if row.start < row.end]
         self.empty = {row.id for row in table.rows if row.start == row.end}
         self.spans: list[_Span] = []
+        self.linked_words: dict[str, int] = {}
         self.at: dict[tuple[str, str, str], int] = {}  # by layer, row and disambiguation id
 
     def annotation(self) -> Annotation:
         layers = [layer for layer in self.table.layers if not _GRAMMAR.search(layer.name)]
         relations = [layer for layer in layers if layer.kind == "RL"]
         chains = [layer for layer in layers if layer.kind == "CH"]
+        if chains and self.source.task == "coref" and "coref" not in self.source.columns:
+            relations = [layer for layer in relations if "coref" in layer.short_name.lower()]
+            layers = layers if relations else []  # the chains are the coreference, and other links are not
         bases = {layer.features[-1].removeprefix("BT_") for layer in relations}
         # The arcs say which layer holds the entities. A file leaves out the layers that are empty in it.
         spans = [each for each in layers if each.kind == "SP" and (each.name in bases or not relations)]
@@ -79,8 +83,10 @@ class _Parser:
         document, mentions = in_text(
             self.source, id, self.table.text, marks, {}, sentences=self.table.sentences
         )
-        if chains:
-            return Annotation(document, mentions, links if spans else None, clusters, candidates=candidates)
+        if clusters:
+            return Annotation(
+                document, mentions, links if spans or relations else None, clusters, candidates=candidates
+            )
         return Annotation(document, mentions, links)
 
     def _column(self, layer: Layer, role: str) -> int:
@@ -91,12 +97,12 @@ class _Parser:
         if named and named not in names:
             # A feature that nobody set in this file has no column.
             self.source.warn(f"the layer {layer.short_name} has no feature {named!r}")
-        elif not named and not usual and len(names) > 1:
+        elif not (named or usual or (role == "type" and self.source.task == "coref")) and len(names) > 1:
             fix = option("columns", {role: "FEATURE"})
             raise self.source.error(
                 f"the {role} in {layer.short_name} could be {listed(names)}. Name it with {fix}"
             )
-        chosen = named or next(iter(usual or names), None)
+        chosen = named or next(iter(usual or (names if len(names) == 1 else ())), None)
         slots = (re.sub(r".*:|_.*", "", name) for name in layer.features if name.startswith("ROLE_"))
         for name in sorted({*names, *slots} - {chosen or "", ""}):
             self.source.left_out(f"the feature {name}, in files")
@@ -123,6 +129,8 @@ class _Parser:
 
     def _links(self, layer: Layer) -> Iterator[Link]:
         column, base = self._column(layer, "label"), layer.features[-1].removeprefix("BT_")
+        on_words = all(each.name != base or _GRAMMAR.search(base) for each in self.table.layers)
+        words = {row.id: row for row in self.rows}
         for row in self.rows:
             if (cell := row.cells[layer.first + len(layer.features) - 1]) == "_":
                 continue
@@ -136,11 +144,15 @@ class _Parser:
                     continue
                 # An arc stands on the row that it points to.
                 ends = [(base, found[1], found[2]), (base, row.id, found[3])]
+                for at in (found[1], row.id) if on_words and found[1] in words else ():
+                    self.at[base, at, ""] = self._add(self.linked_words, at, words[at], None)
                 head, tail = (self.at.get((name, at, (id or "").lstrip("0"))) for name, at, id in ends)
                 if head is None or tail is None:
                     raise UnslantError(f"the arc {reference} on line {row.line} does not join two spans")
                 if "coref" in layer.short_name.lower() and "coref" not in self.source.columns:
                     yield Link(head, tail, label, not _NOT_IDENTITY.match(label or ""))
+                elif label is None and any(each.kind == "CH" for each in self.table.layers):
+                    yield Link(head, tail, None)
                 else:
                     yield drawn_link(self.source, head, tail, label)
 

@@ -24,8 +24,10 @@ Lines = list[tuple[int, str]]
 
 _UNDELIMITED = (LIKELY + SURE) / 2  # two columns of words and brackets also look like ids and labels
 _END = re.compile(r"#\s*end\s+document\b", re.IGNORECASE)
-_ID = r"(?:[A-Za-z_]++-)?+[A-Za-z_]*+\d++\*?+"  # such as 4, e4, person-4 or 4*
-_BRACKETS = re.compile(rf"(?:(?:\({_ID}\)?+|{_ID}\))\|?+)++")
+_NUMBERED = r"(?:[A-Za-z][A-Za-z_]*+)?+\d++\*?+"
+# Such as 4, e4, 4* or person-4, or as in GUM with the entity's name: place-4-New_York.
+_ID = rf"(?:[A-Za-z][A-Za-z_]*+-{_NUMBERED}(?:-[^\s()|]++)?+|{_NUMBERED})"
+_BRACKETS = re.compile(rf"(?:(?:\({_ID}\)?+|{_ID}\))[|_]?+)++")
 _PART = re.compile(rf"\(\d++\+\d++\)|(\()?+({_ID})(\))?+")
 _CELL = re.compile(rf"(?:(?:{_PART.pattern}|[-_*O])\|?+)++")  # the scorer passes over all but brackets
 _RANGE = re.compile(r"(\d{1,9})-(\d{1,9})\s")
@@ -181,7 +183,8 @@ def _clusters(source: Source, cells: Sequence[str], lines: Lines) -> Clusters:
     for word, cell in enumerate(cells):
         if cell in ("-", "_", ""):
             continue
-        parts, line = [found.groups("") for found in _PART.finditer(cell)], lines[word][0]
+        parts = [(opens, "-".join(id.split("-")[:2]), closes) for opens, id, closes in _PART.findall(cell)]
+        line = lines[word][0]
         closed = set()
         for opens, id, closes in parts:
             cluster, type = id.rstrip("*"), id.rpartition("-")[0]

@@ -62,10 +62,8 @@ def _check_unread(table: Table) -> None:
     if unread := [
         name for row in table.sample(_SAMPLE) for name in layouts.annotation_in(row.others, spans=True)
     ]:
-        raise source.error(
-            f"its layout is unknown: {unread[0]!r} holds annotation that no format reads. "
-            f"{layouts.nearest(table.header)}. {as_text}"
-        )
+        cause = f"its layout is unknown: {unread[0]!r} holds annotation that no format reads"
+        raise source.error(f"{cause}. {layouts.nearest(table.header)}. {as_text}. Or {layouts.BUILD}")
     for name, role in others.items():
         if role == "label" or role.startswith(ROLES):
             source.place = table.header_line or 1, None

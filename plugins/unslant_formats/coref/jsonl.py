@@ -4,7 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import accumulate, chain
+from itertools import accumulate, chain, repeat
 from typing import Any, ClassVar
 
 from unslant import Document, Span, UnslantError
@@ -13,6 +13,7 @@ from unslant.support import SURE, Clusters, Mention, option, tiling
 from unslant_formats import fields as f
 from unslant_formats.coref.brackets import notes_of
 from unslant_formats.coref.text import of_text
+from unslant_formats.ends import Mentions, inclusive_ends
 from unslant_formats.relations.tags import is_tagged
 from unslant_formats.roles import role_of
 from unslant_formats.source import Source
@@ -57,8 +58,13 @@ class CorefJsonLines:
         )
 
     def read(self, source: Source) -> Iterator[Document]:
-        keys = ("clusters",) if source.options.gold and "clusters" in source.keys else _CLUSTERS
-        return source.objects(partial(_parse, source, keys))
+        gold = any(fields.get("clusters") for fields in source.first) or (
+            source.options.gold and "clusters" in source.keys
+        )
+        keys = _CLUSTERS if source.predicted or not gold else ("clusters",)
+        return _documents(
+            source, (source.key({}, "clusters"),) if "clusters" in source.options.columns else keys
+        )
 
     def write(self, documents: Iterable[Document], sink: Sink) -> None:
         sink.json_lines(map(_render, documents))
@@ -71,7 +77,20 @@ class GoldJsonLines:
         return 0
 
     def read(self, source: Source) -> Iterator[Document]:
-        return source.objects(partial(_parse, source, ("clusters",)))
+        return _documents(source, ("clusters",))
+
+
+def _documents(source: Source, keys: tuple[str, ...]) -> Iterator[Document]:
+    """The clusters are under the first of `keys` that a record has."""
+
+    def mentions(fields: f.Fields) -> Mentions:
+        words = [*chain(*fields["sentences"])] if "sentences" in fields else fields["tokens"]
+        return (
+            () if _VERSION_KEY in fields else zip(repeat(words), chain(*fields[f.first_key(fields, *keys)]))
+        )
+
+    has_words = source.keys & {"sentences", "tokens", "document"}
+    return source.objects(partial(_parse, source, keys, not has_words or inclusive_ends(source, mentions)))
 
 
 def _nested(fields: f.Fields, key: str) -> list[list[Any]]:
@@ -118,7 +137,7 @@ def _unannotated(id: str, text_key: str, fields: f.Fields) -> Document:
 
 
 def _parse(
-    source: Source, cluster_keys: tuple[str, ...], fields: f.Fields, number: int
+    source: Source, cluster_keys: tuple[str, ...], inclusive: bool, fields: f.Fields, number: int
 ) -> Iterator[Document]:
     f.check_version({"version": fields.get(_VERSION_KEY, 1)}, VERSION)
     for foreign in _FOREIGN.keys() & fields.keys():
@@ -144,11 +163,15 @@ def _parse(
     again = None if flat or _VERSION_KEY in fields else fields.get("tokens")
     if isinstance(again, list) and all(isinstance(word, str) for word in again) and tuple(again) != tokens:
         source.warn('"sentences" and "tokens" differ. "sentences" are read')
-    inclusive = source.inclusive(True)
     keys = [key for key in cluster_keys if fields.get(key) is not None]
-    if len(keys) > 1 and fields[keys[1]] and not source.options.predicted:
-        gold = option("format", "coref-gold")
-        source.warn(f'"predicted_clusters" are read; for the gold "clusters" beside them use {gold}')
+    if (
+        keys == ["clusters"]
+        and fields.get("predicted_clusters")
+        and source.guessed
+        and not source.options.gold
+    ):
+        fix = option("columns", {"clusters": "predicted_clusters"})
+        source.warn(f'the gold "clusters" are read. For "predicted_clusters" beside them, use {fix}')
     given = f.mapping(fields, "columns")
     columns = {name: tuple(f.items(given, name)) for name in given}
     for name, values in columns.items():
@@ -172,7 +195,7 @@ def _parse(
         gaps=None if fields.get("gaps") is None else f.strings(fields, "gaps"),
         columns=columns,
         marks=marks,
-        meta={**f.others(fields, {*_KEYS, id_key, *["tokens"] * flat}), **f.mapping(fields, "meta")},
+        meta={**f.others(fields, {*_KEYS, *keys, id_key, *["tokens"] * flat}), **f.mapping(fields, "meta")},
     )
 
 

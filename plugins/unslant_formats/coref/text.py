@@ -12,7 +12,7 @@ from unslant_formats import limits
 from unslant_formats.coref.losses import layout_of, note_losses
 from unslant_formats.corpus import stem
 from unslant_formats.relations.tags import TAG
-from unslant_formats.source import Source, extension_of
+from unslant_formats.source import Source
 
 _LAST_RESORT = 0.1
 _EXTENSIONS = ("", ".txt", ".text", ".source", ".target", ".src", ".tgt", ".md")
@@ -33,7 +33,7 @@ class PlainText:
         tabs = {line.count("\t") for line in source.head}
         tabular = len(source.head) > 2 and len(tabs) == 1 and tabs != {0}
         tabular |= 2 * sum(bool(_ROW.fullmatch(line[:1000])) for line in source.head) > len(source.head)
-        extension = extension_of(source)
+        extension = source.extension
         is_text = extension in _EXTENSIONS or extension[1:].isdecimal()  # such as notes-2021.03
         return _LAST_RESORT if is_text and not (tabular or source.file.rendered) else 0
 

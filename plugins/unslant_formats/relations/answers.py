@@ -29,7 +29,7 @@ class Collector:
             number = math.nan
         if number is not None and not math.isfinite(number):
             raise f.wrong("the score", "a number", score)
-        if id in self._seen and not self._source.options.predicted:
+        if id in self._seen and not self._source.predicted:
             raise UnslantError(f"the id {id!r} is given twice")
         self._seen.add(id)
         return Prediction(id, name, number, more_labels=more)
@@ -49,6 +49,6 @@ def predicted(pair: Pair, negative: str | None = None) -> Prediction:
             label, more = f.labels(answer, "the prediction", negative or "no_relation")
         if label is None:
             raise UnslantError("it has no label")
-    except (UnslantError, f.Conflict) as error:
+    except (UnslantError, f.FileFault) as error:
         raise UnslantError(f"The prediction for {pair.id!r} is faulty: {error}.") from None
     return Prediction(pair.id, label, more_labels=more)

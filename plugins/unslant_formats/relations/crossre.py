@@ -1,11 +1,13 @@
 """CrossRE: a sentence a line, with inclusive word offsets. A pair may be listed with several labels."""
 
 from collections.abc import Iterator
+from itertools import repeat
 from typing import Any
 
 from unslant import Pair, Span
 from unslant.support import SURE
 from unslant_formats import fields as f
+from unslant_formats.ends import inclusive_ends
 from unslant_formats.relations.sentences import Pairing, Relation, label_of
 from unslant_formats.source import Source
 
@@ -19,7 +21,8 @@ class CrossRe:
         return SURE if source.keys >= {"sentence", "ner"} else 0
 
     def read(self, source: Source) -> Iterator[Pair]:
-        pairing, inclusive = Pairing(source), source.inclusive(True)
+        pairing = Pairing(source)
+        inclusive = inclusive_ends(source, lambda fields: zip(repeat(fields["sentence"]), fields["ner"]))
 
         def parse(fields: f.Fields, number: int) -> Iterator[Pair]:
             tokens = f.strings(fields, "sentence")

@@ -9,6 +9,7 @@ from typing import Any
 
 from unslant import Pair, Prediction, Span, UnslantError
 from unslant.plugin import Sink
+from unslant.support import option
 from unslant_formats import fields as f
 from unslant_formats import limits
 from unslant_formats.roles import role_of
@@ -35,6 +36,23 @@ _TELLING = {
 # A letter of a script that puts spaces between words: not Thai, Lao, Chinese, Japanese or Korean.
 _LETTER = re.compile(r"[^\W\u0e00-\u0eff\u2e80-\ud7ff]")
 _STRAIGHT = str.maketrans("‘’“”–—", "''\"\"--")
+
+
+def says_no_relation(label: str) -> bool:
+    """Whether a label is a way to spell "no relation", such as `No-rel`."""
+    return bool(re.fullmatch(r"no[tn]?[\W_]*rel(ations?(hip)?|ated)?|unrelated|none", label, re.IGNORECASE))
+
+
+def relations_among(source: Source, labels: Iterable[str]) -> list[str]:
+    """The labels that a file lists for a pair, without its own word for what the unlisted pairs are."""
+    labels = list(dict.fromkeys(labels))
+    for label in labels:
+        if says_no_relation(label) and label != source.negative and source.options.negative is None:
+            raise f.FileFault(
+                f"{label!r} seems to mean no relation, as does {source.negative!r}, which unlisted pairs get. "
+                f"To make them one, use {option('negative', label)}"
+            )
+    return [label for label in labels if not says_no_relation(label) and label != source.negative]
 
 
 def sound(pair: Pair) -> Pair:
@@ -65,20 +83,23 @@ def warn_of_offsets(source: Source, text: str, *spans: Span) -> None:
         source.warn("a mention's offsets do not fall on the edges of words. Check that they fit the text")
 
 
-def locate(text: str, mention: str, role: str, type: str | None = None) -> Span:
-    """The one place where `mention` stands in `text` as whole words."""
+def places(text: str, mention: str, role: str) -> list[tuple[int, int]]:
+    """Where `mention` stands in `text` as whole words: once or more, or it is a fault."""
     if not (mention := mention.strip()):
         raise UnslantError(f"the {role} is empty")
     for plain, name in _spellings(text, mention):
-        if places := list(islice(_places(plain, name), 2)):
-            break
-    else:
-        raise UnslantError(f"the {role} {reprlib.repr(mention)} is not in the text, as whole words")
-    if len(places) > 1:
+        if whole := list(islice(_places(plain, name), limits.ENTITIES)):
+            return whole
+    raise UnslantError(f"the {role} {reprlib.repr(mention)} is not in the text, as whole words")
+
+
+def locate(text: str, mention: str, role: str) -> Span:
+    first, *more = places(text, mention, role)
+    if more:
         raise UnslantError(
             f"the {role} {reprlib.repr(mention)} occurs more than once in the text: give its offsets"
         )
-    return Span(places[0], places[0] + len(name), type)
+    return Span(*first)
 
 
 def _spellings(text: str, mention: str) -> Iterator[tuple[str, str]]:
@@ -92,11 +113,11 @@ def _spellings(text: str, mention: str) -> Iterator[tuple[str, str]]:
         yield from ((text.lower(), form.lower()) for form in forms)
 
 
-def _places(text: str, mention: str) -> Iterator[int]:
+def _places(text: str, mention: str) -> Iterator[tuple[int, int]]:
     start = -1
     while (start := text.find(mention, start + 1)) >= 0:
         if not (inside_word(text, start) or inside_word(text, start + len(mention))):
-            yield start
+            yield start, start + len(mention)
 
 
 def writable(pairs: Iterable[Pair]) -> Iterator[Pair]:

@@ -158,7 +158,7 @@ def _fits(row: Row, counting: _Counting) -> bool:
             span = _at_offsets(units, mention, role, counting.inclusive)
             if isinstance(units, str) and not (mention.text or on_words(units, span)):
                 return False
-    except (UnslantError, f.Conflict):
+    except (UnslantError, f.FileFault):
         return False
     return True
 
@@ -166,7 +166,7 @@ def _fits(row: Row, counting: _Counting) -> bool:
 def _has_offsets(row: Row) -> bool:
     try:
         return any(_mention(row, role).start is not None for role in ROLES)
-    except (UnslantError, f.Conflict):
+    except (UnslantError, f.FileFault):
         return False
 
 
@@ -177,8 +177,6 @@ class PairRows:
         self._source = table.source
         self._is_json = table.delimiter is None
         self._has_ids = "id" in table.roles and not self._is_json
-        rendered = self._source.file.rendered
-        self._may_lose_labels = "label" in table.roles and rendered is not None and rendered.of_pandas
         rows = list(filter(_has_offsets, table.sample(_SAMPLE)))
         # Our own JSON Lines say how they count: "text" in characters and "tokens" in words, with exclusive ends.
         self._is_ours = (
@@ -232,10 +230,6 @@ class PairRows:
         label, more = f.labels(
             label if "version" in row.others else structured(label), "the label", self._source.negative
         )
-        if label is None and self._may_lose_labels:
-            self._source.warn(
-                'a row has no label. pandas reads "NA" and "None" so, unless keep_default_na=False'
-            )
         pair = self._located(row, mentions)
         spans = []
         for role, span, mention in zip(ROLES, (pair.subject, pair.object), mentions, strict=True):

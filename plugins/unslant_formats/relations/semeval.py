@@ -12,7 +12,7 @@ from unslant.plugin import Sink
 from unslant.support import DAMAGED, LIKELY
 from unslant_formats.relations.mentions import lose_columns, pair_in_text, writable
 from unslant_formats.relations.tags import TAG, is_tagged, tag, untag
-from unslant_formats.source import Source, extension_of
+from unslant_formats.source import Source
 
 _QUOTED = re.compile(r'(?:([^\t"]+)\t\s*|([^\s"]*\d)\s+)?"(.*)"')
 _NUMBERED = re.compile(r'\d+\s*\t|\d+\s+"')
@@ -27,7 +27,7 @@ class SemEval:
 
     def recognises(self, source: Source) -> float:
         # In a table without a header, the other cells would pass for part of the sentence.
-        if source.keys or (extension_of(source) == ".csv" and not any(map(_NUMBERED.match, source.head))):
+        if source.keys or (source.extension == ".csv" and not any(map(_NUMBERED.match, source.head))):
             return 0
         if any(map(is_tagged, source.head)):
             return LIKELY

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from unslant import Pair, Span, UnslantError
 from unslant_formats import fields as f
 from unslant_formats import limits
+from unslant_formats.relations.mentions import relations_among
 from unslant_formats.source import Source
 
 
@@ -45,7 +46,7 @@ class Pairing:
     """Makes the pairs of one file. An id is `SENTENCE:HEAD-TAIL`, with `#2` on a sentence that repeats."""
 
     def __init__(self, source: Source) -> None:
-        self._negative = source.negative
+        self._source = source
         self._unique = f.UniqueIds()
 
     def pairs(
@@ -68,14 +69,16 @@ class Pairing:
         listed: dict[tuple[int, int], list[Relation]] = defaultdict(list)
         for relation in relations or ():
             listed[relation.head, relation.tail].append(relation)
-        unlisted = None if relations is None else self._negative
+        unlisted = None if relations is None else self._source.negative
         key = self._unique(key)
         for head, subject in enumerate(entities):
             for tail, object in enumerate(entities):
                 its = listed.get((head, tail), [])
                 if head == tail and not its:
                     continue
-                label, *more = dict.fromkeys(each.label for each in its) or [unlisted]
+                label, *more = (its and relations_among(self._source, (each.label for each in its))) or [
+                    unlisted
+                ]
                 notes = {name: note for each in reversed(its) for name, note in each.meta.items()}
                 yield Pair(
                     f"{key}:{head}-{tail}",

@@ -6,8 +6,9 @@ from typing import Any, ClassVar
 
 from unslant import Pair, UnslantError
 from unslant.plugin import Sink
-from unslant.support import SURE, option
+from unslant.support import SURE
 from unslant_formats import fields as f
+from unslant_formats.ends import Mentions, inclusive_ends
 from unslant_formats.relations.mentions import ROLES, label_field, loose_fields, metadata, sound, writable
 from unslant_formats.roles import role_of
 from unslant_formats.source import Source
@@ -15,7 +16,6 @@ from unslant_formats.source import Source
 _PREFIXES = ("subj", "obj")
 _MENTION_KEYS = {f"{prefix}_{part}" for prefix in _PREFIXES for part in ("start", "end", "type")}
 _COLUMN_PREFIX = "stanford_"
-_ENOUGH = 10  # mentions, for their ends to be sure to be exclusive
 
 
 class Tacred:
@@ -28,41 +28,18 @@ class Tacred:
         return SURE if has_words and source.keys & {"subj_start", "obj_start"} else 0
 
     def read(self, source: Source) -> Iterator[Pair]:
-        if source.ends is None:
-            _check_ends(source)
-        return source.objects(partial(_parse, source))
+        return source.objects(partial(_parse, source, inclusive_ends(source, _mentions)))
 
     def write(self, pairs: Iterable[Pair], sink: Sink) -> None:
         sink.json_array(_render(pair, sink) for pair in writable(pairs))
 
 
-def _check_ends(source: Source) -> None:
-    """Copies with exclusive ends go round. In those no mention is one word, and names run on by a word."""
-    overrun = []
-    for fields in source.first:
-        for prefix in _PREFIXES:
-            words, start, end = (
-                fields.get("token", fields.get("tokens")),
-                *(fields.get(f"{prefix}_{e}") for e in ("start", "end")),
-            )
-            if not (
-                isinstance(words, list) and isinstance(start, int) and isinstance(end, int)
-            ) or not 0 <= start < end <= len(words):
-                return
-            overrun.append(
-                end == len(words) or (str(words[end - 1])[:1].isupper() and not str(words[end])[:1].isupper())
-            )
-    if overrun and 2 * sum(overrun) > len(overrun):
-        cause = (
-            "its end offsets seem to be exclusive, where TACRED's are inclusive. Say which with "
-            f"{option('ends', 'exclusive')} or {option('ends', 'inclusive')}"
-        )
-        if len(overrun) >= _ENOUGH:
-            raise source.error(cause)
-        source.warn(cause)
+def _mentions(fields: f.Fields) -> Mentions:
+    words = fields[f.first_key(fields, "token", "tokens")]
+    return [(words, (fields[f"{prefix}_start"], fields[f"{prefix}_end"])) for prefix in _PREFIXES]
 
 
-def _parse(source: Source, fields: f.Fields, number: int) -> Iterator[Pair]:
+def _parse(source: Source, inclusive: bool, fields: f.Fields, number: int) -> Iterator[Pair]:
     key = source.key(fields, "tokens", "token", "tokens")
     label_key = source.key(fields, "label", "relation", "label", "labels")
     id_key = source.key(fields, "id", "id")
@@ -74,7 +51,7 @@ def _parse(source: Source, fields: f.Fields, number: int) -> Iterator[Pair]:
             f.required(fields, f"{prefix}_end"),
             fields.get(f"{prefix}_type"),
             size=len(tokens),
-            inclusive=source.inclusive(True),
+            inclusive=inclusive,
         )
         for prefix, role in zip(_PREFIXES, ROLES, strict=True)
     )
@@ -92,19 +69,8 @@ def _parse(source: Source, fields: f.Fields, number: int) -> Iterator[Pair]:
                 raise UnslantError(
                     f'"{name}" is {said!r}, and the words at its offsets are {" ".join(covered)!r}'
                 )
-    id = f.identifier(fields.get(id_key), number)
-    yield sound(
-        Pair(
-            id,
-            tokens,
-            subject,
-            object,
-            label,
-            more_labels=more,
-            columns=columns,
-            meta=metadata(fields, known),
-        )
-    )
+    id, meta = f.identifier(fields.get(id_key), number), metadata(fields, known)
+    yield sound(Pair(id, tokens, subject, object, label, more_labels=more, columns=columns, meta=meta))
 
 
 def _render(pair: Pair, sink: Sink) -> dict[str, Any]:

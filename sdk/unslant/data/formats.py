@@ -30,12 +30,14 @@ class Source(Protocol):
         task: The task that was asked for, if any.
         negative: The label for pairs that the file leaves unlisted.
         guessed: False if the user named the format.
+        predicted: Whether a model's answers are asked for, where a file has the gold too.
     """
 
     path: Path
     task: str | None
     negative: str
     guessed: bool
+    predicted: bool
 
     @property
     def head(self) -> tuple[str, ...]:
@@ -165,6 +167,9 @@ class Storage(Protocol):
         tagged: bool,
     ) -> None:
         """Write predictions, with what the format repeats of their `records`, which a tagger may have made."""
+
+    def write_facts(self, facts: Iterable[Any], path: PathLike, format: str | None) -> None:
+        """As `write`, but the path is checked before the first fact is taken, and there may be none."""
 
     def rows(self, records: Iterable[Any], pairs: Any) -> list[dict[str, Any]]:
         """As `rows`."""

@@ -14,8 +14,9 @@ V = TypeVar("V")
 _LETTER = r"[\w\u0300-\u036f\u0483-\u0489\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0970-\u0e4e]"
 _WORD = re.compile(rf"{_LETTER}+(?:['’.\-]{_LETTER}+|(?<=\d),\d+)*|\S")
 _CLITIC = re.compile(r"(?<=\w)['’](?:s|d|ll|re|ve|m)\b", re.IGNORECASE)
-_STOPS = frozenset(".!?…")
-_CLOSERS = frozenset("\"'”’)]»")
+_UNSPACED_STOPS = frozenset("。！？｡")  # of Chinese and Japanese, which need no space after them
+_STOPS = frozenset(".!?…।॥؟۔።") | _UNSPACED_STOPS
+_CLOSERS = frozenset("\"'”’)]»」』）】》")
 _TITLES = frozenset(
     ("mr", "mrs", "ms", "mx", "dr", "prof", "st", "jr", "sr", "rev", "gen", "col", "capt", "lt", "sgt", "vs")
 )
@@ -49,7 +50,9 @@ def sentence_ends(tokens: Sequence[str], gaps: Sequence[str]) -> list[int]:
         end = stop + 1
         while end < len(tokens) and not gaps[end] and tokens[end] in _CLOSERS:
             end += 1
-        if end < len(tokens) and gaps[end] and not tokens[end][0].islower() and tokens[end] not in _STOPS:
+        if end == len(tokens) or tokens[end] in _STOPS:
+            continue
+        if tokens[stop] in _UNSPACED_STOPS or (gaps[end] and not tokens[end][0].islower()):
             ends.append(end)
     return [*ends, len(tokens)] if tokens else []
 
