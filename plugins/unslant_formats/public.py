@@ -9,7 +9,8 @@ from unslant_formats.table import find_table
 
 __all__ = [
     "FAMILY_OF",
-    "FORMS", "NEGATIVES",
+    "FORMS",
+    "NEGATIVES",
     "find_table",
     "has_answer",
     "layout_of",

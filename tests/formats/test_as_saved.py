@@ -136,7 +136,7 @@ def test_cells_as_numpy_and_spreadsheets_print_them(save):
 def test_a_frames_missing_labels_are_refused():
     pandas = pytest.importorskip("pandas")
     frame = pandas.DataFrame({"text": TEXT, "head": "Ida Roth", "tail": "Kelp Foods", "label": [2, None]})
-    with pytest.raises(UnslantError, match="row 2.*keep_default_na"):
+    with pytest.raises(UnslantError, match=r"row 2.*keep_default_na"):
         read(frame)
     assert [pair.label for pair in read(frame[:1]) + read(frame.drop(columns="label"))] == ["2", None, None]
 

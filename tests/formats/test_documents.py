@@ -105,8 +105,10 @@ def test_jsonl_may_hold_running_text_with_metadata(reads):
 
 def test_gold_and_predictions_in_one_file(reads):
     line = '{"sentences": [["a", "b"]], "clusters": [[[0, 0]]], "predicted_clusters": [[[1, 1]]]}'
-    with pytest.warns(UnslantWarning, match='format="coref-gold"'):
-        assert gist(reads(line)[0]) == [["b"]]
+    with pytest.warns(UnslantWarning, match="predicted_clusters"):
+        assert gist(reads(line)[0]) == [["a"]]
+    assert gist(reads(line, columns={"clusters": "predicted_clusters"})[0]) == [["b"]]
+    assert gist(reads(line.replace("[[[0, 0]]]", "[]"))[0]) == [["b"]]  # as a resolver's input has no gold
     assert gist(reads(line, format="coref-gold")[0]) == [["a"]]
 
 

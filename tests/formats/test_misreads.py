@@ -9,7 +9,7 @@ from dataclasses import replace
 import pytest
 
 from unslant import Document, Edit, Pair, Prediction, Span, UnslantError, UnslantWarning, read, write
-from unslant.cli.arguments import Reader
+from unslant.cli.reading import Reader
 
 pytestmark = pytest.mark.filterwarnings("error::unslant.UnslantWarning")
 
@@ -64,7 +64,7 @@ def test_our_own_key_outranks_a_synonym_aloud():
 @pytest.mark.parametrize("key", ["prediction", "pred", "predicted_label", "Predicted Relation", "y_pred"])
 @pytest.mark.parametrize("row", [{}, OURS, TACRED, OPENNRE])
 def test_gold_beside_a_prediction_is_never_taken_for_it(row, key):
-    reader = Reader(None, None, False, "utf-8", None)
+    reader = Reader()
     rows = [row | {"id": "1", "label": "gold", key: "guess"}, row | {"id": "2", "label": "gold"}]
     assert [(each.id, each.label) for each in reader.predictions(rows[:1])] == [("1", "guess")]
     with pytest.raises(UnslantError, match="has no label"):
@@ -77,8 +77,8 @@ def test_answers_under_an_unknown_name_are_asked_for():
         {"id": "2", "label": "b", "bert": "a", "site": "y"},
     ]
     with pytest.raises(UnslantError, match="'bert' holds labels too"):
-        Reader(None, None, False, "utf-8", None).predictions(rows)
-    named = Reader(None, None, False, "utf-8", None, column=["prediction=bert"])
+        Reader().predictions(rows)
+    named = Reader(column=["prediction=bert"])
     assert named.predictions(rows) == [Prediction("1", "b"), Prediction("2", "a")]
 
 

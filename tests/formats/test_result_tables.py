@@ -8,8 +8,8 @@ from dataclasses import replace
 import pyarrow.parquet
 import pytest
 
-from unslant import Document, Fact, Pair, Prediction, Span, UnslantError, UnslantWarning, read, rows, write
-from unslant.cli.arguments import Reader
+from unslant import Document, Fact, Pair, Prediction, Span, UnslantError, read, rows, write
+from unslant.cli.reading import Reader
 from unslant.data import storage
 from unslant.records.fact import Recheck
 
@@ -58,7 +58,7 @@ def test_a_cell_that_looks_like_a_formula_stays_text(tmp_path):
 )
 def test_predictions_read_back(name, tmp_path):
     write(PREDICTIONS, tmp_path / name, pairs=PAIRS)
-    assert Reader(None, None, False, "utf-8", None).predictions(tmp_path / name) == PREDICTIONS
+    assert Reader().predictions(tmp_path / name) == PREDICTIONS
     assert [replace(pair, meta={}) for pair in read(tmp_path / name)] == [
         replace(pair, meta={}) for pair in PAIRS
     ]
@@ -93,7 +93,16 @@ def test_documents_give_a_row_a_mention(tmp_path):
         ["b", None, None, None, None, "north", "May"],
     ]
     write(resolved, path := tmp_path / "out.csv")
-    assert list(cells(path)[0])[:8] == ["id", "cluster", "mention", "start", "end", "site", "input_end", "text"]
+    assert list(cells(path)[0])[:8] == [
+        "id",
+        "cluster",
+        "mention",
+        "start",
+        "end",
+        "site",
+        "input_end",
+        "text",
+    ]
     write([plain], path)
     assert read(path) == [plain]
 
@@ -104,7 +113,7 @@ def test_a_tagger_makes_pairs_of_plain_sentences(tmp_path):
             [Span(n, n + 1, "NAME") for n, word in enumerate(d.tokens) if word.istitle()] for d in documents
         ]
 
-    reader = Reader(None, None, False, "utf-8", None, task="relations", column=["text=note"], tagger=capitals)
+    reader = Reader(task="relations", column=["text=note"], tagger=capitals)
     (tmp_path / "notes.csv").write_text("id,note,site\nn1,Ann met Bo.,north\n")
     pairs = reader.read(tmp_path / "notes.csv")
     storage().write_predictions(

@@ -43,7 +43,7 @@ class CorefJsonLines:
 
     def recognises(self, source: Source) -> float:
         keys = source.keys
-        if _VERSION_KEY in keys:
+        if _VERSION_KEY in keys and ("doc_key" in keys or "id" not in keys):  # our tables have that key too
             return _OURS
         in_words = any(
             isinstance(fields.get(key), list) for fields in source.first for key in ("sentences", *_CLUSTERS)
