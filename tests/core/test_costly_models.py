@@ -6,6 +6,7 @@ import subprocess
 import sys
 from functools import partial
 from pathlib import Path
+from random import Random
 
 import numpy as np
 import pytest
@@ -212,6 +213,17 @@ def test_a_model_that_changes_out_of_sight_is_noticed(tmp_path):
     with pytest.warns(UnslantWarning, match="no longer gives"):
         again = predicted(unslant.wrap(served, LABELS, output="labels", cache=tmp_path, batch_size=3))
     assert {p.label for p in again} == {"owns"}
+
+
+def test_a_model_that_samples_keeps_its_cache(tmp_path):
+    draws = iter(Random(0).choices(["knows", "owns"], k=999))
+    first, *later = (
+        predicted(
+            unslant.wrap(lambda pairs: [next(draws) for _ in pairs], LABELS, output="labels", cache=tmp_path)
+        )
+        for _ in range(6)
+    )
+    assert later == [first] * 5
 
 
 @pytest.mark.slow

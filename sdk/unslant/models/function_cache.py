@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Callable, Sequence
+from copy import copy
 from math import isclose
 from pathlib import Path
 from typing import Any
@@ -35,21 +36,22 @@ class FunctionCache:
         self._index = AnswerCache(folder, ["shelves", *self._identity])
         self._was_empty = not any(Path(folder).expanduser().glob("*"))
         self._trusted: set[str] = set()
+        self._draw: list[str] = []
 
     def of_second_draw(self) -> "FunctionCache":
-        other = FunctionCache(self._folder, self._function, [*self._identity[1:], "second draw"])
-        other._was_empty = True  # no older release kept these
+        other = copy(self)
+        other._draw = ["second draw"]
         return other
 
     def count_calls(self, records: Sequence[Any]) -> int:
         shelf, checked = self._find(fingerprint(self._function))
-        missing = self._shelf(shelf).get([*map(_question, records)]).count(None)
+        missing = self._shelf(shelf).get(self._questions(records)).count(None)
         return min(len(records), missing + (0 if shelf in self._trusted else checked))
 
     def answers(self, records: Sequence[Any], ask: Ask) -> list[Any]:
         before = fingerprint(self._function)
         shelf, checked = self._find(before)
-        questions = [*map(_question, records)]
+        questions = self._questions(records)
         answers = self._shelf(shelf).get(questions)
         if shelf not in self._trusted and not _repeats(records, answers, ask, checked):
             warn(f"The function no longer gives the answers in {self._folder}, so they are not used.")
@@ -78,6 +80,9 @@ class FunctionCache:
             return fingerprint, 0
         return unclaimed or _FIRST_SHELF, _CHECKED_IF_MENDED
 
+    def _questions(self, records: Sequence[Any]) -> list[Any]:
+        return [_question(record) + self._draw for record in records]
+
     def _shelf(self, name: str) -> AnswerCache:
         return AnswerCache(self._folder, self._identity if name == _FIRST_SHELF else [*self._identity, name])
 
@@ -86,15 +91,22 @@ def _repeats(records: Sequence[Any], answers: Sequence[Any], ask: Ask, most: int
     """Whether the function gives some of the cached answers again, unlike ones first."""
     cached = [place for place, answer in enumerate(answers) if answer is not None]
     unlike = {repr(answers[place]): place for place in cached}.values()
-    places = list(dict.fromkeys([*unlike, *cached]))[:most]
+    places = list(dict.fromkeys([*unlike, *cached]))[:_CHECKED_IF_MENDED]
+    old, some = [answers[place] for place in places], [records[place] for place in places]
     try:
-        again = ask([records[place] for place in places]) if places else []
+        if not some[:most] or all(map(_same, old, ask(some[:most]))):
+            return True
+        first, second = ask(some), ask(some)
     except Exception:  # a service that is down is one reason to have a cache
         return True
-    return all(new is None or _same(answers[place], new) for place, new in zip(places, again, strict=True))
+    # A model that samples differs from its cache, but as much from itself.
+    unsteady = len(some) - sum(map(_same, first, second))
+    return len(some) - sum(map(_same, old, first)) <= 3 * unsteady
 
 
 def _same(old: Any, new: Any) -> bool:
+    if new is None:  # no answer is no evidence
+        return True
     if isinstance(old, list) and isinstance(new, list | tuple):
         return len(old) == len(new) and all(map(_same, old, new))
     return isclose(old, new, abs_tol=_TOLERANCE) if isinstance(old, float) else bool(old == new)
