@@ -42,17 +42,18 @@ def transformation_function(
     except ModuleNotFoundError as error:
         raise unslant.UnslantError('The bridge needs Snorkel. Run: pip install "unslant[snorkel]"') from error
     name = name or (rule if isinstance(rule, str) else getattr(rule, "__name__", type(rule).__name__))
-    return decorator(name)(_Transform(rule, seed, field, list(fit_on)))
+    augmenter = unslant.Augmenter(rule, seed=seed, keep_original=True)
+    if records := list(fit_on):
+        augmenter.fit(records)
+    return decorator(name)(_Transform(augmenter, field))
 
 
 class _Transform:
     """Snorkel asks again for each further copy, so the n-th request for a record gets the n-th draw."""
 
-    def __init__(self, rule: Any, seed: int, field: str | None, fit_on: list[Any]) -> None:
-        self._rule, self._seed, self._field, self._fit_on = rule, seed, field, fit_on
+    def __init__(self, augmenter: unslant.Augmenter, field: str | None) -> None:
+        self._augmenter, self._field = augmenter, field
         self._requests: Counter[tuple[str, int]] = Counter()
-        self._draws: list[unslant.Augmenter] = []
-        self._add_draw()
 
     def __call__(self, point: Any) -> Any:
         record = getattr(point, self._field, None) if self._field else point
@@ -60,18 +61,10 @@ class _Transform:
             raise unslant.UnslantError(
                 "A data point is a Document or a Pair, or a row with one in the column that field= names."
             )
-        draw = self._requests[key := (record.id, hash(record.tokens))]
+        self._augmenter.set_epoch(self._requests[key := (record.id, hash(record.tokens))])
         self._requests[key] += 1
-        if draw == len(self._draws):
-            self._add_draw()
-        _, *copies = self._draws[draw](record)
+        _, *copies = self._augmenter(record)
         if not (copies and self._field):
             return copies[0] if copies else None
         setattr(point, self._field, copies[0])  # Snorkel hands over a copy of the row
         return point
-
-    def _add_draw(self) -> None:
-        seed = self._seed + (len(self._draws) << 32)
-        self._draws.append(unslant.Augmenter(self._rule, seed=seed, keep_original=True))
-        if self._fit_on:
-            self._draws[-1].fit(self._fit_on)

@@ -76,12 +76,12 @@ def test_a_rule_that_learns_gets_a_first_pass_over_a_file_or_a_pipe(cli, tmp_pat
 def test_preview_writes_nothing_and_is_coloured_on_a_terminal(cli, notes, monkeypatch):
     monkeypatch.delenv("FORCE_COLOR", raising=False)
     status, out, _ = cli("augment", notes, "--rule", THEY, "--preview")
-    assert status == 0 and f"[-She is-]{{+They are+}} late .  ({THEY})" in out and "rains" not in out
+    assert status == 0 and f"[-She  is-]{{+They  are+}} late.  ({THEY})" in out and "rains" not in out
     assert list(notes.parent.iterdir()) == [notes]
     monkeypatch.delenv("NO_COLOR", raising=False)
     monkeypatch.setenv("FORCE_COLOR", "1")
     monkeypatch.setenv("TERM", "xterm")
-    assert "\x1b[31m[-She is-]" in cli("augment", notes, "--rule", THEY, "--preview")[1]
+    assert "\x1b[31m[-She  is-]" in cli("augment", notes, "--rule", THEY, "--preview")[1]
 
 
 def previewed(document, rules):
@@ -102,6 +102,13 @@ def test_the_diff_shows_the_net_change_of_all_rules():
         "  [-0-]{+a c+} 1 2 {+d+} 3 4 5 6 7 8 ...  (first, second)",
         "  ... 23 24 25 26 27 28 [-29-]  (first)",
     ]
+
+
+def test_the_diff_shows_the_text_as_it_was_typed():
+    document = Document.from_text("58 y/o M, V's ex (b/f).")
+    assert previewed(document, lambda *_: [Edit(4, 5, ["N", "/", "A"], gaps=["", ""])])[1] == (
+        "  58 y/o [-M-]{+N/A+}, V's ex (b/ ...  (<lambda>)"
+    )
 
 
 def test_text_cannot_steer_the_terminal():
@@ -130,7 +137,7 @@ def test_mistakes_leave_files_as_they_were(cli, notes, tmp_path):
         (["--rule", f"swap-names:names={out}", "--out", out], "also an input"),
         (["--rule", "pronoun", "--out", out], "Did you mean 'pronouns'"),
         (["--rule", THEY, "--policy", "all", "--out", out], "Unknown policy"),
-        (["--rule", "swap-names", "--out", out], "relation pairs"),
+        (["--rule", "swap-names", "--out", out], "must find the names"),
     ]:
         status, _, err = cli("augment", notes, *arguments)
         assert status == 2 and cause in err
@@ -141,7 +148,7 @@ def test_declined_sentences_are_counted_and_shown(cli, tmp_path):
     source = tmp_path / "notes.txt"
     source.write_text("She gave birth in May.\nShe left.\n", "utf-8")
     status, out, _ = cli("augment", source, "--rule", "r1", "--preview")
-    assert status == 0 and "declined: She gave birth in May .  (r1: a swap could contradict" in out
+    assert status == 0 and "declined: She gave birth in May.  (r1: a swap could contradict" in out
     out = cli("augment", source, "--rule", "r1", "--out", tmp_path / "new.txt")[1]
     assert "1 sentence(s) declined" in out and "--preview shows" in out
 

@@ -182,8 +182,8 @@ def test_a_rule_that_crashes_keeps_its_traceback():
         ([STORY], {JOB, TITLE}, {}, "as a list"),
         ([STORY], JOB, {"policy": "sample"}, "Did you mean 'sampled'"),
         ([STORY], JOB, {"copies": 0}, "from 1 up"),
-        (STORY, JOB, {}, "Give a list of records"),
-        ("notes.txt", JOB, {}, "Give a list of records"),
+        (STORY, JOB, {}, "Give a .*list"),
+        ("notes.txt", JOB, {}, "Give a .*list"),
         (["He left."], JOB, {}, "from_text"),
     ],
 )

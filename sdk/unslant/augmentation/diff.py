@@ -5,21 +5,22 @@ from dataclasses import dataclass
 
 from rich.text import Text
 
-from unslant.augmentation.loop import Copy
+from unslant.augmentation.augmenter import Copy
 from unslant.augmentation.step import sentences_of
 from unslant.errors import printable
 from unslant.records import Record
+from unslant.records.text import join
 
 CONTEXT = 6  # words shown on each side of a change
 
 
 @dataclass(frozen=True)
 class _Change:
-    """A stretch that differs: the original's words `start:end` became `words`."""
+    """A stretch that differs: the original's words `start:end` became the text `new`."""
 
     start: int
     end: int
-    words: tuple[str, ...]
+    new: str
     rules: tuple[str, ...]
 
 
@@ -35,7 +36,7 @@ def diff(original: Record, copy: Copy) -> Iterator[Text]:
         yield _line(original, group)
     for step in copy.steps:
         for number, reason in step.declined.items():
-            sentence = _words(original.words(sentences_of(original)[number]))
+            sentence = _typed(original, *sentences_of(original)[number].bounds)
             yield Text.assemble(
                 ("  declined: ", "yellow"), sentence, (_inert(f"  ({step.rule}: {reason})"), "dim")
             )
@@ -56,37 +57,34 @@ def _changes(original: Record, copy: Copy) -> Iterator[_Change]:
     old = new = 0
     for place, origin in enumerate((*origins, len(original.tokens))):
         if origin is not None:
-            words = copy.record.tokens[new:place]
-            if words != original.tokens[old:origin]:
+            if copy.record.tokens[new:place] != original.tokens[old:origin]:
                 rules = tuple(rule for at in range(new, place + 1) for rule in rules_at.get(at, ()))
-                yield _Change(old, origin, words, rules)
+                yield _Change(old, origin, _typed(copy.record, new, place), rules)
             old, new = origin + 1, place + 1
 
 
 def _line(original: Record, group: list[_Change]) -> Text:
-    tokens = original.tokens
-    done, last = max(group[0].start - CONTEXT, 0), group[-1].end + CONTEXT
-    parts = [Text("...", style="dim")] if done else []
+    size = len(original.tokens)
+    done, last = max(group[0].start - CONTEXT, 0), min(group[-1].end + CONTEXT, size)
+    line = Text.assemble("  ", ("... " if done else "", "dim"))
+    pieces: list[tuple[int, Text]] = []  # each with the word that it starts at
     for change in group:
-        old = tokens[change.start : change.end]
-        parts.append(Text(_words(tokens[done : change.start])))
-        parts.append(
-            Text.assemble(
-                (f"[-{_words(old)}-]" if old else "", "red"),
-                (f"{{+{_words(change.words)}+}}" if change.words else "", "green"),
-            )
-        )
+        old = _typed(original, change.start, change.end)
+        marked = Text.assemble((old and f"[-{old}-]", "red"), (change.new and f"{{+{change.new}+}}", "green"))
+        pieces += [(done, Text(_typed(original, done, change.start))), (change.start, marked)]
         done = change.end
-    parts.append(Text(_words(tokens[done:last])))
-    if last < len(tokens):
-        parts.append(Text("...", style="dim"))
-    rules = dict.fromkeys(rule for change in group for rule in change.rules)
-    parts.append(Text(_inert(f" ({', '.join(rules)})"), style="dim"))
-    return Text("  ") + Text(" ").join(part for part in parts if part)
+    pieces.append((done, Text(_typed(original, done, last))))
+    for number, (start, piece) in enumerate(each for each in pieces if each[1]):
+        is_spaced = number and (original.gaps is None or original.gaps[start])
+        line += Text(" " if is_spaced else "") + piece
+    rules = ", ".join(dict.fromkeys(rule for change in group for rule in change.rules))
+    return line + Text(f"{' ...' if last < size else ''}  ({_inert(rules)})", style="dim")
 
 
-def _words(words: tuple[str, ...]) -> str:
-    return _inert(" ".join(words))
+def _typed(record: Record, start: int, end: int) -> str:
+    """Some words with their own spacing."""
+    gaps = record.gaps and ("", *record.gaps[start + 1 : end], "")
+    return _inert(join(record.tokens[start:end], gaps))
 
 
 def _inert(text: str) -> str:

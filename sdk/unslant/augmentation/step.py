@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from numbers import Integral
 from random import Random
-from typing import Any, Protocol
+from typing import Any
 
 from unslant.errors import UnslantError
 from unslant.interfaces import AugmentationRule, optional
@@ -13,12 +13,6 @@ from unslant.records import Edit, Pair, Record, Span
 from unslant.records.copies import is_copy
 from unslant.records.splice import Splice
 from unslant.registry.tasks import task_named
-
-
-class Declines(Protocol):
-    """A rule's list of edits that also says which sentences the rule was unsure of."""
-
-    declined: Mapping[int, str]  # a sentence's number, from 0, and the reason
 
 
 @dataclass(frozen=True)
