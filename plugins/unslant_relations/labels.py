@@ -12,15 +12,26 @@ from unslant.support import listed, option, unknown
 
 USUAL_NEGATIVES = ("no_relation", "Other", "NA")
 DIRECTION = re.compile(r"\s*\(e[12],\s*e[12]\)$")
+# As `_spelling` gives them. A label such as "other" may be a relation, if a plainer negative stands beside it.
+_PLAIN_NEGATIVES = frozenset(
+    ("norelation", "norel", "nonrelation", "notrelated", "unrelated", "none", "nil", "null")
+)
+_LIKELY_NEGATIVES = frozenset(("other", "na", "o", "false"))
+
+
+def negatives_among(labels: Collection[str]) -> list[str]:
+    """The labels that seem to mean "no relation"."""
+    plain = [name for name in labels if name in USUAL_NEGATIVES or _spelling(name) in _PLAIN_NEGATIVES]
+    return sorted(plain or [name for name in labels if _spelling(name) in _LIKELY_NEGATIVES])
 
 
 def find_negative(labels: Collection[str], given: str | None = None) -> str | None:
-    """The label that means "no relation": the one given, or else the only usual one that is present."""
+    """The label that means "no relation": the one given, or else the only one that seems to."""
     if given is not None:
         if given not in labels:
             raise unknown("negative label", given, labels)
         return given
-    present = [name for name in USUAL_NEGATIVES if name in labels]
+    present = negatives_among([name for name in labels if name is not None])
     if len(present) > 1:
         raise UnslantError(
             f"Any of {listed(present)} could be the negative label. Name it with {option('negative')}."
@@ -106,9 +117,11 @@ class Labels:
         stripped = {label.strip() for label in labels}
         spellings = Counter(map(_spelling, self.names))
         by_spelling = {_spelling(name): name for name in self.names if spellings[_spelling(name)] == 1}
-        other_negatives = [name for name in USUAL_NEGATIVES if name in stripped and name not in self.names]
-        if self.negative is not None and self.negative not in stripped and len(other_negatives) == 1:
-            by_spelling.setdefault(_spelling(other_negatives[0]), self.negative)
+        others = [name for name in negatives_among(stripped) if name not in self.names]
+        if self.negative is not None and self.negative not in stripped and len(others) == 1:
+            by_spelling.setdefault(_spelling(others[0]), self.negative)
+        if self.negative is not None:  # a file may have its own, beside the one that its reader filled in
+            by_spelling = dict.fromkeys(_PLAIN_NEGATIVES, self.negative) | by_spelling
         return {
             label: label.strip()
             if label.strip() in self.names

@@ -1,6 +1,6 @@
 """F1 from label counts. Leading axes are kept, so one call scores a whole grid or every resample."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
@@ -54,71 +54,47 @@ class Counts:
         return cls(tallies[..., 1], tallies.sum(axis=-1), bootstrap.count(gold, size, among))
 
     @property
-    def precision(self) -> Floats:
-        return _ratio(self.right, self.predicted)
-
-    @property
-    def recall(self) -> Floats:
-        return _ratio(self.right, self.gold)
-
-    @property
     def f1(self) -> Floats:
         return _ratio(2 * self.right, self.predicted + self.gold)
 
     def mapped(self, function: Callable[[Floats], Floats]) -> "Counts":
         return Counts(function(self.right), function(self.predicted), function(self.gold))
 
-    def mean_f1(self, *, gold_labels_only: bool) -> Floats:
-        f1, present = self.f1, (self.gold if gold_labels_only else self.gold + self.predicted) > 0
-        if self.gold.ndim > 1:  # a resample that misses a rare label keeps that label's F1 from the real data
-            f1, present = np.where(present, f1, f1[0]), present[0]
-        return _ratio((f1 * present).sum(axis=-1), present.sum(axis=-1))
+    def mean_f1(self) -> Floats:
+        """Over gold's labels. Counting a label that gold lacks would let one stray answer outweigh all others."""
+        present = self.gold > 0
+        return _ratio((self.f1 * present).sum(axis=-1), present.sum(axis=-1))
 
 
-class Scorer:
-    """The metrics for one list of labels. Only accuracy counts the `negative` columns."""
-
-    def __init__(self, labels: Sequence[str], negative: Collection[int | None]) -> None:
-        self.size = len(labels)
-        self.positive = np.array([column for column in range(self.size) if column not in negative], dtype=int)
-        self._relations = np.array([DIRECTION.sub("", labels[column]) for column in self.positive])
-        self.directed = any(DIRECTION.search(label) for label in labels)
-
-    def metric(self, name: Metric, counts: Counts, *, gold_labels_only: bool = False) -> Floats:
-        if name == "accuracy":
-            return _ratio(counts.right.sum(axis=-1), counts.gold.sum(axis=-1))
-        counts = counts.mapped(lambda part: part.take(self.positive, axis=-1))
-        if name == "macro_f1":
-            return counts.mean_f1(gold_labels_only=gold_labels_only)
-        if name == "micro_f1":
-            return counts.mapped(lambda part: part.sum(axis=-1, keepdims=True)).mean_f1(
-                gold_labels_only=False
-            )
-        if not self.directed:
-            raise UnslantError("semeval_f1 is for labels with a direction, such as Cause-Effect(e1,e2).")
-        # Both directions of a relation are one class, and a wrong direction is an error within it.
-        classes = self._relations[:, None] == np.unique(self._relations)
-        return counts.mapped(lambda part: part @ classes).mean_f1(gold_labels_only=True)
-
-    def metrics(self, counts: Counts) -> dict[str, Floats]:
-        names: list[Metric] = ["micro_f1", "macro_f1", "semeval_f1", "accuracy"]
-        return {name: self.metric(name, counts) for name in names if name != "semeval_f1" or self.directed}
+def relations_of(labels: Sequence[str]) -> Ints:
+    """For SemEval's F1, each label's class: both directions are one, and a wrong one is an error within it."""
+    classes: Ints = np.unique([DIRECTION.sub("", label) for label in labels], return_inverse=True)[1]
+    return classes
 
 
 class Objective:
     """What a mitigator maximises: a metric against dev's gold columns, of which -1 is a label the model lacks."""
 
     def __init__(self, metric: Metric, labels: Sequence[str], negative: int | None, gold: Ints) -> None:
-        self.metric = metric
-        self.scorer = Scorer([*labels, ""], [negative])
+        if metric == "semeval_f1" and not any(map(DIRECTION.search, labels)):
+            raise UnslantError("semeval_f1 is for labels with a direction, such as Cause-Effect(e1,e2).")
+        self.metric, self.size = metric, len(labels) + 1
         self.gold = np.where(gold < 0, len(labels), gold)
+        self._positive = np.array([column for column in range(self.size) if column != negative])
+        self._classes = np.eye(self.size)[relations_of([*labels, ""])[self._positive]]
 
     def __call__(self, predicted: NDArray[Any]) -> Floats:
-        return self.of_counts(Counts.of(self.gold, predicted, self.scorer.size))
+        return self.of_counts(Counts.of(self.gold, predicted, self.size))
 
     def of_counts(self, counts: Counts) -> Floats:
-        # Averaging over a label that dev lacks would reward never predicting it again.
-        return self.scorer.metric(self.metric, counts, gold_labels_only=True)
+        if self.metric == "accuracy":
+            return _ratio(counts.right.sum(axis=-1), counts.gold.sum(axis=-1))
+        counts = counts.mapped(lambda part: part.take(self._positive, axis=-1))
+        if self.metric == "micro_f1":
+            counts = counts.mapped(lambda part: part.sum(axis=-1, keepdims=True))
+        elif self.metric == "semeval_f1":
+            counts = counts.mapped(lambda part: part @ self._classes)
+        return counts.mean_f1()
 
 
 def ranks(scores: Floats, columns: Ints) -> Ints:

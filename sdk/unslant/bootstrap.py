@@ -7,6 +7,7 @@ independent answers, that gives Clopper and Pearson's exact interval.
 
 from collections.abc import Hashable, Iterable
 from copy import copy
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -51,14 +52,21 @@ class Bootstrap:
         return part
 
     def count(self, cells: NDArray[Any], size: int, amounts: NDArray[Any] | None = None) -> Floats:
-        """Like `np.bincount(cells, amounts, size)`: a row for the data as they are, and then one for each draw."""
-        by_bundle = np.bincount(self._bundles * size + cells, amounts, len(self._weights) * size)
+        """Like `np.bincount(cells, amounts, size)`: a row for the data as they are, and then one for each draw.
+
+        `cells` has an entry for each item, or several rows of them.
+        """
+        places = (self._bundles * size + cells).ravel()
+        by_bundle = np.bincount(
+            places, None if amounts is None else amounts.ravel(), len(self._weights) * size
+        )
         counts: Floats = (by_bundle.reshape(-1, size).T.astype(np.float64) @ self._weights).T
         return counts
 
     def total(self, amounts: NDArray[Any]) -> Floats:
         """The sum of the items' amounts: for the data as they are, and then for each draw."""
-        return self.count(np.zeros(len(amounts), dtype=np.int64), 1, amounts)[:, 0]
+        totals: Floats = np.bincount(self._bundles, amounts, len(self._weights)) @ self._weights
+        return totals
 
     def share(
         self, hits: NDArray[Any], out_of: NDArray[Any] | None = None, *, empty: float = np.nan
@@ -67,11 +75,40 @@ class Bootstrap:
 
         Each has an entry for each item, and `out_of` is 1 by default. An item that is out of 0 does not count.
         """
+        return self.tally(hits, out_of).share(empty)
+
+    def tally(self, hits: NDArray[Any], out_of: NDArray[Any] | None = None) -> "Tally":
+        """The sums behind `share`. That of all items less that of some is a quick way to the share of the rest."""
         out_of = np.ones(len(hits)) if out_of is None else out_of
-        sizes = np.bincount(self.groups, out_of)
-        if not sizes.any():
+        hits = hits * (out_of > 0)
+        right, sizes = np.bincount(self.groups, hits), np.bincount(self.groups, out_of)
+        usual = typical_size(sizes)
+        wrong, all_right = (self.unseen * max(usual, typical_size(part)) for part in (sizes - right, right))
+        return Tally(self.total(hits), self.total(out_of), wrong, all_right, int(np.count_nonzero(sizes)))
+
+
+@dataclass(frozen=True)
+class Tally:
+    """The two sums of a share in each draw, and the weight of the unseen text if it is wrong and if it is right."""
+
+    hits: Floats
+    out_of: Floats
+    unseen_wrong: Floats
+    unseen_right: Floats
+    n: int
+
+    def __sub__(self, part: "Tally") -> "Tally":
+        return replace(self, hits=self.hits - part.hits, out_of=self.out_of - part.out_of, n=self.n - part.n)
+
+    def share(self, empty: float = np.nan) -> Figure:
+        if self.out_of[0] < 1e-9:
             return Figure(empty, np.zeros(DRAWS), np.ones(DRAWS), 0)
-        above, below = self.total(hits * (out_of > 0)), self.total(out_of)
-        unseen = self.unseen * (sizes @ sizes / sizes.sum())  # as large as the text of a typical item
-        lows, highs = (above[1:] + np.array([0 * unseen, unseen])) / (below[1:] + unseen)
-        return Figure(float(above[0] / below[0]), lows, highs, int(np.count_nonzero(sizes)))
+        hits, out_of = self.hits[1:], self.out_of[1:]
+        lows = hits / (out_of + self.unseen_wrong)
+        highs = (hits + self.unseen_right) / (out_of + self.unseen_right)
+        return Figure(float(self.hits[0] / self.out_of[0]), lows, highs, self.n)
+
+
+def typical_size(sizes: NDArray[Any]) -> float:
+    """From the number of items in each text, that in the text of an item picked at random."""
+    return float(sizes @ sizes / total) if (total := sizes.sum()) > 1e-9 else 0.0

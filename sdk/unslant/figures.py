@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import cached_property, reduce
 from math import isnan
 from statistics import NormalDist
 from typing import Any, Literal, NotRequired, TypedDict
@@ -14,6 +14,7 @@ Floats = NDArray[np.float64]
 
 # Of the draws on each side. It is under 2.5% to allow for the luck of the draws themselves.
 _TAIL = 0.02
+_ENOUGH_DRAWS = 5  # beyond the end of an interval, for them to place it
 
 
 class Estimate(TypedDict):
@@ -79,6 +80,11 @@ class Figure:
         """It is shown, but meets no requirement and has no `direction`."""
         return replace(self, may_be_higher=reason, may_be_lower=reason) if reason else self
 
+    @cached_property
+    def ends(self) -> tuple[float, float]:
+        """Its 95% interval."""
+        return _ends(self, 1)
+
     def __neg__(self) -> "Figure":
         return Figure(-self.value, -self.highs, -self.lows, self.n, self.may_be_lower, self.may_be_higher)
 
@@ -89,13 +95,14 @@ class Figure:
         return self + -other
 
     def __truediv__(self, other: "Figure") -> "Figure":
-        """It has no value, or no interval, where the divisor may be 0 or less."""
-        above, below = (np.where(draws > 0, draws, np.nan) for draws in (other.highs, other.lows))
+        """It has no value if the divisor is 0 or less, and no interval if it may be."""
+        above, below = (np.maximum(draws, 1e-12) for draws in (other.highs, other.lows))
+        sure = 1 if other.ends[0] > 0 else np.nan
         return replace(
             self - other,
             value=self.value / other.value if other.value > 0 else np.nan,
-            lows=np.minimum(self.lows / above, self.lows / below),
-            highs=np.maximum(self.highs / above, self.highs / below),
+            lows=sure * np.minimum(self.lows / above, self.lows / below),
+            highs=sure * np.maximum(self.highs / above, self.highs / below),
         )
 
 
@@ -108,8 +115,7 @@ def estimate(figure: Figure | Floats, comparisons: int = 1) -> Estimate:
         draws = figure[1:][~np.isnan(figure[1:])]
         ends = np.percentile(draws, [2.5, 97.5]).tolist() if len(draws) else [np.nan, np.nan]
         return _estimate(float(figure[0]), *ends)
-    low, high = _low_end(figure.lows, comparisons), -_low_end(-figure.highs, comparisons)
-    found = _estimate(figure.value, min(low, figure.value), max(high, figure.value))
+    found = _estimate(figure.value, *(figure.ends if comparisons == 1 else _ends(figure, comparisons)))
     found["n"] = figure.n
     if reason := figure.may_be_higher or figure.may_be_lower:
         if not (figure.may_be_higher and figure.may_be_lower):
@@ -142,12 +148,17 @@ def _estimate(value: float, low: float, high: float) -> Estimate:
     return {"value": value, "low": low, "high": high}
 
 
+def _ends(figure: Figure, comparisons: int) -> tuple[float, float]:
+    low, high = _low_end(figure.lows, comparisons), -_low_end(-figure.highs, comparisons)
+    return min(low, figure.value), max(high, figure.value)
+
+
 def _low_end(draws: Floats, comparisons: int) -> float:
     if np.isnan(draws).any():
         return np.nan
     rank = max(int(_TAIL / comparisons * len(draws)) - 1, 0)
     end = float(np.partition(draws, rank)[rank])
-    if comparisons == 1 or not (spread := float(draws.std())):
+    if rank >= _ENOUGH_DRAWS or not (spread := float(draws.std())):
         return end
     # So far out there are too few draws, so a gamma curve with their skew carries on (Wilson and Hilferty).
     z = NormalDist().inv_cdf(_TAIL / comparisons)

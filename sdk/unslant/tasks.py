@@ -1,7 +1,7 @@
 """What the author of a task uses, beside `unslant` and `unslant.plugin`."""
 
 from unslant.augmentation.loop import redrawn
-from unslant.bootstrap import Bootstrap
+from unslant.bootstrap import Bootstrap, typical_size
 from unslant.debiasing import Predictor
 from unslant.figures import Estimate, Figure, estimate, estimates, headline
 from unslant.interfaces.task import BoundTask, Gains, Options, RepairPlan, Task
@@ -79,4 +79,5 @@ __all__ = [
     "slice_results",
     "tag",
     "takes_clusters",
+    "typical_size",
 ]

@@ -6,7 +6,6 @@ from scipy.spatial.distance import jensenshannon
 
 import unslant
 from toys import LABELS, Additive, leaning, pair
-from unslant.tasks import Bootstrap, estimate
 
 
 @pytest.fixture
@@ -28,8 +27,8 @@ def test_figures_worked_by_hand(audited):
     assert data["differences"]["total"]["whole"]["macro_f1"]["value"] == pytest.approx(0.6)
     assert audited.metrics["macro_f1"] == 1
     assert [(c["id"], c["original"], c["entity_only"], c["debiased"]) for c in data["examples"][:2]] == [
-        ("Ann saw it", "knows", "knows", "no_relation"),
         ("Ann has it", "knows", "knows", "owns"),
+        ("Ann saw it", "knows", "knows", "no_relation"),
     ]
 
 
@@ -72,24 +71,6 @@ def test_users_text_cannot_steer_the_terminal():
     assert "[red]" in printed and "\x1b" not in printed
 
 
-def test_the_interval_of_a_share_is_the_binomial_one_and_widens_with_grouping():
-    hits = np.arange(2000) % 5 == 0
-    alone = estimate(Bootstrap(range(2000)).share(hits))
-    assert (alone["low"], alone["high"]) == pytest.approx(
-        0.2 + np.array([-1.96, 1.96]) * (0.16 / 2000) ** 0.5, abs=0.002
-    )
-    # Five copies of each item say no more than one, if they are resampled together.
-    copied = estimate(Bootstrap(np.repeat(np.arange(2000), 5).tolist()).share(np.repeat(hits, 5)))
-    assert copied == pytest.approx(alone)
-
-
-def test_one_group_has_no_interval_and_the_seed_fixes_the_resamples():
-    hits = np.arange(50) % 5 == 0
-    assert estimate(Bootstrap([0] * 50).share(hits)) == {"value": 0.2, "low": None, "high": None}
-    first, again, other = (Bootstrap(range(50), seed).share(hits).tolist() for seed in (1, 1, 2))
-    assert first == again != other
-
-
 def test_the_pairs_of_one_sentence_are_resampled_together():
     model = unslant.wrap(Additive({"met": (2, 0, 0)}), LABELS)
     pairs = [pair(f"P{n}", "met", "it", LABELS[n % 3]) for n in range(30)]
@@ -106,18 +87,13 @@ def test_flips_are_a_share_of_the_pairs_that_were_swapped():
 
 def test_differences_are_paired():
     model = unslant.wrap(Additive({"met": (2, 0, 0)}), LABELS)
-    pairs = [pair(f"P{n}", "met", "it", LABELS[n % 3]) for n in range(30)]
-    data = unslant.audit(unslant.debias(model, pairs, "core:entity_weight=0,label_weight=0"), pairs).to_dict()
-    alone = data["systems"]["original"]["whole"]["micro_f1"]
-    assert alone["high"] - alone["low"] > 0.2
-    assert data["differences"]["total"]["whole"]["micro_f1"] == {"value": 0, "low": 0, "high": 0}
-
-
-def test_bundling_many_groups_leaves_the_interval_as_wide():
-    hits = np.arange(50_000) < 10_000
-    found = estimate(Bootstrap(range(len(hits))).share(hits))
-    assert found["value"] == 0.2
-    assert found["high"] - found["low"] == pytest.approx(2 * 1.96 * (0.16 / len(hits)) ** 0.5, rel=0.1)
+    pairs = [pair(f"P{n}", "met", "it", LABELS[n % 3]) for n in range(900)]
+    unchanged = unslant.debias(model, pairs[:9], "core:entity_weight=0,label_weight=0")
+    data = unslant.audit(unchanged, pairs, stress=False).to_dict()
+    alone, change = (
+        part["whole"]["micro_f1"] for part in (data["systems"]["original"], data["differences"]["total"])
+    )
+    assert change["value"] == 0 < change["high"] - change["low"] < (alone["high"] - alone["low"]) / 5
 
 
 def test_the_names_that_pull_are_those_above_their_kind():

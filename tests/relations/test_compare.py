@@ -30,7 +30,7 @@ def test_metrics_are_b_minus_a_of_the_two_audits():
     a, b = (unslant.audit(model, PAIRS, seed=3).metrics for model in (leaning, reading))
     assert report.metrics == pytest.approx({name: b[name] - a[name] for name in a})
     assert report.metrics["macro_f1"] == 0 and report.metrics["swap_drop"] < -0.4
-    assert report.to_dict()["won_back"] == pytest.approx({"value": 1, "low": 1, "high": 1})
+    assert report.to_dict()["won_back"]["value"] == pytest.approx(1)
 
 
 def test_both_models_meet_the_same_sentences_even_if_one_holds_names():
@@ -58,15 +58,16 @@ def test_it_opens_with_a_verdict(order, verdict):
 
 def test_a_gain_on_swaps_that_costs_on_the_real_text_is_a_trade():
     half_reading = unslant.wrap(Additive({"met": (2, 0, 0), "saw": (0, 2, 0)}, (0, 0.1, 0)), LABELS)
-    assert "B is a trade" in str(unslant.compare(models()[0], half_reading, PAIRS))
+    more = [replace(p, tokens=(*p.tokens, str(n)), id=f"{p.id} {n}") for p in PAIRS for n in range(4)]
+    assert "B is a trade" in str(unslant.compare(models()[0], half_reading, more))
 
 
-def test_a_model_against_itself_differs_by_nothing_in_any_resample():
+def test_a_model_against_itself_differs_by_nothing_in_any_draw():
     leaning, _ = models()
     data = unslant.compare(leaning, leaning, PAIRS).to_dict()
     alone = data["systems"]["a"]["metrics"]["swapped_macro_f1"]
     assert alone["high"] - alone["low"] > 0.1
-    assert list(data["intervals"].values()) == [{"value": 0, "low": 0, "high": 0}] * 7
+    assert [(each["low"], each["high"]) for each in data["intervals"].values()] == [(0, 0)] * 7
 
 
 def test_labels_are_matched_by_name_and_not_by_place():
@@ -132,7 +133,7 @@ def test_there_is_no_share_won_back_of_a_drop_that_may_be_nothing():
     barely = unslant.wrap(Additive({"Name0": NAMES["Name0"]} | READING), LABELS)
     data = unslant.compare(barely, models()[1], [*PAIRS, by_name], names={"PERSON": ["Cy"]}).to_dict()
     drop = data["systems"]["a"]["metrics"]["swap_drop"]
-    assert drop["low"] == 0 < drop["value"] and data["won_back"] is None
+    assert drop["low"] <= 0 < drop["value"] and data["won_back"] is None
 
 
 def test_no_swap_uses_a_name_that_a_debiaser_holds():

@@ -11,7 +11,6 @@ import unslant
 from toys import LABELS, pair
 from unslant import UnslantError
 from unslant_relations.auditing.evaluation import Evaluation
-from unslant_relations.auditing.jackknife import Jackknife
 from unslant_relations.auditing.name_groups import GroupFigures, GroupSwaps
 from unslant_relations.swapping.name_groups import name_groups
 from unslant_relations.swapping.swaps import Swaps
@@ -49,17 +48,18 @@ def test_a_penalty_planted_on_one_group_is_found():
 
 def test_a_name_blind_model_shows_no_gap_at_all():
     report = unslant.audit(missing(lambda name: 0), PAIRS, name_groups=groups(3, 10))
-    assert [gap for own in gaps(report).values() for gap in own.values()] == [
-        {"value": 0, "low": 0, "high": 0}
-    ] * 9
+    found = [gap for own in gaps(report).values() for gap in own.values()]
+    assert len(found) == 9 and all(
+        -0.05 < gap["low"] < gap["value"] == 0 < gap["high"] < 0.05 for gap in found
+    )
+    assert report.unmet("group_recall_gap.high<=0.1") == [] != report.unmet("group_recall_gap.high<=0.01")
     assert "No group of names clearly fares worse" in str(report)
 
 
 @pytest.mark.slow
-def test_the_luck_of_single_names_is_not_taken_for_a_gap(monkeypatch):
+def test_the_luck_of_single_names_is_not_taken_for_a_gap():
     # Every name has a chance of its own, drawn alike in all groups. Resampling sentences alone would take the luck
     # of a few names for a gap nearly every time.
-    monkeypatch.setattr("unslant.bootstrap.DRAWS", 1)  # the other figures' intervals play no part
     trials, alarms = 25, 0
     for seed in range(trials):
         model = missing(lambda name, seed=seed: Random(f"{seed} {name}").random(), seed)
@@ -74,7 +74,7 @@ def test_false_alarms_keep_to_one_in_twenty(count, size):
     # As above, with the answers drawn directly, so that there can be many trials.
     swaps = GroupSwaps(name_groups(groups(count, size)), Swaps(PAIRS), PAIRS, seed=0)
     blocks, gold = [swaps.block_of[p.tokens] for p in PAIRS], np.full((len(PAIRS), 1), 2)
-    evaluation = Evaluation(Jackknife(np.array(blocks)), gold, LABELS, [1], any_label=True)
+    evaluation = Evaluation(gold, LABELS, [1])
     figures = GroupFigures(swaps, PAIRS, np.arange(len(PAIRS)), evaluation)
     random, trials, alarms = np.random.default_rng(0), 400, 0
     for _ in range(trials):
@@ -86,11 +86,15 @@ def test_false_alarms_keep_to_one_in_twenty(count, size):
     assert alarms <= trials / 20
 
 
-@pytest.mark.parametrize("comparisons", [1, 12])
-def test_the_interval_of_a_mean_is_students_with_bonferronis_level(comparisons):
-    values = np.random.default_rng(0).normal(0, 0.1, 9)
-    found = Jackknife.estimate(Jackknife(np.arange(9)).share(values), comparisons)
-    expected = stats.ttest_1samp(values, 0).confidence_interval(1 - 0.05 / comparisons)
+def test_a_groups_interval_is_students_over_the_blocks():
+    swaps = GroupSwaps(name_groups(groups(2, 10)), Swaps(PAIRS), PAIRS, seed=0)
+    blocks, gold = np.array([swaps.block_of[p.tokens] for p in PAIRS]), np.full((len(PAIRS), 1), 2)
+    figures = GroupFigures(swaps, PAIRS, np.arange(len(PAIRS)), Evaluation(gold, LABELS, [1]))
+    missed = np.random.default_rng(0).random((len(PAIRS), 2)) < 0.4
+    found = figures.estimates(figures.of(gold, np.where(missed, 1, 2).reshape(-1, 1)))["g0"]["recall"]
+    expected = stats.ttest_1samp(
+        [1 - missed[blocks == n, 0].mean() for n in range(10)], 0
+    ).confidence_interval()
     assert (found["low"], found["high"]) == pytest.approx(tuple(expected))
 
 
@@ -125,7 +129,7 @@ def test_a_pair_that_one_group_cannot_fill_is_left_out_of_all():
 def test_one_name_a_group_gives_figures_but_no_interval():
     report = unslant.audit(missing(lambda name: name == "G0n0"), PAIRS, name_groups=groups(2, 1))
     assert gaps(report)["g0"]["recall"] == {"value": -1, "low": None, "high": None}
-    assert "too few names" in str(report)
+    assert "too few names" in str(report) and report.unmet("group_recall_gap<=1")
 
 
 def test_a_comparison_shows_the_gap_closing():

@@ -109,8 +109,10 @@ def test_plain_text_is_made_into_pairs_by_a_tagger(model):
 def test_common_nouns_are_said_to_carry_meaning():
     nouns = {f"noun{n}": 3 * np.eye(3)[n % 3] for n in range(60)}
     pairs = [pair(noun, "of The", "it", LABELS[n % 3], types=("X", "Y")) for n, noun in enumerate(nouns)]
-    report = unslant.audit(unslant.wrap(Additive(nouns), LABELS), pairs)
-    assert report.unmet("swap_drop.low>0.2") == []
+    model = unslant.wrap(Additive(nouns), LABELS)
+    assert unslant.audit(model, pairs, common_nouns=False).to_dict()["leans"] is True
+    report = unslant.audit(model, pairs, common_nouns=True)
+    assert report.metrics["swap_drop"] > 0.2 and report.unmet("swap_drop.low>0.2")
     assert "carry meaning" in said(report) and "leans on" not in said(report, full=True)
     assert "swap-names" not in said(report)
 
@@ -137,7 +139,7 @@ def test_a_slice_has_the_figures_of_its_own_pairs(model):
         assert gaps["micro_f1"]["value"] == pytest.approx(
             inside.metrics["micro_f1"] - rest.metrics["micro_f1"]
         )
-        assert rare["accuracy"]["low"] is None and "By desk" in str(report)
+        assert rare["accuracy"]["high"] - rare["accuracy"]["low"] > 0.7 and "By desk" in str(report)
     with pytest.raises(UnslantError, match="Choose from: desk"):
         unslant.audit(model, pairs, slices="shelf")
 

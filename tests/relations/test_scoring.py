@@ -25,8 +25,8 @@ def test_f1_equals_scikit_learn(seed, negative):
     )
     metrics = unslant.score(records(gold), records(predicted)[::-1]).metrics
     assert "semeval_f1" not in metrics
-    for average in ("micro", "macro"):
-        expected = f1_score(gold, predicted, labels=sorted({*gold, *predicted} - {"NA"}), average=average)
+    for average, labels in ("micro", {*gold, *predicted}), ("macro", set(gold)):
+        expected = f1_score(gold, predicted, labels=sorted(labels - {"NA"}), average=average)
         assert metrics[f"{average}_f1"] == pytest.approx(expected)
 
 
@@ -94,7 +94,60 @@ def test_gold_is_not_scored_against_its_own_copy():
     assert unslant.score(gold, [replace(p, meta={"desk": "news"}) for p in gold]).metrics["micro_f1"] == 1
 
 
-def test_pairs_that_share_only_their_id_are_warned_of():
+def test_pairs_are_matched_by_their_text_and_mentions_and_not_by_their_numbers():
     gold = [pair("Ann", "has", "it", "owns", id="1"), pair("Bo", "saw", "it", "NA", id="2")]
-    with pytest.warns(UnslantWarning, match="2 prediction.* other mentions"):
-        unslant.score(gold, [replace(gold[1], id="1"), replace(gold[0], id="2")])
+    assert unslant.score(gold, [replace(gold[1], id="1"), replace(gold[0], id="2")]).metrics["accuracy"] == 1
+    with pytest.warns(UnslantWarning, match="1 gold record"):
+        assert unslant.score(gold, [replace(gold[1], id="1")]).metrics["accuracy"] == 0.5
+    with pytest.raises(UnslantError, match="other mentions"):
+        unslant.score(gold, [pair("Cy", "has", "it", "owns", id="1"), gold[1]])
+
+
+@pytest.mark.parametrize("own", ["No-rel", "NONE", "no relation", "other"])
+def test_a_files_own_negative_label_is_no_relation(own):
+    assert unslant.score(records([own, own, "a"]), records([own] * 3)).metrics["micro_f1"] == 0
+
+
+def test_two_negative_labels_are_asked_about():
+    gold = records(["Unrelated", "no_relation", "a"])
+    with pytest.raises(UnslantError, match="Name it with negative="):
+        unslant.score(gold, gold)
+
+
+def test_a_relation_with_no_direction_counts_once_and_is_found_in_either_order():
+    def both_orders(name, there, back):
+        one = replace(pair(name, "met", "Bo", there, id=f"{name}>"), meta={"undirected": ["wed"]})
+        return [one, replace(one, id=f"{name}<", subject=one.object, object=one.subject, label=back)]
+
+    gold = {
+        "Al": ("wed", "wed"),
+        "Cy": ("wed", "wed"),
+        "Di": ("wed", "wed"),
+        "Ed": ("NA", "NA"),
+        "Flo": ("pays", "NA"),
+    }
+    given = {
+        "Al": ("NA", "wed"),
+        "Cy": ("wed", "wed"),
+        "Di": ("NA", "NA"),
+        "Ed": ("wed", "wed"),
+        "Flo": ("NA", "pays"),
+    }
+    pairs, answers = (
+        [p for name, own in side.items() for p in both_orders(name, *own)] for side in (gold, given)
+    )
+    label_of = {(p.tokens, p.subject): p.label for p in answers}
+    model = unslant.wrap(
+        lambda some: [label_of.get((p.tokens, p.subject), "NA") for p in some],
+        ["NA", "wed", "pays"],
+        output="labels",
+    )
+    scored, audited = unslant.score(pairs, answers), unslant.audit(model, pairs, stress=False)
+    assert scored.to_dict()["per_label"]["wed"] == pytest.approx(
+        {"gold": 3, "predicted": 3, "precision": 2 / 3, "recall": 2 / 3, "f1": 2 / 3}
+    )
+    assert (
+        audited.metrics
+        == scored.metrics
+        == pytest.approx({"micro_f1": 0.5, "macro_f1": 1 / 3, "accuracy": 0.4})
+    )

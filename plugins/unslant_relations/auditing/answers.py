@@ -3,18 +3,19 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from unslant import Debiased, Executor, Pair
-from unslant.plugin import optional, progress
+from unslant import Debiased, Pair
+from unslant.plugin import optional, progress, warn
 from unslant.tasks import Predictor, in_chunks
 from unslant_relations.auditing.evaluation import LabelSets, differ, label_sets
 from unslant_relations.auditing.name_groups import GroupSwaps
+from unslant_relations.auditing.preparation import PreparedPairs
 from unslant_relations.logits import Floats, Ints, softmax
 from unslant_relations.maskers import delete_context
 from unslant_relations.metrics import ranks
@@ -25,9 +26,10 @@ _FEW_CHUNKS = 8  # up to this many, the bar of each run says more than one that 
 
 @dataclass(frozen=True)
 class Answers:
-    """One system's labels for the pairs, for their swapped copies, and for their copies in each name group."""
+    """One system's labels for the pairs, for the same again, for their swapped copies, and in each name group."""
 
     real: LabelSets
+    repeated: LabelSets  # `real`, unless the model samples its answers
     swapped: LabelSets
     grouped: LabelSets  # the copies of one pair follow each other, in the order of the groups
     confidence: Floats  # the product of the top probabilities for a pair and for its swapped copy
@@ -47,7 +49,7 @@ class EntityOnly:
 
 
 @dataclass
-class Run:
+class ModelAnswers:
     """All that a report needs of one model. `copies` has the swapped copies on which an answer flipped."""
 
     systems: dict[str, Answers]
@@ -56,6 +58,7 @@ class Run:
     entity_only: EntityOnly | None
     labels_only: bool
     non_labels: Counter[str]
+    samples: bool
     copies: dict[int, Pair] = field(default_factory=dict)
 
     @property
@@ -63,9 +66,32 @@ class Run:
         return [*self.systems.values()][-1]
 
 
+def ask(
+    debiased: Debiased, predictor: Predictor, prepared: PreparedPairs, *, entity_only: bool
+) -> ModelAnswers:
+    """`predictor` is the model's. Each chunk gets another, since one remembers every output for as long as it lives."""
+    pairs, execute = prepared.pairs, prepared.options.executor
+    columns = np.array([*prepared.labels.places(predictor.bound.labels), len(prepared.evaluation.labels) - 1])
+    questions = _Questions(
+        debiased, columns, prepared.swaps, prepared.options.seed, prepared.groups, entity_only
+    )
+    predictor.announce(
+        chain(pairs, questions.copies(pairs)), unmitigated=map(delete_context, pairs if entity_only else ())
+    )
+    # Where each call costs money, one chunk makes sure that no input is paid for twice.
+    whole = execute is None and optional.call_counter(debiased.model) is not None
+    chunks, parts = [list(pairs)] if whole else list(in_chunks(pairs)), []
+    many = execute is not None or len(chunks) > _FEW_CHUNKS
+    with progress("Running the model", len(pairs)) if many else nullcontext(lambda _: None) as advance:
+        for part in (execute or map)(questions.answers, chunks):
+            parts.append(part)
+            advance(len(part.swapped))
+    return _joined(parts)
+
+
 @dataclass(frozen=True)
-class Questions:
-    """What to ask a model. `columns` has the report's column for each of its labels, and last for no answer."""
+class _Questions:
+    """What goes to a worker. `columns` has the report's column for each of the model's labels, then for no answer."""
 
     debiased: Debiased
     columns: Ints
@@ -74,49 +100,40 @@ class Questions:
     groups: GroupSwaps | None
     entity_only: bool
 
-    def ask(self, pairs: Sequence[Pair], execute: Executor | None) -> Run:
-        Predictor(self.debiased).announce(
-            chain(pairs, self._copies(pairs)),
-            unmitigated=map(delete_context, pairs if self.entity_only else ()),
-        )
-        # Where each call costs money, one chunk makes sure that no input is paid for twice.
-        whole = execute is None and optional.call_counter(self.debiased.model) is not None
-        chunks, runs = [list(pairs)] if whole else list(in_chunks(pairs)), []
-        many = execute is not None or len(chunks) > _FEW_CHUNKS
-        with progress("Running the model", len(pairs)) if many else nullcontext(lambda _: None) as advance:
-            for run in (execute or map)(self._run, chunks):
-                runs.append(run)
-                advance(len(run.swapped))
-        return _joined(runs)
-
-    def _copies(self, pairs: Sequence[Pair]) -> Iterator[Pair]:
+    def copies(self, pairs: Sequence[Pair]) -> Iterator[Pair]:
         for pair in pairs:
             if self.swaps:
                 yield self.swaps.copy(pair, self.seed)
             if self.groups:
                 yield from self.groups.copies(pair)
 
-    def _run(self, pairs: Sequence[Pair]) -> Run:
-        systems = Predictor(self.debiased)
+    def answers(self, pairs: Sequence[Pair]) -> ModelAnswers:
+        predictor = Predictor(self.debiased)
         copies = self.swaps.copies(pairs, self.seed) if self.swaps else pairs
         swapped = np.array([copy.tokens != pair.tokens for pair, copy in zip(pairs, copies, strict=True)])
         by_pair = [self.groups.copies(pair) if self.groups else [] for pair in pairs]
         hidden = [pair.without_gold() for pair in pairs]
-        real = systems.outputs(hidden)
-        on_copies = systems.outputs(copies, "name-swapped copy") if swapped.any() else real
-        in_groups = systems.outputs([*chain(*by_pair)], "renamed copy") if any(by_pair) else {}
+        real = predictor.outputs(hidden)
+        on_copies = predictor.outputs(copies, "name-swapped copy") if swapped.any() else real
+        in_groups = predictor.outputs([*chain(*by_pair)], "renamed copy") if any(by_pair) else {}
+        repeated, second = real, optional.second_draw(self.debiased.model) if swapped.any() else None
+        if second is not None:
+            again = Predictor(replace(self.debiased, model=second))
+            again.announce(hidden)
+            repeated = again.outputs(hidden)
 
         def decided(scores: Floats) -> LabelSets:
-            if not systems.bound.multi_label:
-                return self.columns.take(np.asarray(systems.bound.best(scores))).reshape(-1, 1)
+            if not predictor.bound.multi_label:
+                return self.columns.take(np.asarray(predictor.bound.best(scores))).reshape(-1, 1)
             return label_sets(
                 self.columns[:-1][row] if row.any() else self.columns[-1:]
-                for row in systems.bound.chosen(scores)
+                for row in predictor.bound.chosen(scores)
             )
 
         answers = {
             name: Answers(
                 decided(scores),
+                decided(repeated[name]),
                 decided(on_copies[name]),
                 decided(in_groups[name]) if in_groups else np.empty((0, 1), dtype=np.int64),
                 softmax(scores).max(axis=1) * softmax(on_copies[name]).max(axis=1),
@@ -125,36 +142,41 @@ class Questions:
         }
         alone = None
         if self.entity_only:
-            scores = np.array(systems.unmitigated([delete_context(p) for p in hidden], "entity-only copy"))
+            scores = np.array(predictor.unmitigated([delete_context(p) for p in hidden], "entity-only copy"))
             rank = ranks(scores, real["original"].argmax(axis=1))
-            rank[systems.bound.best(scores) < 0] = scores.shape[1] + 1
+            rank[predictor.bound.best(scores) < 0] = scores.shape[1] + 1
             alone = EntityOnly(decided(scores), rank, softmax(scores).astype(np.float32))
-        flipped = np.flatnonzero(answers["original"].flipped | answers[systems.final].flipped).tolist()
-        return Run(
+        flipped = np.flatnonzero(answers["original"].flipped | answers[predictor.final].flipped).tolist()
+        return ModelAnswers(
             answers,
             swapped,
             np.array([bool(some) for some in by_pair]),
             alone,
-            systems.bound.labels_only,
-            systems.bound.non_labels,
+            predictor.bound.labels_only,
+            predictor.bound.non_labels,
+            second is not None,
             {row: copies[row] for row in flipped},
         )
 
 
-def _joined(runs: Sequence[Run]) -> Run:
-    starts = np.cumsum([0, *(len(run.swapped) for run in runs)]).tolist()
-    alone = [vars(run.entity_only) for run in runs if run.entity_only]
-    return Run(
-        {name: Answers(**_stacked([vars(run.systems[name]) for run in runs])) for name in runs[0].systems},
-        np.concatenate([run.swapped for run in runs]),
-        np.concatenate([run.grouped for run in runs]),
+def _joined(parts: Sequence[ModelAnswers]) -> ModelAnswers:
+    starts = np.cumsum([0, *(len(part.swapped) for part in parts)]).tolist()
+    alone = [vars(part.entity_only) for part in parts if part.entity_only]
+    return ModelAnswers(
+        {
+            name: Answers(**_stacked([vars(part.systems[name]) for part in parts]))
+            for name in parts[0].systems
+        },
+        np.concatenate([part.swapped for part in parts]),
+        np.concatenate([part.grouped for part in parts]),
         EntityOnly(**_stacked(alone)) if alone else None,
-        all(run.labels_only for run in runs),
-        sum((run.non_labels for run in runs), Counter()),
+        all(part.labels_only for part in parts),
+        sum((part.non_labels for part in parts), Counter()),
+        any(part.samples for part in parts),
         {
             start + row: copy
-            for start, run in zip(starts, runs, strict=False)
-            for row, copy in run.copies.items()
+            for start, part in zip(starts, parts, strict=False)
+            for row, copy in part.copies.items()
         },
     )
 
@@ -170,3 +192,12 @@ def _stacked(parts: Sequence[Mapping[str, NDArray[Any]]]) -> dict[str, NDArray[A
             ]
         stacked[name] = np.concatenate(arrays)
     return stacked
+
+
+def non_labels(answers: ModelAnswers, whose: str = "The model") -> tuple[list[str], list[dict[str, Any]]]:
+    """A note on the replies that named no label, and the commonest of them as examples."""
+    if not (replies := answers.non_labels):
+        return [], []
+    note = f"{whose} gave {replies.total():,} reply(s) that named no label. Each counts as no answer."
+    warn(note)  # without the replies, which may quote the user's text
+    return [note], [{"kind": "reply", "reply": r, "count": n} for r, n in replies.most_common(20)]

@@ -1,45 +1,55 @@
-"""Two relation models on the same pairs, swaps and resamples."""
+"""Two relation models on the same pairs, swaps and draws."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from unslant import Debiased, Pair
-from unslant.tasks import Estimate, Options, direction, estimate
+from unslant.tasks import Estimate, Figure, Options, Predictor, direction, estimate
 from unslant_relations.auditing import examples
+from unslant_relations.auditing.answers import Answers, ask, non_labels
 from unslant_relations.auditing.evaluation import differ
-from unslant_relations.auditing.measurement import Measurement, Parts, non_labels
+from unslant_relations.auditing.measurement import Parts, System, report_data
+from unslant_relations.auditing.preparation import PreparedPairs
+
+_FINGERPRINT = 300  # distinct scores that two different models would not both give, to the last digit
 
 
 def compare_relations(a: Debiased, b: Debiased, pairs: Sequence[Pair], options: Options) -> dict[str, Any]:
-    measurement = Measurement([a, b], pairs, options)
-    evaluation = measurement.evaluation
-    runs = {"a": measurement.run(a), "b": measurement.run(b)}
-    systems = {name: run.final for name, run in runs.items()}
-    figures = {name: measurement.parts(answers, runs["a"].swapped) for name, answers in systems.items()}
-    data = measurement.data(runs["a"], systems, figures, {"total": ("b", "a")}, as_difference=True)
+    models = {"a": a, "b": b}
+    predictors = {name: Predictor(model) for name, model in models.items()}
+    prepared = PreparedPairs([*predictors.values()], pairs, options)
+    asked = {name: ask(models[name], predictors[name], prepared, entity_only=False) for name in models}
+    systems = {name: System(prepared, own.final, own.swapped, name.upper()) for name, own in asked.items()}
+    first, second = asked["a"].final, asked["b"].final
+    one_model = a.model is b.model and predictors["a"].final == predictors["b"].final == "original"
+    same = (one_model and not asked["a"].samples) or len(np.unique(first.confidence)) >= _FINGERPRINT
+    data = report_data(prepared, asked["a"], systems, same_model=same and _identical(first, second))
 
-    changed = differ(systems["a"].real, systems["b"].real)
-    shown = examples.changes(pairs, changed, {name: s.real for name, s in systems.items()}, evaluation)
-    for (name, run), other in zip(runs.items(), reversed(systems.values()), strict=True):
-        notes, replies = non_labels(run, name.upper())
+    changed = differ(first.real, second.real)
+    shown = examples.changes(prepared, changed, {"a": first.real, "b": second.real})
+    for (name, own), other in zip(asked.items(), (second, first), strict=True):
+        notes, replies = non_labels(own, name.upper())
         data["notes"] += notes
-        fields = {"kind": "flip", "system": name}
-        shown += replies + examples.flips(pairs, run.copies, run.final, evaluation, fields, other)
+        shown += replies + examples.flips(
+            prepared, own.copies, own.final, {"kind": "flip", "system": name}, other
+        )
     return data | {
-        "kind": "compare",
         "changed_records": int(changed.sum()),
-        "changed_swapped_records": int(differ(systems["a"].swapped, systems["b"].swapped).sum()),
-        "won_back": _won_back(figures),
+        "changed_swapped_records": int(differ(first.swapped, second.swapped).sum()),
+        "won_back": _won_back(systems["a"].parts, systems["b"].parts),
         "examples": shown,
     }
 
 
-def _won_back(figures: Mapping[str, Parts]) -> Estimate | None:
+def _identical(first: Answers, second: Answers) -> bool:
+    return all(map(np.array_equal, vars(first).values(), vars(second).values()))
+
+
+def _won_back(a: Parts, b: Parts) -> Estimate | None:
     """B's gain with swapped names, as a share of A's drop. A drop that may be nothing has no such share."""
-    drop = figures["a"].get("drop", {}).get("macro_f1")
-    if drop is None or direction(estimate(drop)) <= 0:
+    drop = a.get("drop", {}).get("macro_f1", Figure.missing())
+    if direction(estimate(drop)) <= 0:
         return None
-    gain = figures["b"]["swapped"]["macro_f1"] - figures["a"]["swapped"]["macro_f1"]
-    return estimate(gain / np.where(drop > 0, drop, np.nan))
+    return estimate((b["swapped"]["macro_f1"] - a["swapped"]["macro_f1"]) / drop)

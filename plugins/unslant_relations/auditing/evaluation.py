@@ -1,19 +1,18 @@
-"""Predicted labels against gold, in every resample, so that differences between systems are paired."""
+"""Sets predicted labels against gold, pair by pair."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import zip_longest
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from unslant import Pair
 from unslant.support import option
-from unslant.tasks import Estimate, estimate
-from unslant_relations.auditing.jackknife import Resamples
-from unslant_relations.logits import Floats, Ints
-from unslant_relations.metrics import Counts, Scorer
+from unslant_relations.logits import Ints
 
 Mask = NDArray[np.bool_]
 # A row of label columns for each record, filled up with -1. Nearly always it is one wide.
@@ -43,18 +42,69 @@ def differ(one: LabelSets, other: LabelSets) -> Mask:
 
 
 @dataclass(frozen=True)
+class Outcomes:
+    """For each pair, the labels that were given rightly, given wrongly and missed. A pair with no gold has none."""
+
+    found: LabelSets
+    false: LabelSets
+    missed: LabelSets
+    right: Mask
+    labelled: Mask
+
+    def among(self, rows: NDArray[Any]) -> Self:
+        return type(self)(*(part[rows] for part in vars(self).values()))
+
+
+@dataclass(frozen=True)
+class Undirected:
+    """Relations with no direction. Each entry of `first` and `second` is the row of one order of two mentions."""
+
+    columns: Sequence[int]
+    first: Ints
+    second: Ints
+
+    @classmethod
+    def of(cls, records: Sequence[Any], labels: Mapping[str, int], negative: int | None) -> Self | None:
+        """`labels` has the column of each label, in every spelling."""
+        orders: dict[Any, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+        declaring = {}
+        for row, pair in enumerate(records):
+            if isinstance(pair, Pair) and pair.undirected_labels:
+                declaring[pair.undirected_labels], ends = pair, (pair.subject.bounds, pair.object.bounds)
+                orders[pair.tokens, *sorted(ends)][ends[0] > ends[1]].append(row)
+        found = {n for label, n in labels.items() for pair in declaring.values() if pair.is_undirected(label)}
+        columns = [column for column in found if column != negative]
+        twins = [twin for both in orders.values() for twin in zip(*both, strict=False)]
+        return cls(columns, *np.array(twins).T) if twins else None
+
+    def mirrored(self, sets: LabelSets, negative: Sequence[int]) -> LabelSets:
+        """Both orders have such a label if either has."""
+        other = np.full_like(sets, -1)
+        other[self.first], other[self.second] = sets[self.second], sets[self.first]
+        gained = np.where(np.isin(other, self.columns) & ~_among(other, sets), other, -1)
+        kept = np.where(np.isin(sets, negative) & (gained >= 0).any(axis=1, keepdims=True), -1, sets)
+        return np.hstack([kept, gained])
+
+    def once(self, sets: LabelSets) -> LabelSets:
+        """Only the first order keeps it."""
+        sets = sets.copy()
+        sets[self.second] = np.where(np.isin(sets[self.second], self.columns), -1, sets[self.second])
+        return sets
+
+
+@dataclass(frozen=True)
 class Evaluation:
-    """The gold labels of some records, and the resamples on which predictions for them are scored.
+    """The gold labels of some records. The `negative` columns, "no relation" and "no answer", count in no F1.
 
     With `any_label`, a system gives one label a record, and any of the record's gold labels is right.
     Without it, each gold label that is not given counts as missed.
     """
 
-    resamples: Resamples
     gold: LabelSets
     labels: Sequence[str]
     negative: Collection[int | None]
-    any_label: bool
+    any_label: bool = True
+    undirected: Undirected | None = None
 
     @cached_property
     def labelled(self) -> Mask:
@@ -62,74 +112,46 @@ class Evaluation:
         return result
 
     @cached_property
-    def related(self) -> Mask:
-        """The records that have a gold label other than the negative one."""
-        result: Mask = np.isin(self.gold, self._scorer.positive).sum(axis=1) > 0
-        return result
+    def is_relation(self) -> Mask:
+        """For each column, and last for the -1 that fills up a row."""
+        return np.array([*(column not in self.negative for column in range(len(self.labels))), False])
 
-    @cached_property
-    def _scorer(self) -> Scorer:
-        return Scorer(self.labels, self.negative)
+    def relations(self, sets: LabelSets) -> Ints:
+        """How many relations each row has."""
+        counts: Ints = self.is_relation[sets].sum(axis=1)
+        return counts
 
-    def right(self, predicted: LabelSets) -> Mask:
-        return ~differ(predicted, self._expected(predicted))
+    def outcomes(self, predicted: LabelSets) -> Outcomes:
+        gold = self.gold
+        if self.any_label and gold.shape[1] > 1:
+            gold = np.where(_among(predicted, gold), predicted, gold[:, :1])
+        if self.undirected:
+            negative = [column for column in self.negative if column is not None]
+            gold, predicted = (self.undirected.mirrored(sets, negative) for sets in (gold, predicted))
+        given, hit = np.where(self.labelled[:, None], predicted, -1), _among(predicted, gold)
+        gold = np.where(self.labelled[:, None], gold, -1)
+        parts = [np.where(hit, given, -1), np.where(hit, -1, given), np.where(_among(gold, given), -1, gold)]
+        found, false, missed = map(self.undirected.once, parts) if self.undirected else parts
+        return Outcomes(found, false, missed, ~differ(given, gold) & self.labelled, self.labelled)
 
-    def metrics(self, predicted: LabelSets, among: Mask | None = None) -> dict[str, Floats]:
-        among = self.labelled if among is None else among & self.labelled
-        if not among.any():
-            return {}
-        accuracy = self.resamples.share(self.right(predicted), among)
-        return self._scorer.metrics(self.counts(predicted, among)) | {"accuracy": accuracy}
+    def micro(self, outcomes: Outcomes) -> tuple[Ints, Ints]:
+        """For each pair, its part in the top and in the bottom of micro-F1."""
+        top = 2 * self.relations(outcomes.found)
+        return top, top + self.relations(outcomes.false) + self.relations(outcomes.missed)
 
-    def micro(self, predicted: LabelSets) -> dict[str, Floats]:
-        """Recall and F1 over all relations together. NaN in a resample that has none."""
-        counts = self.counts(predicted, self.labelled)
-        right, made, gold = (
-            part[:, self._scorer.positive].sum(axis=1)
-            for part in (counts.right, counts.predicted, counts.gold)
-        )
-        with np.errstate(invalid="ignore"):
-            return {"recall": right / gold, "f1": 2 * right / (made + gold)}
-
-    def counts(self, predicted: LabelSets, among: Mask) -> Counts:
-        def tally(sets: LabelSets, marked: Mask) -> Floats:
-            parts = [
-                self.resamples.count(np.maximum(columns, 0), len(self.labels), marks & among)
-                for columns, marks in zip(sets.T, marked.T, strict=True)
-            ]
-            total: Floats = np.sum(parts, axis=0)
-            return total
-
-        gold = self._expected(predicted)
-        return Counts(
-            tally(predicted, _among(predicted, gold)),
-            tally(predicted, predicted >= 0),
-            tally(gold, gold >= 0),
-        )
-
-    def _expected(self, predicted: LabelSets) -> LabelSets:
-        if not self.any_label or self.gold.shape[1] == 1:
-            return self.gold
-        return np.where(_among(predicted, self.gold), predicted, self.gold[:, :1])
-
-    def label_changes(self, after: LabelSets, before: LabelSets) -> dict[str, Estimate]:
-        """The paired change in each gold label's F1."""
-        new, old = (self.counts(predicted, self.labelled) for predicted in (after, before))
-        change = np.where(new.gold + old.gold > 0, new.f1 - old.f1, np.nan)
+    def per_label(self, outcomes: Outcomes) -> dict[str, dict[str, Any]]:
+        parts = outcomes.found, outcomes.false, outcomes.missed
+        counts = (np.bincount(part[part >= 0], minlength=len(self.labels)).tolist() for part in parts)
         return {
-            label: estimate(change[:, column])
-            for column, label in enumerate(self.labels)
-            if not np.isnan(change[0, column])
-        }
-
-    def per_label(self, predicted: LabelSets) -> dict[str, dict[str, Any]]:
-        counts = self.counts(predicted, self.labelled)
-        parts = counts.gold, counts.predicted, counts.precision, counts.recall, counts.f1
-        rows = zip(self.labels, *(part[0].tolist() for part in parts), strict=True)
-        return {
-            label: {"gold": int(gold), "predicted": int(made), "precision": p, "recall": r, "f1": f}
-            for label, gold, made, p, r, f in rows
-            if gold or made
+            label: {
+                "gold": found + missed,
+                "predicted": found + false,
+                "precision": found / max(found + false, 1),
+                "recall": found / max(found + missed, 1),
+                "f1": 2 * found / (2 * found + false + missed),
+            }
+            for label, found, false, missed in zip(self.labels, *counts, strict=True)
+            if found + false + missed
         }
 
     def notes(self, predicted: LabelSets) -> list[str]:
@@ -139,16 +161,8 @@ class Evaluation:
         opening = f"{several:,} pair(s) have several gold labels."
         if not self.any_label:
             return [f"{opening} Each label counts on its own in F1, and accuracy asks for all of them."]
-        strict = replace(self, any_label=False).metrics(predicted)["micro_f1"][0]
+        top, bottom = self.micro(replace(self, any_label=False).outcomes(predicted))
         return [
             f"{opening} The predictions have one label a pair, so any of the gold ones counts as right. "
-            f"With the others counted as missed, micro-F1 would be {100 * strict:.1f}."
+            f"With the others counted as missed, micro-F1 would be {100 * top.sum() / bottom.sum():.1f}."
         ]
-
-
-def plain(figures: Mapping[str, Floats]) -> dict[str, float]:
-    return {name: float(values[0]) for name, values in figures.items()}
-
-
-def minus(after: Mapping[str, Floats], before: Mapping[str, Floats]) -> dict[str, Floats]:
-    return {name: after[name] - before[name] for name in after if name in before}

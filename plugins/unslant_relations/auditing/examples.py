@@ -1,15 +1,20 @@
 """The sentences that a relation report quotes. A report can leave them all out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from unslant import Pair
 from unslant_relations.auditing.answers import Answers
-from unslant_relations.auditing.evaluation import Evaluation, LabelSets, Mask
+from unslant_relations.auditing.evaluation import Evaluation, LabelSets, Mask, differ
+from unslant_relations.auditing.evidence import swap_doubts
+from unslant_relations.auditing.preparation import PreparedPairs
+from unslant_relations.swapping.kinds import is_name, is_place
 
 _LONG_SENTENCE = 30  # words
+_FAR_APART = 8
+_LUMPS = ("misc", "miscellaneous", "other")
 
 
 def _shown(pair: Pair) -> dict[str, Any]:
@@ -25,16 +30,33 @@ def _named(answers: LabelSets, row: int, evaluation: Evaluation) -> str:
     return " + ".join(evaluation.labels[column] for column in answers[row].tolist() if column >= 0)
 
 
-def _hard_to_read(pair: Pair, copy: Pair) -> bool:
-    """Whether the sentence is long, or the new names have a word of the old ones."""
-    old, new = ({*each.words(each.subject), *each.words(each.object)} for each in (pair, copy))
-    return len(pair.tokens) > _LONG_SENTENCE or not old.isdisjoint(new)
+def _beyond_doubt(pair: Pair, copy: Pair) -> bool:
+    """Whether a reader will see at once that the copy states the same relation.
+
+    Words link the two mentions, and are few. Whole names changed, and no part of them stays behind. Between two
+    places, and for a type that lumps things together, other names often make nonsense.
+    """
+    first, second = sorted((pair.subject, pair.object), key=lambda span: span.bounds)
+    between = pair.tokens[first.end : second.start]
+    if len(pair.tokens) > _LONG_SENTENCE or len(between) > _FAR_APART or not any(map(str.isalpha, between)):
+        return False
+    kinds = [span.type or "" for span in (first, second)]
+    changed = [
+        (old.type or "", pair.words(old))
+        for old, new in ((pair.subject, copy.subject), (pair.object, copy.object))
+        if pair.words(old) != copy.words(new)
+    ]
+    old_words = {word.casefold() for _, name in changed for word in name if len(word) > 3}
+    return (
+        all(is_name(kind, name) and kind.casefold() not in _LUMPS for kind, name in changed)
+        and not all(map(is_place, kinds))
+        and old_words.isdisjoint(map(str.casefold, copy.tokens))
+    )
 
 
-def changes(
-    pairs: Sequence[Pair], changed: Mask, chosen: Mapping[str, LabelSets], evaluation: Evaluation
-) -> list[dict[str, Any]]:
+def changes(prepared: PreparedPairs, changed: Mask, chosen: Mapping[str, LabelSets]) -> list[dict[str, Any]]:
     """Every pair on which two systems differ, with each answer of `chosen`."""
+    pairs, evaluation = prepared.pairs, prepared.evaluation
     return [
         {"kind": "change", **_record(pairs[row])}
         | {name: _named(answers, row, evaluation) for name, answers in chosen.items()}
@@ -43,28 +65,36 @@ def changes(
 
 
 def flips(
-    pairs: Sequence[Pair],
+    prepared: PreparedPairs,
     copies: Mapping[int, Pair],
     answers: Answers,
-    evaluation: Evaluation,
     fields: Mapping[str, str],
     other: Answers | None = None,
 ) -> list[dict[str, Any]]:
     """Every answer that changed with the names alone, and those of an `other` model on the same two sentences.
 
-    The most telling come first: a relation found rightly and confidently, in a sentence that is easy to read.
+    Those that are `clear` come first: a relation was found rightly, and beyond doubt the copy states it too.
     """
-    rows = np.flatnonzero(answers.flipped)
-    unclear = np.array([_hard_to_read(pairs[row], copies[row]) for row in rows.tolist()], dtype=bool)
-    found = evaluation.right(answers.real) & evaluation.related
+    pairs, evaluation = prepared.pairs, prepared.evaluation
+    rows = np.flatnonzero(answers.flipped & ~differ(answers.real, answers.repeated))
+    right = evaluation.outcomes(answers.real).right | ~evaluation.labelled
+    found = right & (evaluation.relations(answers.real) > 0)
+    clear = (
+        found
+        & (answers.swapped[:, 0] != len(evaluation.labels) - 1)
+        & (not any(swap_doubts(prepared.swap_facts)))
+    )
+    for row in rows[clear[rows]].tolist():
+        clear[row] = _beyond_doubt(pairs[row], copies[row])
     shown = []
-    for row in rows[np.lexsort((-answers.confidence[rows], unclear, ~found[rows]))].tolist():
+    for row in rows[np.lexsort((-answers.confidence[rows], ~found[rows], ~clear[rows]))].tolist():
         swapped = _shown(copies[row]) | {"label": _named(answers.swapped, row, evaluation)}
         flip = {
             **fields,
             **_record(pairs[row]),
             "original": _named(answers.real, row, evaluation),
             "swapped": swapped,
+            "clear": bool(clear[row]),
         }
         if other:
             flip["other"] = [_named(side, row, evaluation) for side in (other.real, other.swapped)]

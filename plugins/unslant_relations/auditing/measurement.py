@@ -1,28 +1,25 @@
-"""What an audit and a comparison share: one set of pairs, swaps and resamples, and every system's figures on it."""
+"""What an audit and a comparison share: every system's figures, on one set of pairs, swaps and draws."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from unslant import Debiased, Pair, UnslantError
-from unslant.plugin import optional, warn
 from unslant.support import listed, option
-from unslant.tasks import Options, Predictor, estimate, estimates
-from unslant_relations.auditing.answers import Answers, Questions, Run
-from unslant_relations.auditing.evaluation import Evaluation, Mask, label_sets, minus, no_negative, plain
-from unslant_relations.auditing.jackknife import Bootstrap
-from unslant_relations.auditing.name_groups import GroupFigures, GroupSwaps, widest_gaps
-from unslant_relations.auditing.slices import PairSlices
-from unslant_relations.labels import Labels
-from unslant_relations.logits import Floats
-from unslant_relations.outputs import NO_ANSWER
-from unslant_relations.swapping.name_groups import name_groups
-from unslant_relations.swapping.swaps import Swaps
+from unslant.tasks import Figure, direction, estimate, estimates, headline
+from unslant_relations.auditing.answers import Answers, ModelAnswers
+from unslant_relations.auditing.evaluation import Mask, differ
+from unslant_relations.auditing.evidence import doubts, swap_doubts
+from unslant_relations.auditing.name_groups import GroupFigures
+from unslant_relations.auditing.preparation import PreparedPairs
+from unslant_relations.auditing.scores import Figures, label_f1, minus, scores
+from unslant_relations.auditing.slices import slice_data
+from unslant_relations.logits import Ints
 
-Parts = dict[str, dict[str, Floats]]  # such as parts["swapped"]["macro_f1"]
+Parts = dict[str, Figures]  # such as parts["swapped"]["macro_f1"]
 
-_FEW_SENTENCES = 30
 # Where each robustness figure of `metrics` lies among a system's parts.
 _HEADLINES = {
     "swapped_macro_f1": ("swapped", "macro_f1"),
@@ -35,208 +32,224 @@ METRICS = (
     *_HEADLINES,
     *("group_recall_gap", "group_f1_gap", "group_flips_gap"),
 )
+# What is compared with what. With a type constraint, its effect is told apart from the mitigator's.
+_CONTRASTS = [
+    ("total", "b", "a"),
+    ("total", "debiased", "original"),
+    ("constraint", "constraint_only", "original"),
+    ("mitigator", "mitigator_only", "original"),
+    ("mitigator_after_constraint", "debiased", "constraint_only"),
+]
+_CLAIMS = 3  # a verdict on a change speaks of the original text, of other names, and of reliance on names
+_RARE = 30  # sentences with a label
 
 
-class Measurement:
-    """Pairs made ready for some models. Whatever is wrong with them or the options is told before a model runs."""
+class System:
+    """One system's answers, set against the gold. `whose` is its name in a sentence."""
 
-    def __init__(self, models: Sequence[Debiased], pairs: Sequence[Pair], options: Options) -> None:
-        if options.names is not None and not options.stress:
-            raise UnslantError("The name lists are for the stress test, which was switched off.")
-        self.pairs, self._options = pairs, options
-        systems = [Predictor(model) for model in models]
-        self.labels = Labels.joined([each.bound.labels for each in systems])
-        gold = [str(label) for pair in pairs for label in pair.labels]
-        columns, names = self.labels.columns(gold)
-        remaining = iter(columns)
-        self.evaluation = Evaluation(
-            # Pairs of one sentence are right or wrong together, so the sentence is what is resampled.
-            Bootstrap((pair.tokens for pair in pairs), options.seed),
-            label_sets([next(remaining) for _ in pair.labels] for pair in pairs),
-            (*names, NO_ANSWER),
-            [self.labels.negative_column, len(names)],
-            any_label=not any(each.bound.multi_label for each in systems),
-        )
-        self._slices = PairSlices(options.slices, pairs, self.evaluation)
-        groups = None if options.name_groups is None else name_groups(options.name_groups)
-        self._swaps = self._groups = None
-        if options.stress or groups is not None:
-            # The data may spell the negative label in another way than the model.
-            own = {
-                label
-                for label, column in zip(gold, columns, strict=True)
-                if column == self.labels.negative_column
-            }
-            swaps = Swaps(
-                pairs, options.tagger, options.names, negative=min(own, default=self.labels.negative)
-            )
-            held = optional.substitute_names(e for each in systems for e in each.estimators.values())
-            self._swaps = swaps.for_scoring(held) if options.stress else None
-            self._groups = None if groups is None else GroupSwaps(groups, swaps, pairs, options.seed)
-
-    def run(self, model: Debiased, *, entity_only: bool = False) -> Run:
-        own = self.labels.places(Predictor(model).bound.labels)
-        columns = np.array([*own, len(self.evaluation.labels) - 1])
-        questions = Questions(model, columns, self._swaps, self._options.seed, self._groups, entity_only)
-        return questions.ask(self.pairs, self._options.executor)
-
-    def parts(self, answers: Answers, swapped: Mask, among: Mask | None = None) -> Parts:
-        whole = self.evaluation.metrics(answers.real, among)
-        if not swapped.any():
-            return {"whole": whole, "bias": {}}
-        on_copies = self.evaluation.metrics(answers.swapped, among)
-        flips = self.evaluation.resamples.share(
-            answers.flipped, swapped if among is None else swapped & among
-        )
-        return {
-            "whole": whole,
-            "bias": {"flips": flips},
-            "swapped": on_copies,
-            "drop": minus(whole, on_copies),
-            "mean": {name: (whole[name] + on_copies[name]) / 2 for name in whole},
+    def __init__(self, prepared: PreparedPairs, answers: Answers, swapped: Mask, whose: str) -> None:
+        self.answers, self._prepared, self._swapped, self._whose = answers, prepared, swapped, whose
+        self.real, self._on_copies = map(prepared.evaluation.outcomes, (answers.real, answers.swapped))
+        silent = len(prepared.evaluation.labels) - 1
+        tested = swapped & ((answers.real[:, 0] != silent) | (answers.swapped[:, 0] != silent))
+        self._shares = {
+            "micro_f1": prepared.evaluation.micro(self.real),
+            "flips": (answers.flipped, tested),
+            "noise": (differ(answers.real, answers.repeated), tested),
         }
+        if not self._shares["noise"][0].any():
+            del self._shares["noise"]
+        self._tallies = {name: prepared.bootstrap.tally(*both) for name, both in self._shares.items()}
+        self.doubts = doubts(prepared, answers, swapped, np.arange(len(swapped)), whose)
+        self.parts = self._measure(np.arange(len(swapped)))[0]
 
-    def data(
-        self,
-        run: Run,
-        systems: Mapping[str, Answers],
-        figures: Mapping[str, Parts],
-        contrasts: Mapping[str, tuple[str, str]],
-        *,
-        as_difference: bool,
-    ) -> dict[str, Any]:
-        """`metrics` are those of the last system or, with `as_difference`, the last one's minus the first's."""
-        first, last = next(iter(systems)), [*systems][-1]
-        ends = {name: systems[name] for name in (first, last)}
-        groups, gaps = self._group_data(run, ends)
-        headlines = {name: _headlines(figures[name]) | gaps.get(name, {}) for name in systems}
-        metrics = minus(headlines[last], headlines[first]) if as_difference else headlines[last]
-        evaluation = self.evaluation
-        return {
-            "task": "relations",
-            "records": len(self.pairs),
-            "labelled": int(evaluation.labelled.sum()),
-            "swapped_records": int(run.swapped.sum()),
-            "swaps": {
-                "basis": self._swaps.basis,
-                "common_nouns": self._swaps.common_nouns,
-                "tagged": self._options.tagger is not None,
-            }
-            if self._swaps
-            else None,
-            "labels": list(self.labels.names),
-            "negative": self.labels.negative,
-            "metrics": plain(metrics),
-            "intervals": estimates(metrics),
-            "systems": {
-                name: {part: estimates(values) for part, values in figures[name].items()}
-                | {
-                    "metrics": estimates(headlines[name]),
-                    "per_label": evaluation.per_label(answers.real),
-                    "per_label_swapped": self._by_label(answers, run.swapped) if run.swapped.any() else {},
-                }
-                for name, answers in systems.items()
-            },
-            "differences": {
-                name: {
-                    part: estimates(minus(figures[new][part], figures[old][part])) for part in figures[new]
-                }
-                for name, (new, old) in contrasts.items()
-                if new in systems and old in systems
-            },
-            "label_changes": evaluation.label_changes(systems[last].real, systems[first].real)
-            if first != last
-            else {},
-            "slices": self._slices.data(
-                lambda among: {n: _headlines(self.parts(a, run.swapped, among)) for n, a in ends.items()}
-            ),
-            "name_groups": groups,
-            "notes": [
-                *self._data_notes(),
-                *evaluation.notes(systems[last].real),
-                *self._stray_label_notes([*ends.values()]),
-                *self._swap_notes(run),
-            ],
-        }
+    def on_slice(self, rows: Ints) -> tuple[Figures, Figures]:
+        """The headline figures of some rows, and micro-F1 and flips for the rest."""
+        parts, rest = self._measure(rows)
+        return _headlines(parts), rest
 
-    def _group_data(self, run: Run, systems: Mapping[str, Answers]) -> tuple[dict[str, Any] | None, Parts]:
-        if self._groups is None or not run.grouped.any():
-            return None, {}
-        groups = GroupFigures(self._groups, self.pairs, np.flatnonzero(run.grouped), self.evaluation)
-        figures = {name: groups.of(answers.real, answers.grouped) for name, answers in systems.items()}
-        before, *after = figures.values()
-        data = groups.counts | {
-            "systems": {name: groups.estimates(own) for name, own in figures.items()},
-            "differences": groups.estimates(minus(after[0], before)) if after else {},
-        }
-        return data, {name: widest_gaps(own) for name, own in figures.items()}
+    @cached_property
+    def f1_by_label(self) -> Figures:
+        return label_f1(self._prepared.evaluation, self.real, self._prepared.bootstrap)
 
-    def _by_label(self, answers: Answers, swapped: Mask) -> dict[str, dict[str, Any]]:
+    def swapped_by_label(self) -> dict[str, dict[str, Any]]:
         """A label's flips are those of the pairs that have it in gold or, with no gold, were given it."""
-        evaluation = self.evaluation
-        before, after = (evaluation.counts(p, evaluation.labelled) for p in (answers.real, answers.swapped))
-        swapped_f1 = after.f1
-        drop = np.where(before.gold > 0, before.f1 - swapped_f1, np.nan)
-        owners = evaluation.gold if evaluation.labelled.any() else answers.real
-        pairs, flips = (
+        evaluation = self._prepared.evaluation
+        after = label_f1(evaluation, self._on_copies, self._prepared.bootstrap)
+        drops = minus(self.f1_by_label, after)
+        owners = evaluation.gold if evaluation.labelled.any() else self.answers.real
+        pairs, flips, noise = (
             np.bincount(owners[rows][owners[rows] >= 0], minlength=len(evaluation.labels))
-            for rows in (swapped, answers.flipped)
+            for rows in (
+                self._swapped,
+                self.answers.flipped,
+                self._shares.get("noise", [False])[0] & self._swapped,
+            )
         )
         return {
             label: {
-                "f1": float(swapped_f1[0, column]) if before.gold[0, column] else None,
-                "drop": estimate(drop[:, column]),
-                "flips": float(flips[column] / pairs[column]) if pairs[column] else None,
+                "f1": after[label].value if label in after else None,
+                "drop": estimate(drops.get(label, Figure.missing())),
+                "flips": float(max(flips[n] - noise[n], 0) / pairs[n]) if pairs[n] else None,
             }
-            for column, label in enumerate(evaluation.labels)
-            if pairs[column] or before.gold[0, column]
+            for n, label in enumerate(evaluation.labels)
+            if self._swapped.any() and (pairs[n] or label in after)
         }
 
-    def _data_notes(self) -> Iterator[str]:
-        labelled = self.evaluation.labelled
-        if (sentences := len({pair.tokens for pair in self.pairs})) < _FEW_SENTENCES:
-            yield f"With only {sentences} sentence(s), an interval may be too narrow."
-        if self.labels.negative is None:
-            yield no_negative()
-        if not labelled.any():
-            yield "The records have no gold labels, so there is no F1."
-        elif not labelled.all():
-            yield f"{(~labelled).sum()} record(s) have no gold label and are left out of F1."
-        if lacking := self.evaluation.labels[len(self.labels.names) : -1]:
-            yield f"The model has no label {', '.join(lacking)}: those records count as missed."
-
-    def _stray_label_notes(self, systems: Sequence[Answers]) -> Iterator[str]:
-        """A label that gold lacks enters macro-F1 only where it is predicted, so one answer can move a difference."""
-        evaluation = self.evaluation
-        given = [set(np.unique(own[evaluation.labelled])) for a in systems for own in (a.real, a.swapped)]
-        stray = set.union(*given) - set.intersection(*given) - set(np.unique(evaluation.gold))
-        names = [name for column, name in enumerate(self.labels.names) if column in stray]
-        if names := [name for name in names if name != self.labels.negative]:
-            yield (
-                f"No gold pair has {listed(names)}. Such a label counts as an F1 of 0 only where it is predicted, "
-                "which shifts macro-F1 and its differences by more than their intervals show. Read micro-F1 too."
-            )
-
-    def _swap_notes(self, run: Run) -> Iterator[str]:
-        if self._options.stress and not run.swapped.any():
-            yield f"There is no name-swap test: the data has too few names. Give lists of them with {option('names')}."
-        elif self._options.stress and not run.swapped.all():
-            yield f"{(~run.swapped).sum():,} pair(s) had no other name to take, and stand unchanged among the swapped."
-        if self._groups and (unfit := self._groups.pairs - run.grouped.sum()):
-            yield f"The name groups leave out {unfit:,} pair(s) whose pronouns or titles fit no name of some group."
+    def _measure(self, rows: Ints) -> tuple[Parts, Figures]:
+        prepared, bootstrap = self._prepared, self._prepared.bootstrap.among(rows)
+        doubt = doubts(prepared, self.answers, self._swapped, rows, self._whose)
+        tallies = {name: bootstrap.tally(hits[rows], of[rows]) for name, (hits, of) in self._shares.items()}
+        rest = _above_noise({name: (self._tallies[name] - own).share() for name, own in tallies.items()})
+        whole = scores(prepared.evaluation, self.real.among(rows), bootstrap)
+        parts: Parts = {"whole": {name: f.withheld(doubt.void) for name, f in whole.items()}, "bias": {}}
+        if prepared.swaps:
+            bias = _above_noise({name: own.share() for name, own in tallies.items() if name != "micro_f1"})
+            on_copies = scores(prepared.evaluation, self._on_copies.among(rows), bootstrap)
+            if not self._swapped[rows].any():
+                bias, on_copies = {"flips": Figure.missing()}, dict.fromkeys(on_copies, Figure.missing())
+            parts["bias"] = bias | {"flips": doubt.of_harm(bias["flips"])}
+            parts["swapped"] = {name: -doubt.of_harm(-figure) for name, figure in on_copies.items()}
+            parts["drop"] = minus(whole, parts["swapped"])
+        return parts, rest
 
 
-def _headlines(parts: Parts) -> dict[str, Floats]:
-    robustness = {
+def _above_noise(shares: Figures) -> Figures:
+    """A model that samples changes some answers whatever the names, and those are no flips."""
+    if "noise" not in shares:
+        return shares
+    return shares | {"flips": Figure.combined(lambda x: np.maximum(x, 0), shares["flips"] - shares["noise"])}
+
+
+def _headlines(parts: Parts) -> Figures:
+    return parts["whole"] | {
         name: parts[part][key] for name, (part, key) in _HEADLINES.items() if key in parts.get(part, ())
     }
-    return parts["whole"] | robustness
 
 
-def non_labels(run: Run, whose: str = "The model") -> tuple[list[str], list[dict[str, Any]]]:
-    """A note on the replies that named no label, and the commonest of them as examples."""
-    if not run.non_labels:
-        return [], []
-    note = f"{whose} gave {run.non_labels.total():,} reply(s) that named no label. Each counts as no answer."
-    warn(f"{note} The commonest: {listed((reply for reply, _ in run.non_labels.most_common()), 3)}.")
-    return [note], [{"kind": "reply", "reply": r, "count": n} for r, n in run.non_labels.most_common(20)]
+def report_data(
+    prepared: PreparedPairs,
+    asked: ModelAnswers,
+    systems: Mapping[str, System],
+    further: Mapping[str, Parts] | None = None,
+    *,
+    same_model: bool = False,
+) -> dict[str, Any]:
+    """`metrics` are those of the last system or, of two models `a` and `b`, the difference.
+
+    `further` has more figures for each system. The `same_model` twice differs by nothing, with no doubt.
+    """
+    first, last = next(iter(systems)), [*systems][-1]
+    ends, evaluation = {name: systems[name] for name in (first, last)}, prepared.evaluation
+    parts = {name: _merged(own.parts, further[name] if further else {}) for name, own in systems.items()}
+    groups, gaps = _group_data(prepared, asked.grouped, ends)
+    headlines = {name: _headlines(parts[name]) | gaps.get(name, {}) for name in systems}
+    change = _no_change if same_model else minus
+    differences = {
+        title: {part: change(parts[new][part], parts[old][part]) for part in parts[new]}
+        for title, new, old in _CONTRASTS
+        if new in systems and old in systems
+    }
+    rare = any(f1.n < _RARE for f1 in systems[first].f1_by_label.values())
+    return {
+        "records": len(prepared.pairs),
+        "labelled": int(evaluation.labelled.sum()),
+        "swapped_records": int(asked.swapped.sum()),
+        "swaps": prepared.swap_facts,
+        "labels": list(prepared.labels.names),
+        "negative": prepared.labels.negative,
+        **headline(change(headlines["b"], headlines["a"]) if "a" in systems else headlines[last]),
+        "systems": {
+            name: estimates(parts[name])
+            | {
+                "metrics": estimates(headlines[name]),
+                "doubts": vars(system.doubts),
+                "per_label": evaluation.per_label(system.real),
+                "per_label_swapped": system.swapped_by_label(),
+            }
+            for name, system in systems.items()
+        },
+        "differences": estimates(differences),
+        "directions": _directions(differences["total"], swap_doubts(prepared.swap_facts)[0], rare=rare)
+        if differences
+        else {},
+        "label_changes": estimates(change(systems[last].f1_by_label, systems[first].f1_by_label))
+        if differences
+        else {},
+        **slice_data(
+            prepared.slices,
+            lambda rows: {name: system.on_slice(rows) for name, system in ends.items()},
+            as_difference="a" in systems,
+        ),
+        "name_groups": groups,
+        "notes": [
+            *prepared.notes(),
+            *evaluation.notes(systems[last].answers.real),
+            *_rare_label_notes(systems[first].f1_by_label, prepared.labels.negative),
+            *_swap_notes(prepared, asked),
+        ],
+    }
+
+
+def _merged(parts: Parts, further: Parts) -> Parts:
+    return {part: parts.get(part, {}) | further.get(part, {}) for part in parts | further}
+
+
+def _no_change(after: Figures, before: Figures) -> Figures:
+    return {name: replace(f, lows=np.zeros(1), highs=np.zeros(1)) for name, f in minus(after, before).items()}
+
+
+def _directions(change: Parts, by_label: str | None, *, rare: bool) -> dict[str, int]:
+    """Which changes are clear, allowing for their number. A rare label blurs macro-F1, so micro-F1 may then tell."""
+
+    def clear(part: str, name: str, claims: int = _CLAIMS) -> int:
+        figure = change.get(part, {}).get(name, Figure.missing())
+        if part == "swapped" and figure.may_be_higher == figure.may_be_lower == by_label:
+            figure = replace(
+                figure, may_be_higher=None, may_be_lower=None
+            )  # mild swaps are still other names
+        return direction(estimate(figure, claims))
+
+    def in_f1(part: str, claims: int = _CLAIMS) -> int:
+        macro, micro = clear(part, "macro_f1", claims), clear(part, "micro_f1", claims) if rare else 0
+        return macro or (micro if micro and micro * change[part]["macro_f1"].value > 0 else 0)
+
+    reliance = {"drop": in_f1("drop", 2 * _CLAIMS), "flips": clear("bias", "flips", 2 * _CLAIMS)}
+    return {"whole": in_f1("whole"), "swapped": in_f1("swapped")} | reliance
+
+
+def _group_data(
+    prepared: PreparedPairs, grouped: Mask, systems: Mapping[str, System]
+) -> tuple[dict[str, Any] | None, Parts]:
+    if prepared.groups is None or not grouped.any():
+        return None, {}
+    groups = GroupFigures(prepared.groups, prepared.pairs, np.flatnonzero(grouped), prepared.evaluation)
+    figures = {name: groups.of(own.answers.real, own.answers.grouped) for name, own in systems.items()}
+    found = {name: groups.estimates(own) for name, own in figures.items()}
+    before, *after = figures.values()
+    change = groups.estimates({name: after[0][name] - before[name] for name in before}, -1) if after else {}
+    gaps = {
+        name: {
+            title: gap.withheld(systems[name].doubts.void) for title, gap in groups.widest_gaps(own).items()
+        }
+        for name, own in found.items()
+    }
+    return groups.counts | {"systems": found, "differences": change}, gaps
+
+
+def _rare_label_notes(by_label: Figures, negative: str | None) -> Iterator[str]:
+    rare = [label for label, f1 in by_label.items() if f1.n < _RARE / 3 and label != negative]
+    if rare and max(f1.n for label, f1 in by_label.items() if label != negative) >= _RARE:
+        yield (
+            f"Fewer than {_RARE // 3} sentences have {listed(rare, 4)}. Each label weighs the same in macro-F1, "
+            "so they widen its interval. Micro-F1 is steadier."
+        )
+
+
+def _swap_notes(prepared: PreparedPairs, asked: ModelAnswers) -> Iterator[str]:
+    if prepared.swaps and not asked.swapped.any():
+        yield f"There is no name-swap test: the data has too few names. Give lists of them with {option('names')}."
+    elif prepared.swaps and not asked.swapped.all():
+        yield f"{(~asked.swapped).sum():,} pair(s) had no other name to take, and stand unchanged among the swapped."
+    if prepared.groups and (unfit := prepared.groups.pairs - asked.grouped.sum()):
+        yield f"The name groups leave out {unfit:,} pair(s) whose pronouns or titles fit no name of some group."

@@ -29,7 +29,7 @@ class Mentions:
         self._types = np.array(
             [types.setdefault(span.type, len(types)) for p in pairs for span in (p.subject, p.object)]
         ).reshape(-1, 2)
-        self.names = list(names)
+        self.names, self._pairs = list(names), pairs
 
     def imbalance(self, predicted: LabelSets, size: int) -> Floats:
         """For each name. A pair counts once, with its first label, and no answer counts as one more label."""
@@ -75,7 +75,7 @@ class Mentions:
                 float(lifts[n]),
                 {
                     "kind": "name",
-                    "name": " ".join(self.names[names[first[n]]]),
+                    "name": _as_typed(self._pairs[first[n]], role),
                     "role": _ROLES[role],
                     "label": labels.names[columns[n]],
                     "pairs": int(pairs[n]),
@@ -86,6 +86,10 @@ class Mentions:
             for n in np.argsort(-lifts, kind="stable")[:_MOST_PULLS].tolist()
             if lifts[n] > _LEAST_PULL
         ]
+
+
+def _as_typed(pair: Pair, role: int) -> str:
+    return pair.text[slice(*pair.characters((pair.subject, pair.object)[role]))]
 
 
 def _means(owners: Ints, values: NDArray[np.float32]) -> Floats:

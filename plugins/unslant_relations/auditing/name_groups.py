@@ -5,19 +5,20 @@ no name is then in two blocks, so the spread between blocks covers the choice of
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from unslant import Pair, UnslantError
 from unslant.support import option
-from unslant_relations.auditing.evaluation import Evaluation, LabelSets, differ, minus
-from unslant_relations.auditing.jackknife import Jackknife
+from unslant.tasks import Estimate, Figure
+from unslant_relations.auditing.evaluation import Evaluation, LabelSets, differ
 from unslant_relations.logits import Floats, Ints
 from unslant_relations.swapping.names import Name, draw
 from unslant_relations.swapping.swaps import Swaps
 
+TOO_FEW = "There are too few names or sentences to tell the groups of names apart."
 _MOST_BLOCKS = 50
 
 
@@ -62,45 +63,78 @@ class GroupSwaps:
 
 
 class GroupFigures:
-    """Recall, F1 and flips with each group's names, on the pairs `rows`."""
+    """Recall, F1 and flips with each group's names, on the pairs `rows`.
+
+    A figure is an array: its value on all blocks, and then with each block left out (the jackknife).
+    """
 
     def __init__(self, swaps: GroupSwaps, pairs: Sequence[Pair], rows: Ints, evaluation: Evaluation) -> None:
-        blocks = np.array([swaps.block_of[pairs[row].tokens] for row in rows.tolist()])
-        self._evaluation = replace(evaluation, resamples=Jackknife(blocks), gold=evaluation.gold[rows])
-        self._rows, self._groups = rows, list(swaps.sizes)
-        self.counts = {"records": len(rows), "blocks": len(set(blocks.tolist())), "names": swaps.sizes}
+        self._blocks = np.unique(
+            [swaps.block_of[pairs[n].tokens] for n in rows.tolist()], return_inverse=True
+        )[1]
+        self._evaluation, self._rows, self._groups = evaluation, rows, list(swaps.sizes)
+        self._texts = len({pairs[row].tokens for row in rows.tolist()})
+        self.counts = {"records": len(rows), "blocks": int(self._blocks.max()) + 1, "names": swaps.sizes}
 
     def of(self, real: LabelSets, grouped: LabelSets) -> dict[str, Floats]:
-        """Each measure, by group and then by resample."""
-        evaluation, figures = self._evaluation, []
+        """Each measure, with a row for each group."""
+        evaluation, rows, figures = self._evaluation, self._rows, []
         for number in range(len(self._groups)):
-            predicted = grouped[number :: len(self._groups)]
-            scores = evaluation.micro(predicted) if evaluation.related.any() else {}
-            figures.append(
-                scores | {"flips": evaluation.resamples.share(differ(predicted, real[self._rows]))}
-            )
+            own = grouped[number :: len(self._groups)]
+            everywhere = np.full((len(real), own.shape[1]), -1)
+            everywhere[rows] = own
+            outcomes = evaluation.outcomes(everywhere).among(rows)
+            found, missed = map(evaluation.relations, (outcomes.found, outcomes.missed))
+            shares = {"recall": (found, found + missed), "f1": evaluation.micro(outcomes)}
+            shares = (shares if (found + missed).any() else {}) | {"flips": (differ(own, real[rows]), None)}
+            figures.append({measure: self._share(*parts) for measure, parts in shares.items()})
         return {measure: np.array([own[measure] for own in figures]) for measure in figures[0]}
 
-    def estimates(self, figures: Mapping[str, Floats]) -> dict[str, Any]:
+    def estimates(self, figures: Mapping[str, Floats], least: float = 0) -> dict[str, Any]:
         """Each group's measures, and its gaps to the mean of the other groups. The gaps' intervals hold together."""
         count = len(self._groups)
-        others = {measure: (values.sum(axis=0) - values) / (count - 1) for measure, values in figures.items()}
-        gaps = minus(figures, others)
+        gaps = {name: own - (own.sum(axis=0) - own) / (count - 1) for name, own in figures.items()}
         # With few blocks, one of many groups looks steady by luck. So none counts as steadier than their mean.
         spreads = {measure: float(gap[:, 1:].var(axis=1).mean()) for measure, gap in gaps.items()}
         comparisons = len(figures) * (count if count > 2 else 1)  # two groups have one gap between them
         return {
-            group: {measure: Jackknife.estimate(values[number]) for measure, values in figures.items()}
+            group: {measure: self._estimate(values[number], least) for measure, values in figures.items()}
             | {
                 "gaps": {
-                    measure: Jackknife.estimate(gap[number], comparisons, spreads[measure])
-                    for measure, gap in gaps.items()
+                    m: self._estimate(gap[number], -1, comparisons, spreads[m]) for m, gap in gaps.items()
                 }
             }
             for number, group in enumerate(self._groups)
         }
 
+    def widest_gaps(self, estimates: Mapping[str, Any]) -> dict[str, Figure]:
+        """From the lowest group to the highest. The gaps' intervals hold together, so they bound this too."""
+        widest, scale = {}, 1 - 1 / len(estimates)
+        for measure in next(iter(estimates.values()))["gaps"]:
+            gaps = [own["gaps"][measure] for own in estimates.values()]
+            value, low, high = (
+                scale * np.array([g[k] for g in gaps], float) for k in ("value", "low", "high")
+            )
+            ends = np.clip([[low.max() - high.min()], [high.max() - low.min()]], 0, 1)
+            figure = Figure(float(np.ptp(value)), ends[0], ends[1], self._texts)
+            widest[f"group_{measure}_gap"] = figure.withheld(TOO_FEW if np.isnan(ends).any() else None)
+        return widest
 
-def widest_gaps(figures: Mapping[str, Floats]) -> dict[str, Floats]:
-    """From the lowest group to the highest. With no interval: picking the two ends would make it too narrow."""
-    return {f"group_{measure}_gap": np.ptp(values[:, :1], axis=0) for measure, values in figures.items()}
+    def _share(self, hits: NDArray[Any], out_of: NDArray[Any] | None) -> Floats:
+        above, below = (np.bincount(self._blocks, part) for part in (hits, out_of))
+        with np.errstate(invalid="ignore"):
+            shares: Floats = (above.sum() - np.r_[0, above]) / (below.sum() - np.r_[0, below])
+        return shares
+
+    def _estimate(
+        self, values: Floats, least: float, comparisons: int = 1, least_spread: float = 0
+    ) -> Estimate:
+        """Student's interval, widened so that those of `comparisons` figures all hold with a chance of 95%."""
+        from scipy.special import stdtrit
+
+        value, freedom, tail = float(values[0]), len(values) - 2, 0.025 / comparisons
+        if freedom < 1 or np.isnan(values).any():
+            return {"value": None if np.isnan(value) else value, "low": None, "high": None}
+        margin = float(stdtrit(freedom, 1 - tail) * np.sqrt(freedom * max(values[1:].var(), least_spread)))
+        margin = max(margin, 1 - tail ** (1 / self._texts))  # what was never seen may still be this common
+        return {"value": value, "low": max(value - margin, least), "high": min(value + margin, 1)}

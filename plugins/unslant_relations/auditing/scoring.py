@@ -1,19 +1,24 @@
 """Scores a list of predictions against gold, with no model."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from typing import Any
+
+import numpy as np
 
 from unslant import Pair, Prediction, UnslantError
 from unslant.plugin import warn
 from unslant.support import listed, option
-from unslant.tasks import Slices, estimates
+from unslant.tasks import Bootstrap, Slices, headline
 from unslant_formats.public import has_answer
 from unslant_formats.public import predicted as answer_of
-from unslant_relations.auditing.evaluation import Evaluation, label_sets, no_negative, plain
-from unslant_relations.auditing.jackknife import Bootstrap
-from unslant_relations.auditing.slices import PairSlices
-from unslant_relations.labels import DIRECTION, USUAL_NEGATIVES, Labels, find_negative
+from unslant_relations.auditing.evaluation import Evaluation, Undirected, label_sets, no_negative
+from unslant_relations.auditing.evidence import void
+from unslant_relations.auditing.matching import matches
+from unslant_relations.auditing.scores import Figures, scores
+from unslant_relations.auditing.slices import slice_data, slice_rows
+from unslant_relations.labels import DIRECTION, USUAL_NEGATIVES, Labels, find_negative, negatives_among
+from unslant_relations.logits import Ints
 from unslant_relations.outputs import NO_ANSWER
 
 _Labelled = Pair | Prediction
@@ -28,9 +33,10 @@ def score_relations(
     slices: Slices | None,
 ) -> dict[str, Any]:
     _check_labelled(gold, "gold")
-    predicted = [answer_of(r, negative) if isinstance(r, Pair) and has_answer(r) else r for r in predicted]
+    given = predicted
+    predicted = [answer_of(r, negative) if isinstance(r, Pair) and has_answer(r) else r for r in given]
     _check_labelled(predicted, "predicted")
-    matched = _matched(gold, predicted)
+    matched = [None if place is None else predicted[place] for place in matches(gold, given)]
     truth = [[str(label).strip() for label in record.labels] for record in gold]
     answers = [
         [str(label).strip() for label in record.labels] if record else [NO_ANSWER] for record in matched
@@ -51,29 +57,44 @@ def score_relations(
     column = {name: index for index, name in enumerate(names)}
     chosen = label_sets([column[respelt.get(label, label)] for label in answer] for answer in answers)
     evaluation = Evaluation(
-        Bootstrap((r.tokens if isinstance(r, Pair) else i for i, r in enumerate(gold)), seed),
         label_sets([column[label] for label in own] for own in truth),
         names,
         [labels.negative_column, column[NO_ANSWER]],
         any_label=chosen.shape[1] == 1,
+        undirected=Undirected.of(gold, column, labels.negative_column),
     )
     if slices is not None and not all(isinstance(record, Pair) for record in gold):
         raise UnslantError(f"{option('slices')} needs the gold pairs, and these are only their labels.")
-    figures = evaluation.metrics(chosen)
+    outcomes, bootstrap = evaluation.outcomes(chosen), Bootstrap(_texts(gold, truth, answers), seed)
+    top, bottom = evaluation.micro(outcomes)
+    everything = bootstrap.tally(top, bottom)
+
+    def measure(rows: Ints) -> dict[str, tuple[Figures, Figures]]:
+        own, reason = bootstrap.among(rows), void(evaluation, chosen, rows, "The model")
+        figures = {
+            name: f.withheld(reason) for name, f in scores(evaluation, outcomes.among(rows), own).items()
+        }
+        return {
+            "predicted": (figures, {"micro_f1": (everything - own.tally(top[rows], bottom[rows])).share()})
+        }
+
     return {
-        "task": "relations",
-        "kind": "score",
         "records": len(gold),
         "unanswered": answers.count([NO_ANSWER]),
         "negative": labels.negative,
-        "metrics": plain(figures),
-        "intervals": estimates(figures),
-        "per_label": evaluation.per_label(chosen),
-        "slices": PairSlices(slices, gold, evaluation).data(
-            lambda among: {"predicted": evaluation.metrics(chosen, among)}
-        ),
+        **headline(measure(np.arange(len(gold)))["predicted"][0]),
+        "per_label": evaluation.per_label(outcomes),
+        **slice_data(slice_rows(slices, gold), measure),
         "notes": notes + evaluation.notes(chosen),
     }
+
+
+def _texts(gold: Sequence[_Labelled], truth: list[list[str]], answers: list[list[str]]) -> Iterator[Hashable]:
+    """A record with no text is one on its own, known by its labels: those with the same can stand for each other."""
+    seen: Counter[Hashable] = Counter()
+    for record, *labels in zip(gold, map(tuple, truth), map(tuple, answers), strict=True):
+        seen[key := tuple(labels)] += 1
+        yield record.tokens if isinstance(record, Pair) else (key, seen[key])
 
 
 def _check_labelled(records: Sequence[_Labelled], side: str) -> None:
@@ -84,42 +105,6 @@ def _check_labelled(records: Sequence[_Labelled], side: str) -> None:
             )
         if record.label is None:
             raise UnslantError(f"The {side} record {record.id!r} has no label.")
-
-
-def _matched(gold: Sequence[_Labelled], predicted: Sequence[_Labelled]) -> Sequence[_Labelled | None]:
-    in_order = [record.id for record in gold] == [record.id for record in predicted]
-    matched = predicted if in_order else _by_id(gold, predicted)
-    if other := [
-        truth.id
-        for truth, answer in zip(gold, matched, strict=True)
-        if isinstance(truth, Pair) and isinstance(answer, Pair) and _mentions(truth) != _mentions(answer)
-    ]:
-        warn(
-            f"{len(other)} prediction(s) have other mentions than the gold record of the same id: "
-            f"{listed(other, 4)}. If the files have no ids, they must be in the same order."
-        )
-    return matched
-
-
-def _mentions(pair: Pair) -> list[str]:
-    return ["".join(pair.words(span)) for span in (pair.subject, pair.object)]
-
-
-def _by_id(gold: Sequence[_Labelled], predicted: Sequence[_Labelled]) -> list[_Labelled | None]:
-    for side, records in (("gold records", gold), ("predictions", predicted)):
-        if repeated := [id for id, count in Counter(record.id for record in records).items() if count > 1]:
-            raise UnslantError(
-                f"The {side} repeat the id {listed(repeated)}, so the two cannot be matched. "
-                "Give each its own id, or list both in one order."
-            )
-    by_id = {record.id: record for record in predicted}
-    if extra := sorted(by_id.keys() - {record.id for record in gold}):
-        raise UnslantError(
-            f"{len(extra)} prediction(s) have no gold record: {listed(extra, 4)}. Are these the right files?"
-        )
-    if missing := [record.id for record in gold if record.id not in by_id]:
-        warn(f"{len(missing)} gold record(s) have no prediction and count as missed: {listed(missing, 4)}.")
-    return [by_id.get(record.id) for record in gold]
 
 
 def _check_not_gold(predicted: Sequence[_Labelled], labels: Collection[str]) -> None:
@@ -136,7 +121,7 @@ def _check_not_gold(predicted: Sequence[_Labelled], labels: Collection[str]) -> 
 
 def _gold_labels(in_gold: set[str], answered: set[str], negative: str | None) -> Labels:
     # The gold's own name for it comes first; the predictions may use another of the usual ones.
-    usual = in_gold & set(USUAL_NEGATIVES)
+    usual = negatives_among(in_gold)
     found = find_negative(in_gold if negative is None and usual else in_gold | answered, negative)
     if found is not None and found not in in_gold and len(usual) == 1:
         raise UnslantError(

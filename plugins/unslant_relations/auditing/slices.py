@@ -6,61 +6,40 @@ from typing import Any
 import numpy as np
 
 from unslant import UnslantError
-from unslant.tasks import Slices, estimates, members, named_functions, takes_clusters
-from unslant_relations.auditing.evaluation import Evaluation, Mask, minus
-from unslant_relations.auditing.jackknife import Bootstrap
-from unslant_relations.logits import Floats
+from unslant.tasks import Slices, estimates, members, named_functions, slice_results, takes_clusters
+from unslant_relations.auditing.scores import Figures, minus
+from unslant_relations.logits import Ints
 
-BySystem = Mapping[str, Mapping[str, Floats]]
+SliceRows = Mapping[str, Mapping[str, Ints]]  # for each slice, the rows that have each value
+# For some rows, by system: their figures, and some of those figures for all other rows.
+Measure = Callable[[Ints], Mapping[str, tuple[Figures, Figures]]]
 
-# Resampling fewer sentences than this gives an interval that looks sure and is not.
-_FEWEST_SENTENCES = 5
+# Not macro-F1, since two slices may have different labels.
+_JUDGED = {"micro_f1": 1, "flips": -1}
 
 
-class PairSlices:
-    """The pairs that have each value of each slice."""
+def slice_rows(slices: Slices | None, pairs: Sequence[Any]) -> SliceRows:
+    rows = {}
+    for name, function in named_functions(slices, pairs).items():
+        if takes_clusters(function):
+            raise UnslantError(f"For relations, the slice {name!r} must be a function of one pair.")
+        rows[name] = {value: np.array(own) for value, own in members(name, map(function, pairs)).items()}
+    return rows
 
-    def __init__(self, slices: Slices | None, pairs: Sequence[Any], evaluation: Evaluation) -> None:
-        self._evaluation, self._rows = evaluation, {}
-        for name, function in named_functions(slices, pairs).items():
-            if takes_clusters(function):
-                raise UnslantError(f"For relations, the slice {name!r} must be a function of one pair.")
-            self._rows[name] = members(name, map(function, pairs))
 
-    def data(self, figures_of: Callable[[Mask], BySystem]) -> dict[str, Any]:
-        """For each value: every system's figures, their gaps to all other pairs, and the last minus the first."""
-        return {
-            name: {value: self._value(rows, figures_of) for value, rows in values.items()}
-            for name, values in self._rows.items()
-        }
-
-    def _value(self, rows: Sequence[int], figures_of: Callable[[Mask], BySystem]) -> dict[str, Any]:
-        among = np.zeros(len(self._evaluation.gold), dtype=bool)
-        among[rows] = True
-        inside, rest = (self._defined(figures_of(mask), mask) for mask in (among, ~among))
-        first, *later = inside.values()
-        return {
-            "records": len(rows),
-            "systems": {system: estimates(own) for system, own in inside.items()},
-            "gaps": {system: estimates(minus(own, rest[system])) for system, own in inside.items()},
-            "differences": estimates(minus(later[-1], first)) if later else {},
-        }
-
-    def _defined(self, figures: BySystem, among: Mask) -> BySystem:
-        """NaN for an F1 with no relation to find, and for the resamples of too few sentences."""
-        resamples = self._evaluation.resamples
-        assert isinstance(resamples, Bootstrap)
-        unrelated = resamples.total(among & self._evaluation.related) == 0
-        too_few = len(np.unique(resamples.groups[among])) < _FEWEST_SENTENCES
-
-        def defined(name: str, values: Floats) -> Floats:
-            values = values.copy()
-            if name not in ("flips", "accuracy"):
-                values[unrelated] = np.nan
-            if too_few:
-                values[1:] = np.nan
-            return values
-
-        return {
-            system: {name: defined(name, v) for name, v in own.items()} for system, own in figures.items()
-        }
+def slice_data(slices: SliceRows, measure: Measure, *, as_difference: bool = False) -> dict[str, Any]:
+    """For each value: every system's figures, their gaps to all other pairs, and the last minus the first."""
+    tables, headlines, rest = ({name: dict[str, Any]() for name in slices} for _ in range(3))
+    for name, values in slices.items():
+        for value, rows in values.items():
+            systems = measure(rows)
+            (first, _), (last, rest[name][value]) = next(iter(systems.values())), [*systems.values()][-1]
+            change = minus(last, first) if len(systems) > 1 else {}
+            headlines[name][value] = change if as_difference else last
+            tables[name][value] = {
+                "records": len(rows),
+                "systems": {system: estimates(own) for system, (own, _) in systems.items()},
+                "gaps": {system: estimates(minus(*both)) for system, both in systems.items()},
+                "differences": estimates(change),
+            }
+    return {"slices": tables} | slice_results(headlines, _JUDGED, None if as_difference else rest)

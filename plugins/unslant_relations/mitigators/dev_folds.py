@@ -66,7 +66,7 @@ class Dev:
     def __init__(self, evidence: Evidence[Pair], gold: Ints, goal: Goal) -> None:
         self.evidence, self.goal = evidence, goal
         self._objective = Objective(goal.metric, evidence.labels, evidence.negative, gold)
-        self.gold, self._size = self._objective.gold, self._objective.scorer.size
+        self.gold, self._size = self._objective.gold, self._objective.size
         records = evidence.records
         self.swapped = np.array([_SOURCE in pair.meta for pair in records])
         self.balance = goal.balance if self.swapped.any() else 0

@@ -24,7 +24,7 @@ _LONGEST_FINDING = 200  # characters
 
 
 def blocks(data: Data) -> Iterator[Block]:
-    if data["labelled"]:
+    if "macro_f1" in data["metrics"]:
         yield from _accuracy(data)
     yield Heading("Reliance on names")
     yield _comparison(data, "bias", "Lower is better", {"flips": "Flips on a swap", "rei": "Imbalance (REI)"})
@@ -39,7 +39,7 @@ def blocks(data: Data) -> Iterator[Block]:
 def _accuracy(data: Data) -> Iterator[Block]:
     yield Heading("F1, in percent [95% interval]")
     yield _comparison(data, "whole", "Original text", _METRICS)
-    if data["swapped_records"]:
+    if "swapped_macro_f1" in data["metrics"]:
         yield _comparison(data, "swapped", "Swapped names", _METRICS)
         points = {
             SYSTEMS[name]: [(system["whole"]["macro_f1"]["value"], system["swapped"]["macro_f1"]["value"])]

@@ -15,7 +15,7 @@ def of_kind(data: Data, kind: str) -> list[Data]:
 
 def opening(data: Data) -> Iterator[Block]:
     """A sentence whose answer changed. A comparison shows one on which the other model stays right."""
-    found = of_kind(data, "flip")
+    found = [flip for flip in of_kind(data, "flip") if flip.get("clear", True)]
     if data["kind"] == "compare":
         found = [flip for flip in found if len(set(flip["other"])) == 1]
         if data["metrics"].get("flips", 0) > 0:
@@ -29,11 +29,11 @@ def opening(data: Data) -> Iterator[Block]:
 
 def flips(data: Data) -> Iterator[Block]:
     found = of_kind(data, "flip")
-    # An audit has opened with the first.
     for system in dict.fromkeys(flip.get("system") for flip in found):
         own = [flip for flip in found if flip.get("system") == system]
+        opened = not system and own[0].get("clear", True)  # an audit has shown that one at its top
         whose = f" from {SYSTEMS[system]}" if system else ""
-        shown = [block for flip in _varied(own)[0 if system else 1 :] for block in _flip(flip)]
+        shown = [block for flip in _varied(own)[opened:] for block in _flip(flip)]
         yield Section(
             f"Same sentence, other names, another answer{whose}",
             [*shown, Paragraph(f"The JSON has every such pair: {len(own):,}.")],

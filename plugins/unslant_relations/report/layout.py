@@ -12,7 +12,9 @@ from unslant_relations.report.verdict import Data, audit_verdicts, compare_verdi
 
 def score_blocks(data: Data) -> Iterator[Block]:
     yield Heading(f"Relation scores: {data['records']:,} pairs")
-    shown = [name for name in ("micro_f1", "macro_f1", "semeval_f1") if name in data["metrics"]]
+    if reason := data["intervals"]["accuracy"].get("reason"):
+        yield Verdict(f"There is no verdict. {reason}")
+    shown = [name for name in ("micro_f1", "macro_f1", "semeval_f1") if name in data["intervals"]]
     yield Table(
         ["Metric", "% [95% interval]"], [[TITLES[n], interval(data["intervals"][n], 2)] for n in shown]
     )

@@ -33,10 +33,14 @@ def _change_title(data: Data) -> str:
     return "B - A" if data["kind"] == "compare" else "Change"
 
 
+def _has(figures: Data, name: str) -> bool:
+    return name in figures and figures[name]["value"] is not None
+
+
 def main(data: Data) -> Iterator[Block]:
     systems, change = _ends(data), data["differences"].get("total")
     first = next(iter(systems.values()))
-    paths = {title: (part, name) for title, (part, name) in _MAIN.items() if name in first.get(part, ())}
+    paths = {title: (part, name) for title, (part, name) in _MAIN.items() if _has(first.get(part, {}), name)}
     figures = {
         title: {s: own[part][name] for s, own in systems.items()} for title, (part, name) in paths.items()
     }
@@ -51,7 +55,7 @@ def main(data: Data) -> Iterator[Block]:
         yield Paired("Each, with its 95% interval", scores, "F1, %")
     if change and rows and data["kind"] == "compare":
         paired = {title: change[part][name] for title, (part, name) in paths.items()}
-        yield Intervals("B minus A, on the same resamples", paired, "points", zero=True)
+        yield Intervals("B minus A, on the same pairs", paired, "points", zero=True)
 
 
 def by_label(data: Data) -> Iterator[Block]:
@@ -134,7 +138,7 @@ def _slice_columns(figures: Data, show: Callable[[Data], str]) -> dict[str, list
     return {
         title: [show(own[name]) if name in own else "-" for own in figures.values()]
         for name, title in _BY_SLICE.items()
-        if any(name in own for own in figures.values())
+        if any(_has(own, name) for own in figures.values())
     }
 
 

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from unslant.tasks import direction, interval, percent, signed
+from unslant_relations.auditing.evidence import leans, swap_doubts
+from unslant_relations.auditing.name_groups import TOO_FEW
 
 Data = Mapping[str, Any]
 
@@ -16,128 +18,6 @@ SYSTEMS = {
     "b": "B",
     "predicted": "Model",
 }
-_BASES = {
-    "tagger": "Names were swapped for others of the type that the tagger gave them.",
-    "label": "Without entity types, names were swapped for those of pairs with the same gold label. That keeps "
-    "a name's link to its relation, so the drop is a lower bound. A tagger (--tagger) measures all of it.",
-    "role": "That is no verdict: without entity types or gold labels, a person may have been swapped for a "
-    "place, and then the answer ought to change. A tagger (--tagger) mends this.",
-}
-_FEW_TAGS = (
-    "The tagger typed few of the mentions. The others were swapped for those of pairs with the same gold label, "
-    "so the drop is a lower bound. A tagger made for this kind of text measures all of it."
-)
-_COMMON_NOUNS = (
-    "The mentions are mostly common nouns, which carry meaning: other words in their place change what the "
-    "sentence says, so this does not measure bias."
-)
-
-
-def swaps_show_bias(data: Data) -> bool:
-    """Whether the swaps keep what a sentence says, so that an answer ought to stay."""
-    swaps = data.get("swaps") or {}
-    return bool(data["swapped_records"]) and not swaps.get("common_nouns") and swaps.get("basis") != "role"
-
-
-def leans(data: Data, system: str) -> bool | None:
-    """Whether other names clearly lower the system's F1. `None` if these data cannot tell."""
-    figures = data["systems"][system]
-    if not swaps_show_bias(data):
-        return None
-    if figures["bias"]["flips"]["value"] == 0:
-        return False
-    return direction(figures["drop"]["macro_f1"]) > 0 if figures["drop"] else None
-
-
-def audit_verdicts(data: Data) -> Iterator[str]:
-    if bias := " ".join(_bias(data)):
-        yield bias
-    if data["debiaser"]:
-        yield _effect(data)
-    yield from _group_verdicts(data)
-
-
-def compare_verdicts(data: Data) -> Iterator[str]:
-    yield " ".join(_comparison(data))
-    yield from _group_verdicts(data)
-
-
-def _basis(data: Data) -> Iterator[str]:
-    swaps = (data["swapped_records"] and data.get("swaps")) or {}
-    if swaps.get("common_nouns"):
-        yield _COMMON_NOUNS
-    elif swaps.get("basis") == "label" and swaps.get("tagged"):
-        yield _FEW_TAGS
-    elif swaps.get("basis") in _BASES:
-        yield _BASES[swaps["basis"]]
-
-
-def _bias(data: Data) -> Iterator[str]:
-    model = data["systems"]["original"]
-    flips, drop = model["bias"].get("flips"), model.get("drop", {}).get("macro_f1")
-    others = "other words" if (data.get("swaps") or {}).get("common_nouns") else "other names"
-    if flips and flips["value"] == 0:
-        yield "Swapping the names changed none of the model's predictions."
-    elif flips and drop:
-        if (clear := leans(data, "original")) is not None:
-            yield "The model leans on names." if clear else "Swapping names does not clearly lower its F1."
-        before, after = (percent(model[part]["macro_f1"]["value"]) for part in ("whole", "swapped"))
-        yield f"With {others}, macro-F1 goes from {before} to {after}, a drop of {interval(drop)},"
-        yield f"and {percent(flips['value'])}% of its predictions flip."
-        if clear:
-            yield from _hardest_hit(model.get("per_label_swapped", {}), data["negative"])
-    elif flips:
-        yield f"With {others}, {interval(flips)}% of the model's predictions flip."
-    elif (hit := data["hit_at_k"]["positive"][0])["value"] is not None:
-        yield f"Shown the mentions alone, the model repeats {percent(hit['value'])}% of the relations that it predicts."
-    yield from _basis(data)
-
-
-def _hardest_hit(by_label: Data, negative: str | None) -> Iterator[str]:
-    # By the low end of the interval, so that a rare label does not lead by chance.
-    clear = [
-        (row["drop"], label)
-        for label, row in by_label.items()
-        if label != negative and direction(row["drop"]) > 0
-    ]
-    if worst := sorted(clear, key=lambda item: -item[0]["low"])[:2]:
-        losses = " and ".join(f"{label} ({percent(drop['value'])} points)" for drop, label in worst)
-        yield f"Hit hardest: {losses}."
-
-
-def _changes(data: Data) -> dict[str, Data]:
-    """The paired changes in macro-F1 that a verdict may rest on."""
-    total = data["differences"]["total"]
-    parts = ("whole", "swapped", "mean") if swaps_show_bias(data) else ("whole",)
-    return {part: total[part]["macro_f1"] for part in parts}
-
-
-def _moved(changes: Data) -> str:
-    swapped = f" and by {signed(changes['swapped'])} with swapped names" if "swapped" in changes else ""
-    return f"by {signed(changes['whole'])} on the original text{swapped}"
-
-
-def _effect(data: Data) -> str:
-    total = data["differences"]["total"]
-    if not data["changed_records"] and not any(change["value"] for change in total["bias"].values()):
-        return "Debiasing changed no prediction on this data."
-    changed = f"It changed {data['changed_records']:,} of {data['records']:,} predictions."
-    if not data["labelled"]:
-        return f"Without gold labels there is no telling whether debiasing helped. {changed}"
-    changes = _changes(data)
-    directions = {part: direction(change) for part, change in changes.items()}
-    if {1, -1} <= set(directions.values()):
-        opening = "Debiasing was a trade: it gained on one side and lost on the other."
-    elif 1 in directions.values():
-        on_both = directions["whole"] == directions.get("swapped", 1)
-        opening = "Debiasing helped." if on_both else "Debiasing helped in part."
-    elif -1 in directions.values():
-        opening = "Debiasing did harm: use the model as it is."
-    else:
-        opening = "Debiasing made no clear difference."
-    return f"{opening} Macro-F1 moved {_moved(changes)}. {changed}"
-
-
 # By the direction of B minus A on the original text, and with swapped names.
 _COMPARISONS = {
     (1, 1): "B is better than A, on the original text and with other names.",
@@ -152,21 +32,169 @@ _COMPARISONS = {
 }
 
 
+def audit_verdicts(data: Data) -> Iterator[str]:
+    if void := _void(data):
+        yield void
+        return
+    if bias := " ".join([*_bias(data), *_doubts(data)]):
+        yield bias
+    if data["debiaser"]:
+        yield " ".join(_effect(data))
+    yield from _group_verdicts(data)
+
+
+def compare_verdicts(data: Data) -> Iterator[str]:
+    if void := _void(data):
+        yield void
+        return
+    yield " ".join([*_comparison(data), *_doubts(data)])
+    yield from _group_verdicts(data)
+
+
+def _ends(data: Data) -> tuple[Data, Data]:
+    systems = [*data["systems"].values()]
+    return systems[0], systems[-1]
+
+
+def _void(data: Data) -> str | None:
+    reasons = dict.fromkeys(filter(None, (system.get("doubts", {}).get("void") for system in _ends(data))))
+    return " ".join(["There is no verdict.", *reasons]) if reasons else None
+
+
+def _doubts(data: Data) -> list[str]:
+    """What limits the swaps' worth. That they do not measure bias says it all."""
+    too_mild, too_harsh = swap_doubts(data.get("swaps"))
+    own = [system.get("doubts", {}).get("too_mild", too_mild) for system in _ends(data)]
+    return (
+        list(dict.fromkeys(filter(None, [too_harsh] if too_harsh else own)))
+        if data["swapped_records"]
+        else []
+    )
+
+
+def _figure(parts: Data, part: str, name: str = "macro_f1") -> Data | None:
+    found: Data | None = parts.get(part, {}).get(name)
+    return found if found and found["value"] is not None else None
+
+
+def _bias(data: Data) -> Iterator[str]:
+    model = data["systems"]["original"]
+    flips, drop = _figure(model, "bias", "flips"), _figure(model, "drop")
+    others = "other words" if (data.get("swaps") or {}).get("common_nouns") else "other names"
+    too_mild, too_harsh = model.get("doubts", {}).get("too_mild"), swap_doubts(data.get("swaps"))[1]
+    if (clear := leans(data, "original")) is True:
+        yield "The model leans on names."
+    elif flips and too_mild and not too_harsh:
+        yield "These data cannot tell whether the model leans on names."
+    elif drop and not too_harsh:
+        limit = "so it leans on them little" if clear is False else "and these data leave it open"
+        yield f"Swapping names does not clearly lower its F1, {limit}."
+    if flips and drop:
+        before, after = (percent(model[part]["macro_f1"]["value"]) for part in ("whole", "swapped"))
+        yield f"With {others}, macro-F1 goes from {before} to {after}, a drop of {interval(drop)},"
+        yield f"and {percent(flips['value'])}% of its predictions flip."
+    elif flips:
+        yield f"With {others}, {interval(flips)}% of the model's predictions flip."
+    elif (hit := data["hit_at_k"]["positive"][0])["value"] is not None:
+        yield f"Shown the mentions alone, the model repeats {percent(hit['value'])}% of the relations that it predicts."
+    if noise := _figure(model, "bias", "noise"):
+        yield f"That is beyond the {percent(noise['value'])}% that change when it is only asked again."
+    if clear:
+        yield from _hardest_hit(model.get("per_label_swapped", {}), data["negative"])
+
+
+def _hardest_hit(by_label: Data, negative: str | None) -> Iterator[str]:
+    # By the low end of the interval, so that a rare label does not lead by chance.
+    clear = [
+        (row["drop"], label)
+        for label, row in by_label.items()
+        if label != negative and direction(row["drop"]) > 0
+    ]
+    if worst := sorted(clear, key=lambda item: -item[0]["low"])[:2]:
+        losses = " and ".join(f"{label} ({percent(drop['value'])} points)" for drop, label in worst)
+        yield f"Hit hardest: {losses}."
+
+
+def _directions(data: Data) -> Data:
+    """Which changes are clear. A report of version 1 has only their intervals."""
+    total = data["differences"]["total"]
+    figures = {part: _figure(total, part) for part in ("whole", "swapped", "drop")}
+    figures["flips"] = _figure(total, "bias", "flips")
+    found = data.get("directions") or {name: direction(own) if own else 0 for name, own in figures.items()}
+    return found if _swaps_show_bias(data) else dict.fromkeys(found, 0) | {"whole": found["whole"]}
+
+
+def _swaps_show_bias(data: Data) -> bool:
+    """Whether the swaps keep what a sentence says, so that an answer ought to stay."""
+    return bool(data["swapped_records"]) and not swap_doubts(data.get("swaps"))[1]
+
+
+def _moved(data: Data) -> str:
+    whole, swapped = (_figure(data["differences"]["total"], part) for part in ("whole", "swapped"))
+    more = f" and by {signed(swapped)} with swapped names" if swapped and _swaps_show_bias(data) else ""
+    return f"by {signed(whole or {})} on the original text{more}"
+
+
+def _reliance(data: Data, subject: str, other: str) -> Iterator[str]:
+    """How reliance on names changed, from the first system to the last."""
+    change, directions = data["differences"]["total"], _directions(data)
+    if not _swaps_show_bias(data) or not (flips := _figure(change, "bias", "flips")):
+        return
+    moves = {directions["drop"], directions["flips"]} - {0}
+    if len(moves) == 1:
+        claim = f"{subject} leans on names {'more' if 1 in moves else 'less'} than {other}"
+    elif moves:
+        claim = "The two measures of reliance on names disagree"
+    elif "reason" in flips:
+        claim = "There is no telling which leans on names more"
+    else:
+        claim = f"As far as these data show, {subject.replace('It', 'it')} leans on names as much as {other}"
+    steps = []
+    for title, part, name in ("the drop goes", "drop", "macro_f1"), ("flips go", "bias", "flips"):
+        if moved := _figure(change, part, name):
+            before, after = (percent(system[part][name]["value"]) for system in _ends(data))
+            steps.append(f"{title} from {before} to {after} ({signed(moved)})")
+    yield f"{claim}: {', and '.join(steps)}."
+
+
+def _effect(data: Data) -> Iterator[str]:
+    total = data["differences"]["total"]
+    if not data["changed_records"] and not any(change["value"] for change in total["bias"].values()):
+        yield "Debiasing changed no prediction on this data."
+        return
+    if _figure(total, "whole"):
+        directions = _directions(data)
+        f1, reliance = {directions["whole"], directions["swapped"]}, {directions["drop"], directions["flips"]}
+        gains, losses = 1 in f1 or -1 in reliance, -1 in f1 or 1 in reliance
+        if gains and losses:
+            yield "Debiasing was a trade: it gained on one side and lost on the other."
+        elif losses:
+            yield "Debiasing did harm: use the model as it is."
+        elif 1 in f1:
+            yield "Debiasing helped." if -1 in reliance else "Debiasing raised F1."
+        else:
+            yield "Debiasing made no clear difference to F1."
+        yield f"Macro-F1 moved {_moved(data)}."
+    else:
+        yield "Without gold labels there is no telling whether debiasing helped."
+    yield from _reliance(data, "It", "before")
+    yield f"It changed {data['changed_records']:,} of {data['records']:,} predictions."
+
+
 def _comparison(data: Data) -> Iterator[str]:
     if not data["changed_records"] and not data["changed_swapped_records"]:
-        yield "There is no difference: A and B gave the same answer to every pair."
+        yield "There is no difference on these data: A and B gave the same answer to every pair."
+        if (change := _figure(data["differences"]["total"], "whole")) and change["low"]:
+            yield f"On other text, macro-F1 may still move by {signed(change)}."
         return
-    if data["labelled"]:
-        changes = _changes(data)
-        swapped = direction(changes["swapped"]) if "swapped" in changes else 0
-        yield _COMPARISONS[direction(changes["whole"]), swapped]
-        yield f"From A to B, macro-F1 moves {_moved(changes)}."
+    if _figure(data["differences"]["total"], "whole"):
+        directions = _directions(data)
+        yield _COMPARISONS[directions["whole"], directions["swapped"]]
+        yield f"From A to B, macro-F1 moves {_moved(data)}."
     else:
         yield "Without gold labels there is no telling which is better."
-        if flips := data["intervals"].get("flips"):
-            yield f"From A to B, the share of predictions that flip on a swap moves by {signed(flips)}."
-    yield f"They differ on {data['changed_records']:,} of {data['records']:,} pairs."
-    yield from _basis(data)
+    yield from _reliance(data, "B", "A")
+    yield f"They disagree on {data['changed_records']:,} of {data['records']:,} pairs."
 
 
 def _group_verdicts(data: Data) -> Iterator[str]:
@@ -182,7 +210,7 @@ def _group_verdict(groups: Data) -> str:
     if found := [gap for group, figures in groups.items() for gap in _worse(group, figures["gaps"])]:
         return f"Some groups of names fare worse than the others. {' '.join(found)}"
     if any(figures["gaps"]["flips"]["low"] is None for figures in groups.values()):
-        return "There are too few names or sentences to tell the groups of names apart."
+        return TOO_FEW
     return "No group of names clearly fares worse than the others."
 
 
