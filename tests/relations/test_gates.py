@@ -84,8 +84,13 @@ def test_a_stray_label_does_not_outweigh_many_misses():
 
 def test_too_little_swapped_meets_no_limit():
     some = [*pairs(3, ("ARTIST", "ORG")), *PAIRS[3:]]
+    with pytest.warns(UnslantWarning, match="No mention has the type"):
+        mistyped = unslant.audit(
+            MEMORISING, PAIRS, names={"PRESON": ["Zo Quell"], "ORG": ["Osk Air", "Pell Bank"]}
+        )
     for report in (
         unslant.audit(MEMORISING, some, names={"ARTIST": ["Zo Quell"]}),
+        mistyped,
         unslant.audit(model(reading), PAIRS[:8]),
     ):
         assert ["Too little was swapped" in why for why in report.unmet(*SWAP_GATES)] == [True] * 4

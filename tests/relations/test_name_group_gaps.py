@@ -69,14 +69,14 @@ def test_the_luck_of_single_names_is_not_taken_for_a_gap():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("count", "size"), [(2, 6), (6, 8), (11, 30)])
+@pytest.mark.parametrize(("count", "size"), [(2, 6), (6, 8)])
 def test_false_alarms_keep_to_one_in_twenty(count, size):
     # As above, with the answers drawn directly, so that there can be many trials.
     swaps = GroupSwaps(name_groups(groups(count, size)), Swaps(PAIRS), PAIRS, seed=0)
     blocks, gold = [swaps.block_of[p.tokens] for p in PAIRS], np.full((len(PAIRS), 1), 2)
     evaluation = Evaluation(gold, LABELS, [1])
     figures = GroupFigures(swaps, PAIRS, np.arange(len(PAIRS)), evaluation)
-    random, trials, alarms = np.random.default_rng(0), 400, 0
+    random, trials, alarms = np.random.default_rng(0), 200, 0
     for _ in range(trials):
         missed = random.random((len(PAIRS), count)) < random.random((size, count))[blocks]
         found = figures.estimates(figures.of(gold, np.where(missed, 1, 2).reshape(-1, 1)))

@@ -87,7 +87,7 @@ def swap_doubts(swaps: Mapping[str, Any] | None) -> tuple[str | None, str | None
 
 
 def _too_little_swapped(prepared: PreparedPairs, swapped: Mask, tested: Ints, *, related: bool) -> str | None:
-    if unused := getattr(prepared.swaps, "unused_types", None):
+    if prepared.swaps and (unused := prepared.swaps.unused_types):
         return f"Too little was swapped: the name lists have the type {listed(unused)}, which no mention has."
     done = tested[swapped[tested]]
     if len(done) < _LEAST_SWAPPED * len(tested):

@@ -49,7 +49,11 @@ class PreparedPairs:
             # The data may spell the negative label in another way than the model.
             own = [label for label, column in spelt.items() if column == self.labels.negative_column]
             swaps = Swaps(
-                pairs, options.tagger, options.names, negative=min(own, default=self.labels.negative)
+                pairs,
+                options.tagger,
+                options.names,
+                negative=min(own, default=self.labels.negative),
+                common_nouns=options.common_nouns,
             )
             held = optional.substitute_names(e for each in predictors for e in each.estimators.values())
             self.swaps = swaps.for_scoring(held) if options.stress else None
@@ -59,8 +63,11 @@ class PreparedPairs:
     def swap_facts(self) -> dict[str, Any] | None:
         if (swaps := self.swaps) is None:
             return None
-        nouns = swaps.common_nouns if self.options.common_nouns is None else self.options.common_nouns
-        return {"basis": swaps.basis, "common_nouns": nouns, "tagged": self.options.tagger is not None}
+        return {
+            "basis": swaps.basis,
+            "common_nouns": swaps.common_nouns,
+            "tagged": self.options.tagger is not None,
+        }
 
     def notes(self) -> Iterator[str]:
         labelled = self.evaluation.labelled
