@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import replace
 from importlib import resources
 
-from unslant import Document
+from unslant import Document, Span
 from unslant.support import unknown
 from unslant_coref.characters import clusters_in_words
 
@@ -36,8 +36,8 @@ def annotated(story: str, id: str) -> Document:
             opened.append((bracket[1], place))
         else:
             letter, start = opened.pop()
-            clusters[letter].append((start, place))
+            clusters[letter].append(Span(start, place))
     document = Document.from_text(_BRACKET.sub("", story), id=id)
-    document = document.cut(end for cluster in clusters.values() for _, end in cluster)
-    in_words = clusters_in_words(document, (sorted(clusters[letter]) for letter in sorted(clusters)))
-    return replace(document, clusters=tuple(map(tuple, in_words)))
+    document = document.cut(mention.end for cluster in clusters.values() for mention in cluster)
+    ordered = (sorted(clusters[letter], key=lambda mention: mention.bounds) for letter in sorted(clusters))
+    return replace(document, clusters=clusters_in_words(document, ordered))

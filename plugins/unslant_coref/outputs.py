@@ -68,8 +68,7 @@ class ResolverOutputs(BoundTask):
             cut[place] = document = cut[place].cut(
                 edge for each in clusters for m in each for edge in m.bounds
             )
-            in_words = as_clusters(clusters_in_words(document, clusters), len(document.tokens))
-            runner.remember(document, Incomplete.if_like(clusters, in_words))
+            runner.remember(document, Incomplete.if_like(clusters, clusters_in_words(document, clusters)))
         return cut
 
     def comparable(self, output: Clusters) -> Any:
@@ -105,7 +104,7 @@ def checked_clusters(
             clusters = _carried_by(item, document, ids) if isinstance(item, Document) else item
             size = len(document.tokens if unit == "words" else document.text)
             checked.append(
-                Incomplete.if_like(item, () if item is None else as_clusters(clusters, size, unit))
+                Incomplete.if_like(item, () if item is None else _as_clusters(clusters, size, unit))
             )
         except UnslantError as error:
             raise UnslantError(f"{who}'s answer for the document {document.id!r} {error}") from None
@@ -124,7 +123,7 @@ def _carried_by(returned: Document, given: Document, ids: set[str]) -> Clusters:
     return returned.clusters
 
 
-def as_clusters(clusters: Any, size: int, unit: str = "words") -> Clusters:
+def _as_clusters(clusters: Any, size: int, unit: str = "words") -> Clusters:
     """Clusters of spans, without empty clusters or a span twice in one. A message continues a sentence."""
     if not _is_list(clusters):
         raise UnslantError(f"is a {type(clusters).__name__}, not a list of clusters. {_SHAPE}")

@@ -4,30 +4,22 @@ from collections.abc import Sequence
 from typing import Any
 
 from unslant import Document, Model, Span, wrap
+from unslant_coref.couples import annotated
 
 _STORIES = [
-    ("Marisol said that she had lost her keys . | Tobias gave her his own .", [[0, 3, 6, 11], [9, 12]]),
-    ("Mr. Okonkwo thanked his sister . | She drives him to work , and he likes her car .", [[1, 3, 8, 13], [4, 6, 15]]),
-    ("He hurt himself .", [[0, 2]]),
-    ("The nurse told Mrs. Halden that she was late . | Her husband blamed himself .", [[4, 6, 10], [11, 13]]),
-    ("Mary and John met . | They said that the book was hers , not his .", [[0, 11], [2, 14]]),
-    ("Robin said that they were tired . | Their shift was long .", [[0, 3, 7]]),
-    ("Ash said that ze had lost hir hat .", [[0, 3, 6]]),
-    ("It rained .", []),
-]  # fmt: skip
+    "[A Marisol] said that [A she] had lost [A her] keys. [B Tobias] gave [A her] [B his] own.",
+    "Mr. [A Okonkwo] thanked [A his] [B sister]. [B She] drives [A him] to work, and [A he] likes [B her] car.",
+    "[A He] hurt [A himself].",
+    "The nurse told Mrs. [A Halden] that [A she] was late. [A Her] [B husband] blamed [B himself].",
+    "[A Mary] and [B John] met. They said that the book was [A hers], not [B his].",
+    "[A Robin] said that [A they] were tired. [A Their] shift was long.",
+    "[A Ash] said that [A ze] had lost [A hir] hat.",
+    "It rained.",
+]
 
 
 def documents() -> list[Any]:
-    made = []
-    for number, (story, clusters) in enumerate(_STORIES):
-        words: list[str] = []
-        sentences = []
-        for sentence in story.split("|"):
-            sentences.append(Span(len(words), len(words) + len(sentence.split())))
-            words += sentence.split()
-        mentions = tuple(tuple(Span(word, word + 1) for word in cluster) for cluster in clusters)
-        made.append(Document(f"story{number}", tuple(words), tuple(sentences), mentions))
-    return made
+    return [annotated(story, f"story{number}") for number, story in enumerate(_STORIES)]
 
 
 def toy_model() -> Model[Any]:

@@ -1,10 +1,4 @@
-"""End-to-end coreference (Lee, He and Zettlemoyer 2018), kept in AllenNLP's archives.
-
-config, archive         what a model.tar.gz holds
-embedders, layers, network, loss
-resolver, exporting     predict, and export
-options, starting, chunks, training
-"""
+"""End-to-end coreference (Lee, He and Zettlemoyer 2018), kept in AllenNLP's archives."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -28,10 +22,10 @@ def _load(
     max_antecedents: int | None = None,
 ) -> Model[Document]:
     """E2E-Coref from an AllenNLP model.tar.gz or from `unslant train`, without AllenNLP."""
-    from unslant_e2e_coref.resolver import load
+    from unslant_e2e_coref.resolver import Loaded
 
     pruning = {"spans_per_word": spans_per_word, "max_antecedents": max_antecedents}
-    return load(Path(location).expanduser(), encoder, pruning, device, precision)
+    return Loaded(Path(location).expanduser(), encoder, pruning, device, precision)
 
 
 def _train(

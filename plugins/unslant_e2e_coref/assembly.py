@@ -151,11 +151,14 @@ def prepare(archive: Archive, encoder: str | Path | None, pruning: Mapping[str, 
     return replace(archive, config=config, files=files)
 
 
-def assemble(archive: Archive) -> Network:
-    """The network of an archive that has been through `prepare`."""
+def assemble(archive: Archive, exported: TransformerEmbedder | None = None) -> Network:
+    """The network of an archive that has been through `prepare`, or of an export, which lacks the transformer."""
     settings = parse(archive.config)
-    names = settings.model.text_field_embedder.token_embedders
-    network = Network(settings, {name: _embedder(archive, settings, name) for name in names})
+    embedders = {
+        name: exported if exported and isinstance(own, TransformerSettings) else _embedder(archive, settings, name)
+        for name, own in settings.model.text_field_embedder.token_embedders.items()
+    }
+    network = Network(settings, embedders)
     fill(_UnderArchiveNames(network), archive.weights)
     return network
 

@@ -6,6 +6,7 @@ from math import ceil
 from random import Random
 
 from unslant import Document, Span
+from unslant.support import tiling
 
 # Cuts move by up to this share of a chunk from epoch to epoch, and as far again to meet a sentence's edge.
 _LEEWAY = 0.15
@@ -38,17 +39,9 @@ def _cuts(document: Document, size: int, random: Random) -> list[int]:
 
 def excerpt(document: Document, start: int, end: int) -> Document:
     """The words `start:end`, with the mentions that lie wholly among them."""
-    sentences = tuple(
-        Span(max(sentence.start, start) - start, min(sentence.end, end) - start)
-        for sentence in document.sentences
-        if sentence.start < end and start < sentence.end
-    )
+    sentences = tiling(min(max(sentence.end, start), end) - start for sentence in document.sentences)
     clusters = (
-        tuple(
-            Span(span.start - start, span.end - start)
-            for span in cluster
-            if start <= span.start < span.end <= end
-        )
+        [Span(span.start - start, span.end - start) for span in cluster if start <= span.start < span.end <= end]
         for cluster in document.clusters or ()
     )
-    return Document(document.id, document.tokens[start:end], sentences, tuple(filter(None, clusters)))
+    return Document(document.id, document.tokens[start:end], sentences, clusters)

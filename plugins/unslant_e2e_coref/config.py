@@ -1,5 +1,6 @@
 """The settings of an archive's `config.json` that are implemented. Any other is refused by name."""
 
+import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
@@ -195,7 +196,7 @@ _PARTNERS = {
     "embedding": WordIndexer,
     "character_encoding": CharacterIndexer,
 }
-_TAGS = {*_PARTNERS, "single_id", "characters", "pass_through", "lstm"}
+_UNION_TAG = r"(context_layer|token_(?:index|embedd)ers\.[^.]+)\.[^.]+"
 
 
 def parse(config: Mapping[str, Any]) -> Settings:
@@ -225,19 +226,8 @@ def parse(config: Mapping[str, Any]) -> Settings:
 
 
 def _describe(fault: Any) -> str:
-    steps = [str(step) for step in fault["loc"]]
     # pydantic puts the `type` that chose a member of a union after that union's own name.
-    name = ".".join(
-        step
-        for at, step in enumerate(steps)
-        if not (
-            step in _TAGS
-            and (
-                steps[at - 1] == "context_layer"
-                or (steps[at - 2].startswith("token_") and steps[at - 2].endswith("ers"))
-            )
-        )
-    )
+    name = re.sub(_UNION_TAG, r"\1", ".".join(map(str, fault["loc"])))
     if fault["type"] == "missing":
         return f"{name} is missing"
     if fault["type"] == "union_tag_invalid":

@@ -10,11 +10,10 @@ from torch import Tensor, nn
 
 from unslant import UnslantError
 from unslant_e2e_coref.archive import ARCHIVE, Archive, read_archive, write_archive
-from unslant_e2e_coref.assembly import EMBEDDER_NAMES, _embedder, _UnderArchiveNames, archive_weights
-from unslant_e2e_coref.config import TransformerSettings, parse
+from unslant_e2e_coref.assembly import EMBEDDER_NAMES, archive_weights, assemble
 from unslant_e2e_coref.embedders import TransformerEmbedder
 from unslant_e2e_coref.network import Network
-from unslant_torch import Outline, fill, states_at
+from unslant_torch import Outline, states_at
 from unslant_torch.inputs import features, read_input, save_input
 from unslant_torch.networks import Encoder
 
@@ -33,12 +32,9 @@ class _AllStates(nn.Module):
 
 
 def save(network: Network, archive: Archive, folder: Path) -> nn.Module:
-    found = [embedder for embedder in network.embedders if isinstance(embedder, TransformerEmbedder)]
-    if len(found) != 1:
-        raise UnslantError(
-            f"An export speeds up one transformer, and this model has {len(found)}. Use it as it is."
-        )
-    [embedder] = found
+    embedder = next((each for each in network.embedders if isinstance(each, TransformerEmbedder)), None)
+    if embedder is None:
+        raise UnslantError("An export speeds up one transformer, and this model has 0. Use it as it is.")
     settings = {"width": embedder.width, "window": embedder._window, "first_only": embedder._first_only}
     save_input(folder, embedder._pieces, settings)
     weights = {
@@ -70,14 +66,4 @@ class _ExportedEmbedder(TransformerEmbedder):
 
 
 def reopen(folder: Path, run: Any) -> Network:
-    archive = read_archive(folder / ARCHIVE)
-    settings = parse(archive.config)
-    embedders = {
-        name: _ExportedEmbedder(folder, run)
-        if isinstance(own, TransformerSettings)
-        else _embedder(archive, settings, name)
-        for name, own in settings.model.text_field_embedder.token_embedders.items()
-    }
-    network = Network(settings, embedders)
-    fill(_UnderArchiveNames(network), archive.weights)
-    return network
+    return assemble(read_archive(folder / ARCHIVE), _ExportedEmbedder(folder, run))

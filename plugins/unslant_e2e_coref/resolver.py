@@ -55,19 +55,13 @@ class Loaded(Resolver):
     """A resolver from the archive at `location`, which `read` reads again."""
 
     def __init__(
-        self, location: Path, read: Callable[[], Archive], device: torch.device, precision: str
+        self, location: Path, encoder: str | Path | None, pruning: Mapping[str, Any], device: str, precision: str
     ) -> None:
-        super().__init__(partial(_assembled, read), device, precision)
-        self.location, self.read = location, read
+        self.location, self.read = location, partial(_read, location, encoder, pruning)
+        super().__init__(partial(_assembled, self.read), find_device(device), precision)
 
     def export(self, folder: Path) -> torch.nn.Module:
         return exporting.save(self._network, self.read(), folder)
-
-
-def load(
-    location: Path, encoder: str | Path | None, pruning: Mapping[str, Any], device: str, precision: str
-) -> Resolver:
-    return Loaded(location, partial(_read, location, encoder, pruning), find_device(device), precision)
 
 
 def _read(location: Path, encoder: str | Path | None, pruning: Mapping[str, Any]) -> Archive:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from unslant import Document, UnslantError
+from unslant import Document, Span, UnslantError
 from unslant.plugin import warn
 from unslant.support import character_bounds, listed
 from unslant.tasks import Options
@@ -90,8 +90,8 @@ def _in_words_of(gold: Document, predicted: Document) -> Document:
     if gold.tokens == predicted.tokens or gold.text != predicted.text or predicted.clusters is None:
         return predicted
     words = character_bounds(predicted.tokens, predicted.gaps)
-    clusters = ([(words[m.start][0], words[m.end - 1][1]) for m in cluster] for cluster in predicted.clusters)
-    return replace(gold, clusters=tuple(map(tuple, clusters_in_words(gold, clusters))), meta=predicted.meta)
+    clusters = ([Span(words[m.start][0], words[m.end - 1][1]) for m in each] for each in predicted.clusters)
+    return replace(gold, clusters=clusters_in_words(gold, clusters), meta=predicted.meta)
 
 
 def _check_words(pairs: Sequence[tuple[Document, Document]]) -> None:
