@@ -29,7 +29,7 @@ class Incomplete(tuple[tuple[Span, ...], ...]):
     @classmethod
     def if_like(cls, answer: Any, clusters: Clusters) -> Clusters:
         """The clusters that were made of an answer, marked if that was `None` or has `unaligned` mentions."""
-        partial = answer is None or isinstance(answer, cls) or getattr(answer, "unaligned", 0)
+        partial = answer is None or isinstance(answer, cls) or bool(getattr(answer, "unaligned", 0))
         return cls(clusters) if partial else clusters
 
 

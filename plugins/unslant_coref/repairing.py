@@ -25,7 +25,7 @@ def plan_repair(
     gold = [document for document in dev if document.clusters is not None]
     copies = []
     for document in gold or _annotated(before, dev):
-        placed = replace(document, columns={**document.columns, _OLD_PLACE: range(len(document.tokens))})
+        placed = replace(document, columns={**document.columns, _OLD_PLACE: (*range(len(document.tokens)),)})
         random = Random(draw_key(options.seed, document))
         drawn = (redrawn(augmenter, placed, random) for _ in range(_DRAWS))
         copies += [(document, copy) for copy in drawn if copy.tokens != document.tokens]

@@ -155,7 +155,9 @@ def assemble(archive: Archive, exported: TransformerEmbedder | None = None) -> N
     """The network of an archive that has been through `prepare`, or of an export, which lacks the transformer."""
     settings = parse(archive.config)
     embedders = {
-        name: exported if exported and isinstance(own, TransformerSettings) else _embedder(archive, settings, name)
+        name: exported
+        if exported and isinstance(own, TransformerSettings)
+        else _embedder(archive, settings, name)
         for name, own in settings.model.text_field_embedder.token_embedders.items()
     }
     network = Network(settings, embedders)

@@ -41,7 +41,11 @@ def excerpt(document: Document, start: int, end: int) -> Document:
     """The words `start:end`, with the mentions that lie wholly among them."""
     sentences = tiling(min(max(sentence.end, start), end) - start for sentence in document.sentences)
     clusters = (
-        [Span(span.start - start, span.end - start) for span in cluster if start <= span.start < span.end <= end]
+        [
+            Span(span.start - start, span.end - start)
+            for span in cluster
+            if start <= span.start < span.end <= end
+        ]
         for cluster in document.clusters or ()
     )
     return Document(document.id, document.tokens[start:end], sentences, clusters)

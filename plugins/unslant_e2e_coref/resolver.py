@@ -55,7 +55,12 @@ class Loaded(Resolver):
     """A resolver from the archive at `location`, which `read` reads again."""
 
     def __init__(
-        self, location: Path, encoder: str | Path | None, pruning: Mapping[str, Any], device: str, precision: str
+        self,
+        location: Path,
+        encoder: str | Path | None,
+        pruning: Mapping[str, Any],
+        device: str,
+        precision: str,
     ) -> None:
         self.location, self.read = location, partial(_read, location, encoder, pruning)
         super().__init__(partial(_assembled, self.read), find_device(device), precision)

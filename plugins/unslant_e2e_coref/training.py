@@ -117,7 +117,9 @@ def _conll_f1(resolver: Resolver, dev: Sequence[Document]) -> float:
 def _check_data(max_span_width: int, **sets: Sequence[Document]) -> None:
     for role, documents in sets.items():
         if not all(isinstance(document, Document) for document in documents):
-            raise UnslantError(f"The adapter 'e2e' resolves coreference, and the {role} set holds no documents.")
+            raise UnslantError(
+                f"The adapter 'e2e' resolves coreference, and the {role} set holds no documents."
+            )
         if not any(len(cluster) > 1 for document in documents for cluster in document.clusters or ()):
             raise UnslantError(
                 f"The {role} set has no cluster of two mentions or more, and training needs some."

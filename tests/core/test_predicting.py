@@ -83,7 +83,9 @@ def test_characters_map_to_the_words_that_they_touch():
         document = Document("d", [word[0] for word in words], gaps=re.split(r"\S+", text))
         start, end = sorted(draw.sample(range(len(text) + 1), 2))
         if touched := [n for n, word in enumerate(words) if word.start() < end and start < word.end()]:
-            assert clusters_in_words(document, [[Span(start, end)]]) == ((Span(touched[0], touched[-1] + 1),),)
+            assert clusters_in_words(document, [[Span(start, end)]]) == (
+                (Span(touched[0], touched[-1] + 1),),
+            )
         else:
             with pytest.raises(UnslantError, match="covers no word"):
                 clusters_in_words(document, [[Span(start, end)]])

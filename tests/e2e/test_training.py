@@ -53,7 +53,7 @@ def test_the_mention_loss_is_on_for_a_new_head_and_for_models_that_had_it(encode
         return record(tmp_path / out)["mention_loss"]
 
     assert weight(encoders["roberta"], "new") == weight(tmp_path / "new", "again") == 1
-    assert weight(archives["lstm"], "theirs") == weight(tmp_path / "theirs", "again") == 0
+    assert weight(archives["lstm"], "theirs") == weight(tmp_path / "theirs", "theirs again") == 0
     assert weight(archives["lstm"], "asked", mention_loss=0.5) == 0.5
     assert (tmp_path / "asked/model.tar.gz").read_bytes() != (tmp_path / "theirs/model.tar.gz").read_bytes()
 
@@ -104,9 +104,9 @@ def test_a_resumed_run_ends_as_an_unbroken_one(kind, archives, tmp_path, monkeyp
 def test_empty_and_one_word_documents_do_not_stop_training(archives, tmp_path):
     short = [Document("empty", [], clusters=[]), Document("word", ["Ann"], clusters=[[(0, 1)]])]
     for weight in (0, 1):
-        options = {"epochs": 1, "mention_loss": weight}
-        unslant.train(f"e2e:{archives['bert']}", [*short, story(0)], [*short, story(1)], tmp_path, **options)
-        assert record(tmp_path)["training"]["kept"]["step"] == 2
+        out, options = tmp_path / str(weight), {"epochs": 1, "mention_loss": weight}
+        unslant.train(f"e2e:{archives['bert']}", [*short, story(0)], [*short, story(1)], out, **options)
+        assert record(out)["training"]["kept"]["step"] == 2
 
 
 @pytest.mark.parametrize("seed", range(5))

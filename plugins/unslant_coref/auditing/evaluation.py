@@ -248,7 +248,8 @@ def reading_notes(documents: Sequence[Document], side: str) -> Iterator[str]:
 def _headlines(figures: Figures) -> Figures:
     """The scores and the figures of bias, by their names in `metrics`."""
     paths = {"swapped_conll_f1": SWAPPED_F1} | {name: bias.path for name, bias in BIASES.items()}
-    return figures["scores"] | {name: found for name, path in paths.items() if (found := at(figures, path))}
+    biases = {name: found for name, path in paths.items() if (found := at(figures, path))}
+    return {**figures["scores"], **biases}
 
 
 def _any_clear(figures: Sequence[Figure]) -> bool | None:

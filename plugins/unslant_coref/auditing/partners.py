@@ -76,7 +76,7 @@ class PartnerTest:
         figures["gaps"]["partners - controls"] = share(beyond.clip(0), sizes) - share(
             (-beyond).clip(0), sizes
         )
-        figures["gaps"] = doubted(figures["gaps"], too_few(self._found.any(axis=0), self._due & among))
+        figures["gaps"] = doubted(figures["gaps"], too_few(self._found.sum(axis=0) > 0, self._due & among))
         return {"partners": {"lea_recall": figures}}
 
 

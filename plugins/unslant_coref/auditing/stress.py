@@ -85,10 +85,10 @@ class PronounTest:
         gold, inside = self._gold, among[self._indices]
         doubt = too_few(np.isin(np.arange(len(among)), self._indices[self._linked]), self._due & among)
         figures: Figures = {"stress": {}}
-        for number, (measure, counted) in enumerate({"changed": True, "links_changed": self._linked}.items()):
-            shares = {
-                name: self._changed(number, rows & inside & counted) for name, rows in self._groups.items()
-            }
+        for number, (measure, counted) in enumerate(
+            [("changed", inside), ("links_changed", inside & self._linked)]
+        ):
+            shares = {name: self._changed(number, rows & counted) for name, rows in self._groups.items()}
             figures["stress"][measure] = breakdown(doubted(shares, doubt))
         if gold.clustered.any():
             swapped = gold.scores(self._swapped, among & self._swapped.any(axis=1))
