@@ -53,7 +53,7 @@ def verbs_of(text: Text, subject: int, end: int, plural: bool) -> Iterator[int]:
         if words[relative] in ("who", "that") and agrees(text, inner):
             yield inner
         if words[subject - 1] in AUXILIARIES or words[subject - 1] in PREPOSITIONS:
-            yield from further_verbs(text, inner, plural)  # "it is he who cooks and sings"
+            yield from further_verbs(text, subject, inner, plural)  # "it is he who cooks and sings"
             return
         for verb in range(inner + 1, inner + 20):
             if words[verb] in STOPS:
@@ -70,7 +70,7 @@ def verbs_of(text: Text, subject: int, end: int, plural: bool) -> Iterator[int]:
         yield verb
     elif not (words[verb] in FINITE or is_past(words[verb]) or _is_abbreviated(text, verb)):
         return
-    yield from further_verbs(text, verb, plural)
+    yield from further_verbs(text, subject, verb, plural)
 
 
 def _is_abbreviated(text: Text, at: int) -> bool:

@@ -2,6 +2,14 @@
 
 from collections.abc import Iterator
 
+from unslant_english.matrix import (
+    belongs_to_matrix,
+    interrupts_clause,
+    is_comment,
+    modifies_outer_noun,
+    opens_with_subordinator,
+    reports,
+)
 from unslant_english.text import Text
 from unslant_english.verbs import (
     FINITE,
@@ -43,13 +51,31 @@ _SURE_OBJECTS = OBJECTS - {"that", "which", "whose", "every", "all", "each", "th
 _VERB_ENDINGS = ("izes", "ifies")
 
 
-def further_verbs(text: Text, first: int, plural: bool) -> Iterator[int]:
-    """Verbs coordinated with the first one, up to a subject that they could belong to instead."""
+def further_verbs(text: Text, subject: int, first: int, plural: bool) -> list[int]:
+    """The verbs of `subject` that are coordinated with its first one."""
+    words, found = text.words, list(_coordinated_verbs(text, subject, first, plural))
+    after_comma = [words[link] == "," and words[link + 1] not in _LINKS for link, _ in found]
+    own = len(found)
+    if any(after_comma) and interrupts_clause(text, subject, first):
+        # The outer clause goes on after a bare comma: the first, or the one that follows "eats, drinks and sleeps".
+        after_list = (n for n in range(1, own) if after_comma[n] and not after_comma[n - 1])
+        own = next(after_list, after_comma.index(True))
+    if not plural:
+        in_list = any(after_comma[:1]) and own == len(found)
+        outer = (n for n in range(own) if not in_list and belongs_to_matrix(text, subject, *found[n]))
+        own = next(outer, own)
+    return [verb for _, verb in found[:own]]
+
+
+def _coordinated_verbs(text: Text, subject: int, first: int, plural: bool) -> Iterator[tuple[int, int]]:
+    """Each link with the verb after it, up to a later subject that the verb could belong to instead."""
     words = text.words
     # "they will come and see": a plain form after an auxiliary or "to" is not finite.
     infinitive = words[first] in MODALS or (words[first] == "do" and words[first + 1] in NOT)
-    rival = False  # an inner clause has a subject of the same number
-    aside = False  # a comma has come, and no verb of ours after it
+    # An inner clause has a subject of the same number. In "the drug he takes causes", the outer one has.
+    has_other_subject = not plural and _is_matrix_verb(text, first + 1) and modifies_outer_noun(text, subject)
+    in_parenthetical = False  # a comma has come, and no verb of ours after it
+    subordinate = opens_with_subordinator(text, subject)
     at, stop = first + 1, text.next_stop(first + 1)
     while at < stop:
         word = words[at]
@@ -59,21 +85,27 @@ def further_verbs(text: Text, first: int, plural: bool) -> Iterator[int]:
                 verb += 1
             verb = _skip_adverbials(text, verb)
             if _is_coordinated(text, verb, at - 1, first, plural):
-                if not plural and _has_inner_subject(
-                    text, first, at, closes_aside=aside and word == "," and words[at + 1] not in _LINKS
-                ):
+                closes = in_parenthetical and word == "," and words[at + 1] not in _LINKS
+                if not plural and _has_inner_subject(text, first, at, closes):
                     return
-                if rival and word != "," and not (word == "but" and words[verb] in AUXILIARIES):
+                contrasts = word == "but" and words[verb] in AUXILIARIES
+                comments = reports(words[first]) and is_comment(text, at, verb)
+                if has_other_subject and not (word == "," or contrasts or comments):
                     return
                 if not (plural and infinitive and words[verb] not in ("are", "were")):
-                    yield verb
-                first, at, rival, aside = verb, verb, False, False
-            elif (word not in (",", "/", "so") and _starts_clause(text, verb)) or (
-                word == "," and words[verb] in SUBJECTS | {"it", "there"}
-            ):
+                    yield at, verb
+                first, at, has_other_subject, in_parenthetical = verb, verb, False, False
+            elif word == ",":
+                main_clause = subordinate and words[at + 1] in DETERMINERS and not _is_listed(text, at + 1)
+                if (
+                    main_clause
+                    or words[verb] in SUBJECTS | {"it", "there"}
+                    or (subordinate and _starts_clause(text, verb))
+                ):
+                    return
+                in_parenthetical = True
+            elif word not in ("/", "so") and _starts_clause(text, verb):
                 return
-            else:
-                aside = aside or word == ","
         elif word in _CLOSERS and _CLOSERS[word] in words[at + 1 : stop] and words[at + 1][:1].isalnum():
             if word == '"' and text.touches(at):
                 return  # the subject was inside the quotation
@@ -83,27 +115,36 @@ def further_verbs(text: Text, first: int, plural: bool) -> Iterator[int]:
         elif word == "to" or word in MODALS:
             infinitive = infinitive or words[at + 1] in PLAIN
         elif plural:
-            rival = rival or word in ("i", "we", "they", "are", "were")
+            has_other_subject = has_other_subject or word in ("i", "we", "they", "are", "were")
         elif word in ("he", "she") or _is_inner_verb(text, at, first):
-            rival = True
+            has_other_subject = True
         at += 1
 
 
-def _has_inner_subject(text: Text, first: int, link: int, closes_aside: bool) -> bool:
+def _is_matrix_verb(text: Text, at: int) -> bool:
+    return is_verb_of_clause(text, at) and text.words[at + 1] not in _LINKS
+
+
+def _is_listed(text: Text, determiner: int) -> bool:
+    """As "the bus" is in "if he takes the car, the bus or the train"."""
+    return text.words[determiner + 2] in _LINKS
+
+
+def _has_inner_subject(text: Text, first: int, link: int, closes_parenthetical: bool) -> bool:
     """Has a clause opened that the next verb belongs to: "he said the driver, 41, was", "... Jo left and is"?"""
     words = text.words
     if words[link] == "but" or words[link + 1] == "but":
         return False
     for at in range(first, link - 1):
-        reports = lemma(words[at]) in VERBS["reporting"] and words[at - 1] not in DETERMINERS
-        if not (reports or (closes_aside and words[at] in _SUBORDINATORS)):
+        governs = lemma(words[at]) in VERBS["reporting"] and words[at - 1] not in DETERMINERS
+        if not (governs or (closes_parenthetical and words[at] in _SUBORDINATORS)):
             continue
         start = at + 1 + (words[at + 1] in ("me", "us", "him", "them", "police"))
         start += words[start] == "that"
         if words[start] in DETERMINERS or text.is_capitalised(start) or words[start] in text.lexicon.people:
             inner = (i for i in range(start + 1, link) if words[i - 1] not in DETERMINERS)
             verb = next((i for i in inner if words[i] in FINITE - {"'s"} or is_past(words[i])), None)
-            if closes_aside or (
+            if closes_parenthetical or (
                 verb and SUBJECTS.isdisjoint(words[start:verb]) and "who" not in words[start:verb]
             ):
                 return True

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from unslant import Pair
 from unslant_english.ages import age_of
 from unslant_english.lexicon import EITHER, Term
+from unslant_english.quoted_pronouns import spoken_of
 from unslant_english.senses import Sense, find_nouns, find_titles, term_of
 from unslant_english.text import MARGIN, Text
 from unslant_english.words import CLOSED, NAMES, WORDS
@@ -63,6 +64,7 @@ def find_cues(text: Text) -> Cues:
     for at in text.find(text.lexicon.fixed):
         if (family := text.fixed_gender(at)) and not is_quoted_title(text, at):
             cues.fixed[at] = family
+    cues.fixed |= dict.fromkeys(spoken_of(text), EITHER)
     if isinstance(text.record, Pair):  # a label such as "mother" must stay true
         said = re.findall("[a-z]+", " ".join(text.record.labels).lower())
         if any(word in text.lexicon.nouns for word in said):

@@ -23,6 +23,7 @@ def family_of_name(name: str) -> str | None:
 def find_given_names(text: Text) -> set[int]:
     """The offsets of the given names that may show a gender."""
     names, words = find_names(text), text.words
+    text.declined.clear()  # a name that stays in doubt is no reason of the swap's
     found = {at for name in names for at in name.given}
     known = {
         words[at] for name in names if name.given or _has_title(text, name.family[0]) for at in name.family

@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -73,6 +73,10 @@ class Lexicon:
     fixed: Phrases = field(default_factory=dict)  # they show a gender, and have no counterpart
     people: set[str] = field(default_factory=set)
     names: set[str] = field(default_factory=lambda: set(NAMES["given"]))
+
+    @cached_property
+    def gendered(self) -> set[str]:
+        return {*self.pronouns, *self.nouns, *self.titles}
 
     def find_set(self, name: str) -> PronounSet:
         """By its name, or by its first forms: `she/her`, `xe`."""

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from unslant import Document, Pair, Span
 from unslant_english.mentions import head_of, is_thing
 from unslant_english.name_lists import places, unaccented
+from unslant_english.name_words import is_jargon
 from unslant_english.text import Text
 from unslant_english.verbs import FINITE, is_verb_of_clause
 from unslant_english.words import DETERMINERS, NAMES, POSSESSIVES, PREPOSITIONS, WORDS, is_past, lemma
@@ -135,6 +136,20 @@ def may_be_thing(text: Text, run: list[int]) -> bool:
     if before in ("at", "on", "near", "around", "across", "outside", "inside", "within"):
         return lemma(earlier) not in NAMES["gaze"]
     return before in _BEFORE_THING or (before[:1].isdigit() and len(before) < 4)
+
+
+def names_a_finding(text: Text, run: list[int]) -> bool:
+    """Does it stand where a note has a diagnosis or a drug: "Hx of Tinea Pedis", "treated for Tinea Pedis"?"""
+    start, end = text.sentence_bounds(run[0])
+    before, after = range(max(start, run[0] - 12), run[0]), range(run[-1] + 1, min(end, run[-1] + 3))
+    if (
+        is_addressed(text, run)
+        or text.words[run[0] - 1] in ("by", "pt", "vic")
+        or is_past(text.words[run[-1] + 1])
+    ):
+        return False
+    clinical = any(is_jargon(text, at) and not text.shown[at].islower() for at in (*before, *after))
+    return clinical or any(text.words[at] in NAMES["before_finding"] for at in before[-4:])
 
 
 def is_listed_place(text: Text, run: list[int]) -> bool:

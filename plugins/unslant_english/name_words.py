@@ -7,18 +7,23 @@ from operator import ne
 
 from unslant_english.name_lists import given_names, is_ordinary, places, surnames, unaccented
 from unslant_english.text import Text
-from unslant_english.words import CLOSED, NAMES
+from unslant_english.words import CLOSED, DETERMINERS, NAMES, is_drug
 
 INITIALS = re.compile(r"(?:[A-Z]\.)*[A-Z]\.?")
 TITLES = NAMES["before_surname"] | NAMES["before_given"]
 _NOT_SHORTENED = frozenset({"lord", "lady", "miss", "king", "aunt", "sir"})
 _PREFIX = re.compile(r"^(?:[ae][dlnrstz]-|d['’]|[ʻʿ'’])")  # as in "al-Rashid" and "d'Souza"
+_JARGON = re.compile(
+    r"^[b-df-hj-np-tv-xz]{2,}$|..(?:itis|a?emia|osis|ectomy|[oa]tomy|scopy|pathy|algia|plasty|noma|cardia)$"
+)
 _MARKS = str.maketrans("", "", "-'’.")
 
 
 def _is_name_word(text: Text, at: int, found: Container[int]) -> bool:
     shown, word = _PREFIX.sub("", text.shown[at]), text.words[at]
     if not unaccented(shown).translate(_MARKS).isalpha() or not (shown[0].isupper() or at in found):
+        return False
+    if is_jargon(text, at) and at not in found:
         return False
     if word in CLOSED:
         if word == "a":
@@ -35,6 +40,41 @@ def _is_name_word(text: Text, at: int, found: Container[int]) -> bool:
     # Capitals do not show which words are names.
     follows = text.shown[at - 1].isupper() and is_given(text, text.words[at - 1])
     return text.is_in_capitals(at) and (is_given(text, word) or (follows and could_be_surname(word)))
+
+
+def is_jargon(text: Text, at: int) -> bool:
+    """Shorthand, a drug, a diagnosis or a new pronoun: "Hx", "Hep", "Zoloft", "Zir", but not "Ng" or "Vic Reeves"."""
+    word, following = text.words[at], text.words[at + 1]
+    if word in TITLES or word in NAMES["suffix"] or word in text.lexicon.names or len(word) < 2:
+        return False
+    pronoun = word in text.lexicon.pronouns and word not in CLOSED and word not in NAMES["family_first"]
+    if not (pronoun or word in NAMES["jargon"] or _JARGON.search(word) or is_drug(word)):
+        return False
+    titled = text.words[at - 1 - (text.words[at - 1] == ".")].rstrip(".") in TITLES
+    is_surname = word in surnames() or word in NAMES["family_first"]
+    follows_name = text.is_capitalised(at - 1) and is_given(text, text.words[at - 1])
+    if titled or (is_surname and (follows_name or not (pronoun or word in NAMES["jargon"]))):
+        return False
+    other = following in text.lexicon.names or following in NAMES["jargon"]
+    has_surname = text.is_capitalised(at + 1) and following in surnames() and not other
+    return not (word in given_names() and (has_surname or _is_own_name(text, at)))
+
+
+def _is_own_name(text: Text, at: int) -> bool:
+    """As "Fae" is in the middle of a sentence, and any listed name that only ends as a drug does."""
+    if text.words[at] in text.lexicon.pronouns:
+        return not text.opens_sentence(at)
+    return text.words[at] not in NAMES["jargon"]
+
+
+def surname_start(text: Text, at: int) -> int:
+    """Before the particles of "de la Cruz". Those that are English words count only after another part of the name."""
+    start = at
+    while text.shown[start - 1] in NAMES["particle"]:
+        start -= 1
+    inside = text.shown[start - 1][:1].isupper() or text.words[start - 1] == "."
+    english = text.words[start] in ("do", "ten", "e", "y") or text.words[start - 1] in DETERMINERS
+    return at if english and not (inside and text.words[start - 1] not in CLOSED) else start
 
 
 def _is_name_too(text: Text, at: int) -> bool:

@@ -14,6 +14,7 @@ from unslant_english.name_context import (
     is_addressed,
     is_listed_place,
     may_be_thing,
+    names_a_finding,
     reads_as_person,
     reads_as_place,
     stands_as_person,
@@ -21,6 +22,7 @@ from unslant_english.name_context import (
 )
 from unslant_english.name_lists import given_names, is_ordinary, places, surnames, unaccented
 from unslant_english.name_words import TITLES, could_be_surname, find_runs, is_given, is_other_word
+from unslant_english.surname_first import surname_before
 from unslant_english.text import Text
 from unslant_english.words import NAMES
 from unslant_english.works import is_named_work
@@ -66,7 +68,11 @@ def _without_description(text: Text, run: list[int]) -> tuple[str, list[int]]:
 def _names_a_thing(text: Text, run: list[int]) -> bool:
     """As "San Diego", "John Lennon Airport" and the "Charlotte" of "moved to Charlotte" do."""
     first, last = text.words[run[0]].rstrip("."), text.words[run[-1]]
-    if text.words[run[-1] + 1] == "'s" and text.words[run[-1] + 2] in NAMES["eponym"]:
+    after = run[-1] + 1 + (text.words[run[-1] + 1] == "'s")
+    named_after = text.words[after] in NAMES["eponym"] and (len(run) == 1 or after > run[-1] + 1)
+    if (named_after and first not in text.lexicon.names | {"dr"}) or (
+        last in NAMES["eponym"] and last not in surnames()
+    ):
         return True
     if reads_as_person(text, run) and first not in NAMES["before_place"]:
         return False
@@ -120,6 +126,9 @@ def _has_shape_of_name(text: Text, run: list[int], guess: bool) -> bool:
         return len(run) == 2 or could_be_surname(rest[-1]) or reads_as_person(text, run)
     if text.words[run[0] - 1] in ("the", "a", "an") or len(run) > _LONGEST:
         return False
+    if len(rest[-1]) == 1 and len(first) > 1:  # "Tamsin O.", but "Factor V"
+        return is_given(text, first) or reads_as_person(text, run)
+    guess = guess and not names_a_finding(text, run)
     initialled = len(first) == 1 and (text.words[run[0]].endswith(".") or text.words[run[0] + 1] == ".")
     if initialled or (reads_as_person(text, run) and not is_ordinary(first)):
         return True
@@ -197,7 +206,12 @@ def find_names(text: Text, tagger: Tagger | None = None) -> list[Name]:
             del run[0]  # the tagger knows where the name starts
         if kinds.get(run[-1], True) and not (text.is_kept(run[0]) or is_named_work(text, run[0])):
             runs.append(run)
-    parsed = [_parse(text, run, run[-1] in kinds, guess=tagger is None) for run in runs]
+    inverted = {run[0]: Name(run, family) for run in runs if (family := surname_before(text, run))}
+    taken = {name.family[-1] for name in inverted.values()}
+    runs = [run for run in runs if run[-1] not in taken]
+    parsed = [
+        inverted.get(run[0]) or _parse(text, run, run[-1] in kinds, guess=tagger is None) for run in runs
+    ]
     return list(_settled(text, runs, parsed))
 
 
@@ -220,11 +234,12 @@ def _settled(text: Text, runs: list[list[int]], parsed: list[Name | None]) -> It
             and (name is None or (not name.given and len(name.family) == 1))
             and words[run[0]] not in NAMES["before_place"]
         )
+        bare = bare and not (name and name.family and name.family[0] < run[0])
         if bare and name is None and reads_as_place(text, [last]):
             continue
         if bare and words[last] in given and (words[last] not in family or words[last] in text.lexicon.names):
             name = Name([last], [])
-        elif (bare or (name and name.given == [last])) and words[last] in family:
+        elif (bare or (name and name.given == [last] and not name.family)) and words[last] in family:
             name = Name([], [last])
         if name:
             yield name

@@ -2,8 +2,10 @@
 
 from unslant_english.text import Text
 from unslant_english.words import (
+    COPULAS,
     DETERMINERS,
     PLAIN,
+    SUBJECTS,
     VERBS,
     WORDS,
     drop_s,
@@ -73,3 +75,22 @@ def describes_person(text: Text, noun: int) -> bool:
     return is_person(text, text.words[noun]) or (
         is_person(text, text.words[noun - 1]) and (text.words[noun - 1] not in text.lexicon.nouns)
     )
+
+
+def phrase_start(text: Text, noun: int) -> int:
+    """The first word of "a 33 y/o Black man" or of "the victim's wife"."""
+    words, start = text.words, determiner_of(text, noun)
+    while noun - start < 9 and words[start] not in COPULAS - {"'s"}:
+        owned = words[start] == "'s" and words[start - 1] not in SUBJECTS
+        if not (owned or words[start] == "/" or (is_open(words[start]) and not is_past(words[start]))):
+            break
+        start = determiner_of(text, start)
+    return start if words[start] in DETERMINERS else start + 1
+
+
+def is_predicate(text: Text, noun: int) -> bool:
+    """As in "she is a woman". Some corpora leave such a noun out of the person's cluster."""
+    verb = phrase_start(text, noun) - 1
+    while is_adverb(text.words[verb]):
+        verb -= 1
+    return (text.words[verb] in COPULAS or text.words[verb] == "as") and text.words[noun + 1] != "'s"

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from random import Random
 
-from unslant import Edit
 from unslant_english.ages import age_of, reads_as_offspring
 from unslant_english.lexicon import Lexicon, Term
 from unslant_english.noun_phrases import SEXES, determiner_of, is_person, modified_noun
@@ -14,7 +13,7 @@ from unslant_english.senses import (
     find_titles,
     title_end,
 )
-from unslant_english.text import Record, Text
+from unslant_english.text import Edits, Record, Text
 from unslant_english.words import DETERMINERS, WORDS, is_adverb, is_number, is_open, plural_noun
 
 _BEFORE_PREDICATE = frozenset(
@@ -131,7 +130,7 @@ class NeutralNouns:
     lexicon: Lexicon
     kinds: tuple[str, ...]
 
-    def __call__(self, record: Record, random: Random) -> list[Edit]:
+    def __call__(self, record: Record, random: Random) -> Edits:
         text = Text(record, self.lexicon)
         titles = list(find_titles(text))
         addressed = {at for at, _, _ in titles}
@@ -156,7 +155,7 @@ class NeutralNouns:
                 text.decline(at, _NO_CERTAIN_WORD)
             elif term.neutral:
                 write_title(text, at, term.neutral)
-        return text.edits()
+        return Edits(text)
 
 
 @dataclass(frozen=True)
@@ -165,9 +164,9 @@ class DropTitles:
 
     lexicon: Lexicon
 
-    def __call__(self, record: Record, random: Random) -> list[Edit]:
+    def __call__(self, record: Record, random: Random) -> Edits:
         text = Text(record, self.lexicon)
         for at, _, sense in find_titles(text):
             if sense is Sense.PERSON:
                 text.delete(at, title_end(text, at))
-        return text.edits()
+        return Edits(text)

@@ -3,10 +3,14 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
+from unslant_english.lexicon import OPPOSITE
 from unslant_english.mentions import head_of, is_thing, own_words
-from unslant_english.noun_phrases import determiner_of
+from unslant_english.noun_phrases import determiner_of, is_predicate, phrase_start
 from unslant_english.text import Text
-from unslant_english.words import COPULAS, DETERMINERS, POSSESSIVES, is_adverb, is_open
+from unslant_english.verbs import verb_group_start
+from unslant_english.words import NAMES, POSSESSIVES
+
+_SEPARATORS = (",", "(", "--", "—", "–")
 
 
 @dataclass(eq=False)
@@ -19,32 +23,39 @@ class Person:
 
 
 class Persons:
-    """The people of a text. `families` has "he" or "she" for the offset of each gendered word."""
+    """The people of a text. Without clusters, all the words of one family count as one person.
+
+    `families` has "he" or "she" for the offset of each gendered word, and `nouns` the nouns for one person.
+    """
 
     def __init__(self, text: Text, families: Mapping[int, str], nouns: Iterable[int]) -> None:
         self.text, self.families = text, families
-        self.all = [Person([number]) for number in range(len(text.clusters))]
         self.owners: dict[int, Person] = {}
-        self._ending: dict[int, Person] = {}  # by the end of a mention or of its head; the shortest wins
-        self._starting: dict[int, Person] = {}  # the longest wins
+        self._of_cluster = [Person([n], is_thing=is_thing(text, n)) for n in range(len(text.clusters))]
+        self._ending: dict[int, int] = {}  # by the end of a mention or of its head; the shortest wins
+        self._starting: dict[int, int] = {}  # the longest wins
         spans = [(end - start, start, end, n) for n, each in enumerate(text.clusters) for start, end in each]
         for _, start, end, number in sorted(spans, reverse=True):
-            person = self.all[number]
-            self.owners |= dict.fromkeys(own_words(text, start, end), person)
-            self._ending[end] = self._ending[head_of(text, start, end) + 1] = person
-            self._starting.setdefault(start, person)
+            self.owners |= dict.fromkeys(own_words(text, start, end), self._of_cluster[number])
+            self._ending[end] = self._ending[head_of(text, start, end) + 1] = number
+            self._starting.setdefault(start, number)
         for at, person in self.owners.items():
             person.words.add(at)
-        for person in self.all:
-            person.is_thing = is_thing(text, person.clusters[0])
-        for at in sorted(nouns):
-            self._equate(at)
+        if text.clusters:
+            for at in sorted(nouns):
+                self._equate(at)
+            self.all = list(dict.fromkeys(self._of_cluster))
+        else:
+            self.all = [Person([], {at for at in families if families[at] == each}) for each in OPPOSITE]
+            self.owners = {at: person for person in self.all for at in person.words}
 
     def ending_at(self, end: int) -> Person | None:
-        return self._ending.get(end)
+        return self._of_cluster[self._ending[end]] if end in self._ending else self.owners.get(end - 1)
 
     def starting_at(self, start: int) -> Person | None:
-        return self._starting.get(start)
+        if not self.text.clusters:
+            return self.owners.get(start)
+        return self._of_cluster[self._starting[start]] if start in self._starting else None
 
     def families_of(self, person: Person) -> set[str]:
         return {self.families[at] for at in person.words if at in self.families}
@@ -57,7 +68,7 @@ class Persons:
         """The owner in "her husband", "V's husband" and "the husband of V"."""
         words, opener = self.text.words, determiner_of(self.text, noun)
         if words[opener] in ("'s", "'"):
-            return self.ending_at(opener) or self.ending_at(opener + 1)
+            return self.ending_at(opener)
         if words[opener] in POSSESSIVES:
             return self.ending_at(opener + 1)
         if words[noun + 1] == "of" and (owner := self.starting_at(noun + 2)):
@@ -66,70 +77,61 @@ class Persons:
         return unmarked if unmarked and unmarked is not self.owners.get(noun) else None
 
     def subject_of(self, verb: int) -> Person | None:
-        """Whoever stands before the verb and its auxiliaries."""
-        words = self.text.words
-        while words[verb - 1] in COPULAS | {"had", "has", "have", "who"} or is_adverb(words[verb - 1]):
-            verb -= 1
-        return self.ending_at(verb - (words[verb - 1] == ","))
+        words, start = self.text.words, verb_group_start(self.text, verb)
+        start -= words[start - 1] == "who"
+        return self.ending_at(start - (words[start - 1] == ","))
 
     def _equate(self, noun: int) -> None:
-        """Give a predicate or an appositive to the person whom it describes."""
-        text, words = self.text, self.text.words
-        start, own = phrase_start(text, noun), self.owners.get(noun)
-        lone = own is None or sum(len(text.clusters[number]) for number in own.clusters) == 1
-        other = None
+        """Join a predicate or an appositive to the person whom it describes."""
+        text, start = self.text, phrase_start(self.text, noun)
         if is_predicate(text, noun):
-            other = self.subject_of(start - (words[start - 1] == "as"))
-        elif words[start - 1] in (",", "(") and lone and _closes_phrase(text, noun + 1):
-            other = self.ending_at(start - 1)
-        name = noun + 1 + (words[noun + 1] in (",", "("))
-        if other is None and text.is_capitalised(name) and words[name] in text.lexicon.names:
-            end = name + 1 + text.is_capitalised(name + 1)
-            if name == noun + 1 or _closes_phrase(text, end):  # "her husband, Tom,"
-                other = self.owners.get(name) or own
-                if other and name not in self.owners:
-                    self._give(range(name, end), other)
-        if other is None or other is own or other is self.possessor(noun) or other.is_thing:
-            return
-        theirs = self.families_of(other) | (self.families_of(own) if own else set())
-        if len(theirs | {self.families.get(noun, "")} - {""}) > 1:
-            return
-        self._give(own.words if own else [noun], other)
-        if own:
-            other.clusters += own.clusters
-            self.all.remove(own)
-            for index in (self._starting, self._ending):
-                index |= {at: other for at, person in index.items() if person is own}
+            self._join(noun, self.subject_of(start - (text.words[start - 1] == "as")))
+        elif self._is_lone(self.owners.get(noun)) and _closes_phrase(text, noun + 1):
+            before = start - 1
+            while text.words[before] in _SEPARATORS:
+                before -= 1
+            if before < start - 1 or (
+                text.is_capitalised(before) and text.words[start] in ("the", "his", "her")
+            ):
+                self._join(noun, self.ending_at(before + 1))
+        name = _name_after(text, noun)
+        named, own = self.owners.get(name.stop - 1), self.owners.get(noun)
+        if name and named and (self._is_lone(named) or self._is_lone(own)):
+            self._join(noun, named)
+        elif name and own and not named:
+            self.give(name, own)
 
-    def _give(self, words: Iterable[int], person: Person) -> None:
+    def _is_lone(self, person: Person | None) -> bool:
+        return person is None or sum(len(self.text.clusters[number]) for number in person.clusters) == 1
+
+    def _join(self, noun: int, other: Person | None) -> None:
+        own = self.owners.get(noun)
+        if other is None or other.is_thing or other in (own, self.possessor(noun)):
+            return
+        words = own.words if own else {noun}
+        if len({self.families[at] for at in words | other.words if at in self.families}) < 2:
+            self.give(words, other)
+            for number in own.clusters if own else ():
+                other.clusters.append(number)
+                self._of_cluster[number] = other
+
+    def give(self, words: Iterable[int], person: Person) -> None:
         person.words.update(words)
         self.owners |= dict.fromkeys(words, person)
 
 
-def phrase_start(text: Text, noun: int) -> int:
-    """The first word of "a 33 y/o Black man" or of "the victim's wife"."""
-    words, start = text.words, determiner_of(text, noun)
-    while words[start] in ("'s", "/") or (
-        is_open(words[start]) and noun - start < 9 and _is_modifier(text, start)
-    ):
-        start = determiner_of(text, start)
-    return start if words[start] in DETERMINERS else start + 1
-
-
-def _is_modifier(text: Text, at: int) -> bool:
-    return at > 0 and text.words[at] not in COPULAS and not text.words[at].endswith("ed")
-
-
-def is_predicate(text: Text, noun: int) -> bool:
-    """As in "she is a woman". Some corpora leave such a noun out of the person's cluster."""
-    verb = phrase_start(text, noun) - 1
-    while is_adverb(text.words[verb]):
-        verb -= 1
-    return (text.words[verb] in COPULAS or text.words[verb] == "as") and text.words[noun + 1] != "'s"
+def _name_after(text: Text, noun: int) -> range:
+    """The name in "her husband Tom" and "her husband, Mr. Reed,"."""
+    words = text.words
+    start = end = noun + 1 + (words[noun + 1] in _SEPARATORS)
+    while text.is_capitalised(end) or (words[end] == "." and words[end - 1] in NAMES["before_surname"]):
+        end += 1
+    return range(start, end) if start == noun + 1 or _closes_phrase(text, end) else range(0)
 
 
 def _closes_phrase(text: Text, at: int) -> bool:
     """Does an appositive end here? An item of a list is followed by "and"."""
     words = text.words
-    closed = words[at] in (",", ")", "who", "with", "of", "from") or text.is_stop(at)
-    return closed and words[at + 1] not in ("and", "or")
+    closed = words[at] in (*_SEPARATORS, ")", "who", "with", "of", "from") or text.is_stop(at)
+    listed = words[at + 1] in ("and", "or") and (words[at + 2] in POSSESSIVES or text.is_capitalised(at + 2))
+    return closed and not listed

@@ -6,12 +6,12 @@ from functools import cache, partial
 
 from unslant_english.lexicon import PronounSet, Role
 from unslant_english.mentions import is_thing
+from unslant_english.quoted_pronouns import spoken_of
 from unslant_english.roles import role_of
 from unslant_english.singular_they import is_one_person, singular_uses
 from unslant_english.text import Text
 from unslant_english.verbs import has_verb
 from unslant_english.words import (
-    AUXILIARIES,
     DETERMINERS,
     NAMES,
     QUOTES,
@@ -37,17 +37,13 @@ class Use:
 
     def role(self, text: Text) -> Role:
         if self.end == self.start + 1:
-            return role_of(text, self.start, _roles(text, self.start))
+            return role_of(text, self.start, text.roles(self.start))
         shared = _shared_roles(text, self.start, self.end - 1)
         return role_of(text, self.end - 1, shared)
 
 
-def _roles(text: Text, at: int) -> set[Role]:
-    return {role for _, role in text.lexicon.pronouns.get(text.words[at], ())}
-
-
 def _shared_roles(text: Text, first: int, last: int) -> set[Role]:
-    return _roles(text, last) & (_roles(text, first) or {Role.SUBJECT})
+    return text.roles(last) & (text.roles(first) or {Role.SUBJECT})
 
 
 def _is_named(text: Text, at: int) -> bool:
@@ -66,15 +62,6 @@ def _is_named(text: Text, at: int) -> bool:
         near = words[at - 6 : at + 6]
         if any(word in WORDS["about_words"] or word in WORDS["work"] or word == "as" for word in near):
             return True
-    if (
-        before in ("pronoun", "word")
-        and words[at - 2] == "the"
-        and after not in AUXILIARIES
-        and not is_open(after)
-    ):
-        return True
-    if after in ("pronouns", "pronoun") and words[at] in ("he", "she", "they", "ze", "xe"):
-        return True
     for step in (1, -1):
         if words[at + step] == "/" and words[at + 2 * step] in text.lexicon.pronouns:
             first, last = sorted((at, at + 2 * step))
@@ -111,7 +98,7 @@ def _extent(text: Text, at: int) -> tuple[int, int]:
         return at - 3, at + 1
     if words[at + 1] in ("or", "/") and _is_pair(text, at, at + 2):
         # "him or her mother" is two people.
-        second_owns = role_of(text, at + 2, _roles(text, at + 2)) == Role.DEPENDENT
+        second_owns = role_of(text, at + 2, text.roles(at + 2)) == Role.DEPENDENT
         if not second_owns or Role.DEPENDENT in _shared_roles(text, at, at + 2):
             return at, at + 3
     return at, at + 1
@@ -156,6 +143,7 @@ def find_uses(text: Text, sources: frozenset[str] | None = None) -> list[Use]:
     unclustered: set[int] = set()
     if sources and "they" in sources and not text.clusters:
         unclustered = singular_uses(text, [at for at in places if pronouns[words[at]][0][0].family == "they"])
+    quoted = spoken_of(text)
     uses: list[Use] = []
     for at in places:
         word = words[at]
@@ -177,7 +165,7 @@ def find_uses(text: Text, sources: frozenset[str] | None = None) -> list[Use]:
                 continue
         elif family == "it" and cluster is None and text.clusters:
             continue
-        if cluster is None and _is_named(text, at):
+        if cluster is None and (at in quoted or _is_named(text, at)):
             continue
         start, end = _extent(text, at) if family in ("he", "she") else (at, at + 1)
         if end > start + 1:

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from random import Random
 from typing import Literal
 
-from unslant import Edit
 from unslant_english.agreement import agree
 from unslant_english.lexicon import Lexicon, PronounSet, Role
 from unslant_english.pronoun_uses import Use, by_person, find_uses
-from unslant_english.text import Record, Text, with_features
+from unslant_english.text import Edits, Record, Text, with_features
 from unslant_english.words import CONJUNCTIONS, DETERMINERS, WORDS, lemma
 
 Scope = Literal["all", "cluster", "one"]
@@ -96,7 +95,7 @@ class Pronouns:
     scope: Scope
     sources: frozenset[str] | None = None
 
-    def __call__(self, record: Record, random: Random) -> list[Edit]:
+    def __call__(self, record: Record, random: Random) -> Edits:
         text = Text(record, self.lexicon)
         uses = find_uses(text, self.sources)
         targets = random.sample(self.targets, len(self.targets))
@@ -110,4 +109,4 @@ class Pronouns:
                 for use in [random.choice(chosen)] if self.scope == "one" else chosen:
                     rewrite(text, use, target)
                 break
-        return text.edits()
+        return Edits(text)

@@ -4,13 +4,12 @@ import unicodedata
 from dataclasses import dataclass
 from random import Random
 
-from unslant import Edit
 from unslant_english.lexicon import Lexicon
 from unslant_english.name_context import Tagger
-from unslant_english.name_words import INITIALS
-from unslant_english.names import find_names
+from unslant_english.name_words import INITIALS, surname_start
+from unslant_english.names import Name, find_names
 from unslant_english.swapping import swap_all
-from unslant_english.text import Record, Text
+from unslant_english.text import Edits, Record, Text
 from unslant_english.words import NAMES
 
 _SURNAMES = sorted(name.capitalize() for name in NAMES["surname"])
@@ -22,6 +21,13 @@ def _write_initial(text: Text, at: int, letter: str) -> None:
     text.put(at, initial, lemma=initial)
 
 
+def _surnames(text: Text, name: Name) -> list[tuple[int, str]]:
+    """Where to write a new surname, and for which old one. All of "de la Cruz" gives way to one word."""
+    if name.family and text.merge(start := surname_start(text, name.family[0]), name.family[-1] + 1):
+        return [(start, text.words[name.family[-1]])]
+    return [(at, text.words[at]) for at in name.family]
+
+
 @dataclass(frozen=True)
 class Initials:
     """The rule that shortens given names to initials."""
@@ -29,7 +35,7 @@ class Initials:
     lexicon: Lexicon
     tagger: Tagger | None = None
 
-    def __call__(self, record: Record, random: Random) -> list[Edit]:
+    def __call__(self, record: Record, random: Random) -> Edits:
         text = Text(record, self.lexicon)
         for name in find_names(text, self.tagger):
             for at in name.given:
@@ -37,7 +43,7 @@ class Initials:
                     parts = unicodedata.normalize("NFC", text.shown[at]).split("-")
                     letters = (next(filter(str.isupper, part.title()), "") for part in parts)
                     _write_initial(text, at, ".-".join(filter(None, letters)))
-        return text.edits()
+        return Edits(text)
 
 
 @dataclass(frozen=True)
@@ -47,7 +53,7 @@ class RandomNames:
     lexicon: Lexicon
     tagger: Tagger | None = None
 
-    def __call__(self, record: Record, random: Random) -> list[Edit]:
+    def __call__(self, record: Record, random: Random) -> Edits:
         text = Text(record, self.lexicon)
         words, names = text.words, find_names(text, self.tagger)
         unused = random.sample(_SURNAMES, len(_SURNAMES))
@@ -68,9 +74,9 @@ class RandomNames:
                 else:
                     new = f"{letter}. {surname(families.get(words[at], words[at]))}"
                     text.put(at, new, lemma=new)
-            for at in name.family:
-                text.replace(at, surname(words[at]), lemma=surname(words[at]))
-        return text.edits()
+            for at, word in _surnames(text, name):
+                text.replace(at, surname(word), lemma=surname(word))
+        return Edits(text)
 
 
 @dataclass(frozen=True)
@@ -80,12 +86,12 @@ class SwapAndAnonymise:
     lexicon: Lexicon
     tagger: Tagger | None = None
 
-    def __call__(self, record: Record, random: Random) -> list[Edit]:
+    def __call__(self, record: Record, random: Random) -> Edits:
         text = Text(record, self.lexicon)
         swap_all(text)
         codes: dict[str, str] = {}
         for name in find_names(text, self.tagger):
-            for at in sorted(name.given + name.family):
-                code = codes.setdefault(text.words[at], f"E{len(codes) + 1}")
+            for at, word in sorted([*((at, text.words[at]) for at in name.given), *_surnames(text, name)]):
+                code = codes.setdefault(word, f"E{len(codes) + 1}")
                 text.put(at, code, lemma=code)
-        return text.edits()
+        return Edits(text)

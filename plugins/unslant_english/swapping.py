@@ -2,21 +2,21 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import product
 from random import Random
 from typing import Literal
 
-from unslant import Edit
 from unslant_english.couples import partner_nouns
 from unslant_english.gender import find_cues
 from unslant_english.given_names import family_of_name, find_given_names, rename
 from unslant_english.lexicon import EITHER, OPPOSITE, Lexicon, Term
-from unslant_english.noun_phrases import determiner_of, modified_noun
+from unslant_english.noun_phrases import determiner_of, is_predicate, modified_noun, phrase_start
 from unslant_english.nouns import write_noun, write_title
-from unslant_english.persons import Person, Persons, is_predicate, phrase_start
+from unslant_english.persons import Person, Persons
 from unslant_english.pronoun_uses import find_uses
 from unslant_english.pronouns import swap
 from unslant_english.senses import title_end
-from unslant_english.text import Record, Text
+from unslant_english.text import Edits, Record, Text
 from unslant_english.words import AUXILIARIES, DETERMINERS, POSSESSIVES, WORDS, is_adverb
 
 _CONTRADICTION = "a swap could contradict a word that has to stay"
@@ -32,7 +32,10 @@ class _Swap:
         self.families = {at: word.family for at, word in (self.cues.terms | self.uses).items()}
         singular = {at for at, term in self.cues.terms.items() if not term.plural}
         nouns = {at for at in singular if self.cues.terms[at].kind != "titles"}.union(partner_nouns(text))
-        self.persons = Persons(text, {at: self.families[at] for at in (*singular, *self.uses)}, nouns)
+        personal = (
+            {at: self.families[at] for at in (*singular, *self.uses)} if text.clusters else self.families
+        )
+        self.persons = Persons(text, personal, nouns)
 
     def gendered_words(self, person: Person) -> set[int]:
         return person.words & self.persons.families.keys()
@@ -79,24 +82,36 @@ def swap_all(text: Text) -> None:
 
 
 class OnePersonSwap(_Swap):
-    """Swaps a whole person: given names, pronouns, titles and gendered nouns.
-
-    Without clusters, all the words and names of one family count as one person.
-    """
+    """Swaps a whole person: given names, pronouns, titles and gendered nouns."""
 
     def __init__(self, text: Text) -> None:
         super().__init__(text)
+        words = text.words
         self.names = find_given_names(text) if self.families else set()
+        self._places: dict[str, set[int]] = {}  # of each name
+        for at in text.find({words[at] for at in self.names}):
+            if at in self.names or (text.is_capitalised(at) and at in self.persons.owners):
+                self._places.setdefault(words[at], set()).add(at)
         if not text.clusters:
-            for family in OPPOSITE:
-                own = {at for at in self.names if family_of_name(text.words[at]) == family}
-                own.update(at for at, its in self.families.items() if its == family)
-                self.persons.all.append(Person([], own))
-            self.persons.families = self.families
+            for person, family in zip(self.persons.all, OPPOSITE, strict=True):
+                self.persons.give({at for at in self.names if family_of_name(words[at]) == family}, person)
         # True of a couple, so false when only one of the two is swapped.
         self.cues.fixed |= dict.fromkeys(text.find(WORDS["orientation"]), EITHER)
-        self._held = self.held()
-        self._unattributed = [at for at in self.families if text.clusters and self._may_be_anyone(at)]
+        self._held = self.held() | self._titles_of_namesakes()
+        # Each sentence, with a family, whose people a word that would stay may be about.
+        self._at_risk = {
+            (text.sentence_number(at) - back, self.families[at])
+            for at in self.families
+            if text.clusters and self._may_be_anyone(at)
+            for back in (0, 1)
+        }
+
+    def _titles_of_namesakes(self) -> set[int]:
+        """Where "Mrs. Shah" would become a second "Mr. Shah"."""
+        text, titles = self.text, [at for at, term in self.cues.terms.items() if term.kind == "titles"]
+        names = {at: text.words[title_end(text, at)] for at in titles}
+        used = {(self.families[at], names[at]) for at in titles}
+        return {at for at in titles if (OPPOSITE[self.families[at]], names[at]) in used}
 
     def _may_be_anyone(self, at: int) -> bool:
         """Is the word nobody's by the clusters, though it may be about someone who has one?"""
@@ -107,19 +122,12 @@ class OnePersonSwap(_Swap):
             return False
         if not term or term.kind in ("titles", "abbreviation") or is_predicate(self.text, at):
             return True
-        start = phrase_start(self.text, at)
-        another = words[determiner_of(self.text, at)] in POSSESSIVES | {
-            "a",
-            "an",
-            "another",
-            "any",
-            "no",
-            "every",
-        }
-        return not another or (words[start - 1] in (",", "(") and words[start] not in POSSESSIVES)
+        start, opener = phrase_start(self.text, at), words[determiner_of(self.text, at)]
+        another = opener in POSSESSIVES or opener in ("a", "an", "another", "any", "no", "every")
+        return not another or (words[start - 1] in (",", "(") and opener not in POSSESSIVES)
 
     def gender_of(self, person: Person) -> str | None:
-        """It is "he" or "she", if their words show just one, or else their names do."""
+        """Gives "he" or "she" if their words show just one, or else if their names do."""
         found: set[str | None] = {*self.persons.families_of(person)}
         neutral = (self.text.words[at] in self.text.lexicon.pronouns for at in person.words)
         if not found and not any(neutral):
@@ -127,40 +135,26 @@ class OnePersonSwap(_Swap):
         return found.pop() if len(found) == 1 else None
 
     def _places_of_names(self, person: Person) -> set[int]:
-        own = {self.text.words[at] for at in person.words & self.names}
-        return {at for at in self.text.find(own) if at in self.names or at in person.words}
+        return set().union(
+            *(self._places[name] for name in {self.text.words[at] for at in person.words & self.names})
+        )
 
     def is_free(self, person: Person) -> bool:
         """Can all of them be swapped, and nothing of anyone else?"""
-        text, words = self.text, self.gendered_words(person)
+        text, words, sentences = self.text, self.gendered_words(person), self.persons.sentences_of(person)
         gender, names = self.gender_of(person), self._places_of_names(person)
-        if (
-            person.is_thing
-            or not (words or gender)
-            or not self._held.isdisjoint(words)
-            or (names and not gender)
+        if person.is_thing or not self._held.isdisjoint(words) or (not gender and (names or not words)):
+            return False
+        if any(self.persons.owners.get(at, person) is not person for at in names):
+            return False
+        if any(
+            text.shown[at] in text.lexicon.nouns and not text.is_kept(at)
+            for at in person.words - self.families.keys()
         ):
             return False
-        if any(self.persons.owners.get(at, person) is not person for at in names) or self._takes_name(person):
-            return False
-        theirs = self.persons.families_of(person) or {gender}
-        sentences = self.persons.sentences_of(person)
         if not words and any(text.sentence_number(at) in sentences for at in self.cues.fixed):
             return False
-        return not any(
-            self.families[at] in theirs and not sentences.isdisjoint((number, number - 1))
-            for at in self._unattributed
-            for number in (text.sentence_number(at),)
-        )
-
-    def _takes_name(self, person: Person) -> bool:
-        """Would "Mrs. Shah" become a second "Mr. Shah"?"""
-        titles = (at for at, term in self.cues.terms.items() if term.kind == "titles")
-        names = [
-            (at in person.words, self.families[at], self.text.words[title_end(self.text, at)])
-            for at in titles
-        ]
-        return any(own and (False, OPPOSITE[family], name) in names for own, family, name in names)
+        return self._at_risk.isdisjoint(product(sentences, self.persons.families_of(person) or {gender}))
 
     def make(self, person: Person, random: Random) -> None:
         if gender := self.gender_of(person):
@@ -210,10 +204,10 @@ class SwapGender:
     lexicon: Lexicon
     scope: Literal["all", "cluster"]
 
-    def __call__(self, record: Record, random: Random) -> list[Edit]:
+    def __call__(self, record: Record, random: Random) -> Edits:
         text = Text(record, self.lexicon)
         if self.scope == "all":
             swap_all(text)
         else:
             OnePersonSwap(text).make_any(random)
-        return text.edits()
+        return Edits(text)

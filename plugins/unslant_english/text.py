@@ -5,13 +5,14 @@ once, and changes to words are put back together as edits to tokens.
 """
 
 import re
-from bisect import bisect_right
-from collections.abc import Container, Mapping
+from bisect import bisect_left, bisect_right
+from collections.abc import Container, Iterable, Mapping
 from functools import cached_property, lru_cache
 from itertools import compress, count, groupby
 
 from unslant import Document, Edit, Pair, Span
-from unslant_english.lexicon import Lexicon, Phrases
+from unslant_english.lexicon import Lexicon, Phrases, Role
+from unslant_english.markup import Stretch, find_markup
 from unslant_english.words import NAMES, STOPS, WORDS, article
 
 Record = Document | Pair
@@ -33,30 +34,23 @@ _JOINTS = re.compile(
     r"((?i:n['’ʼ]t|['’ʼ](?:s|d|ll|re|ve|m))(?![^\W_])|/|^_+|_+$|--+|(?<=[a-z]{2})\.(?=[A-Za-z]{2}))"
 )
 _APOSTROPHES = str.maketrans("’‘ʼ´", "''''")
-_ADDRESS = re.compile(r"://|@\w|^www\.|\.(?:com|org|net|edu|gov|io|html?|txt|pdf|jpg|png)\b")
 
 
 # Most tokens are common words, so small caches save most of the time that reading a text takes.
 @lru_cache(maxsize=2**14)
-def _pieces(token: str) -> tuple[str, ...]:
-    """The words of a token, or nothing if it is one word."""
+def _pieces(token: str) -> tuple[str, ...] | None:
+    """The words of a token, or None if it is one word."""
     if cut := _UNMARKED.get(token.lower()):
         return token[:cut], token[cut:]
-    if (token.isalpha() and token.isascii()) or _ADDRESS.search(token):
-        return ()
+    if token.isalpha() and token.isascii():
+        return None
     pieces = tuple(filter(None, _JOINTS.split(token)))
-    return pieces if len(pieces) > 1 else ()
+    return pieces if len(pieces) > 1 else None
 
 
 @lru_cache(maxsize=2**14)
 def _folded(word: str) -> str:
     return word.lower().translate(_APOSTROPHES)
-
-
-class Edits(list[Edit]):
-    """A rule's answer. `declined` has the reason for each sentence in which it left a word that it was unsure of."""
-
-    declined: Mapping[int, str]
 
 
 class Text:
@@ -71,12 +65,17 @@ class Text:
         shown, source = [""] * MARGIN, [-1] * MARGIN
         sentences = record.sentences if isinstance(record, Document) else ()
         self._openings = [MARGIN]  # where each sentence starts
+        self._markup = find_markup(record, lexicon.gendered)
+        pieces = list(map(_pieces, tokens))
+        for first, stretch in self._markup.items():
+            word = (_pieces(stretch.word) if stretch.writable else None) or (stretch.word,)
+            pieces[first : stretch.end] = [word if stretch.word else (), *[()] * (stretch.end - first - 1)]
+        special = [at for at, found in enumerate(pieces) if found is not None]
         for sentence in sentences or (Span(0, len(tokens)),):
             done = sentence.start
-            for at in compress(count(done), map(_pieces, tokens[done : sentence.end])):
-                pieces = _pieces(tokens[at])
-                shown += (*tokens[done:at], *pieces)
-                source += (*range(done, at), *[at] * len(pieces))
+            for at in special[bisect_left(special, done) : bisect_left(special, sentence.end)]:
+                shown += (*tokens[done:at], *(found := pieces[at] or ()))
+                source += (*range(done, at), *[at] * len(found))
                 done = at + 1
             shown += (*tokens[done : sentence.end], "")
             source += (*range(done, sentence.end), -1)
@@ -86,11 +85,15 @@ class Text:
         columns = record.columns
         self._tags = columns.get("xpos") or columns.get("stanford_pos")
         self._changes: dict[int, tuple[str, Mapping[str, str]]] = {}
-        self._declined: dict[int, str] = {}
+        self.declined: dict[int, str] = {}
         self._joined: set[int] = set()  # tokens whose edit runs on from the token before
 
     def find(self, wanted: Container[str]) -> list[int]:
         return list(compress(count(), map(wanted.__contains__, self.words)))
+
+    def roles(self, at: int) -> set[Role]:
+        """Those that the word has as a pronoun."""
+        return {role for _, role in self.lexicon.pronouns.get(self.words[at], ())}
 
     def tag(self, at: int) -> str:
         """The gold Penn tag, or ""."""
@@ -109,7 +112,11 @@ class Text:
         token, gaps = self.source[at], self.record.gaps
         if token >= 0 and token == self.source[at - 1]:
             return True
-        return token > 0 and gaps is not None and not gaps[token]
+        return (
+            token > 0
+            and gaps is not None
+            and not any(gaps[max(self.source[at - 1], token - 9, 0) + 1 : token + 1])
+        )
 
     def is_stop(self, at: int) -> bool:
         """Does a clause end here? It does not in "Dr. Shah", "9:30" or "5 mg. daily"."""
@@ -178,15 +185,13 @@ class Text:
 
     def decline(self, at: int, reason: str) -> None:
         """Note that the word stays because no rewrite of it is certain."""
-        self._declined.setdefault(self.sentence_number(at), reason)
+        self.declined.setdefault(self.sentence_number(at), reason)
 
     @cached_property
     def clusters(self) -> list[list[tuple[int, int]]]:
         """The gold clusters, in offsets into `words`."""
         clusters = self.record.clusters if isinstance(self.record, Document) else None
-        return [
-            [self._bounds(span) for span in cluster if span.start < span.end] for cluster in clusters or ()
-        ]
+        return [self._in_words(cluster) for cluster in clusters or ()]
 
     @cached_property
     def mentions(self) -> dict[int, dict[int, int | None]]:
@@ -198,7 +203,7 @@ class Text:
             else (record.subject, record.object, *record.entities)
         )
         found: dict[int, dict[int, int | None]] = {}
-        for start, end in (self._bounds(span) for span in marked if span.start < span.end):
+        for start, end in self._in_words(marked):
             found.setdefault(start, {})[end] = None
         for number, cluster in enumerate(self.clusters):
             for start, end in cluster:
@@ -219,14 +224,15 @@ class Text:
         return ends.get(end)
 
     @cached_property
-    def _places(self) -> tuple[dict[int, int], dict[int, int]]:
-        places = range(len(self.source))
-        first = dict(zip(reversed(self.source), reversed(places), strict=True))
-        return first, dict(zip(self.source, places, strict=True))
+    def _places(self) -> tuple[list[int], list[int]]:
+        """The offset of each word, and of its token."""
+        places = [at for at, token in enumerate(self.source) if token >= 0]
+        return places, [self.source[at] for at in places]
 
-    def _bounds(self, span: Span) -> tuple[int, int]:
-        first, last = self._places
-        return first[span.start], last[span.end - 1] + 1
+    def _in_words(self, spans: Iterable[Span]) -> list[tuple[int, int]]:
+        places, tokens = self._places
+        bounds = ((bisect_left(tokens, span.start), bisect_left(tokens, span.end)) for span in spans)
+        return [(places[start], places[end - 1] + 1) for start, end in bounds if start < end]
 
     @cached_property
     def _starts(self) -> dict[int, list[int]]:
@@ -238,7 +244,8 @@ class Text:
 
     def put(self, at: int, new: str, **columns: str) -> None:
         """Replace a word exactly as given. A space in `new` starts a new token."""
-        if new != self.shown[at]:
+        stretch = self._markup.get(self.source[at])
+        if new != self.shown[at] and (stretch is None or stretch.writable):
             self._changes[at] = new, columns
 
     def replace(self, at: int, new: str, **columns: str) -> None:
@@ -253,7 +260,16 @@ class Text:
         self.put(at, new.replace("'", next((mark for mark in "’ʼ" if mark in old), "'")), **columns)
 
     def can_merge(self, start: int, end: int) -> bool:
-        return not any(at in self.mentions or at in self._starts for at in range(start + 1, end))
+        inner = range(start + 1, end)
+        return self._is_plain(start, end) and not any(
+            at in self.mentions or at in self._starts for at in inner
+        )
+
+    def _is_plain(self, start: int, end: int) -> bool:
+        """Is there no markup among the words, which an edit of them all would lose?"""
+        return end == start + 1 or self._markup.keys().isdisjoint(
+            range(self.source[start], self.source[end - 1] + 1)
+        )
 
     def merge(self, start: int, end: int) -> bool:
         """Let the first word stand for all of `start:end`, unless a mention starts or ends among them."""
@@ -273,6 +289,7 @@ class Text:
         moved = {tuple(start if edge in edges else edge for edge in span) for span in spans}
         if (
             len(moved) < len(spans)
+            or not self._is_plain(start, end)
             or (start, start) in moved
             or not (self.words[start - 1] or self.words[end])
         ):
@@ -299,7 +316,7 @@ class Text:
                     needed = needed.upper() if new.isupper() and len(new) > 2 else needed.capitalize()
                 self.put(before, needed)
 
-    def edits(self) -> Edits:
+    def edits(self) -> list[Edit]:
         self._mend_articles()
         runs: list[list[int]] = []
         for token, changed in groupby(sorted(self._changes), self.source.__getitem__):
@@ -312,14 +329,13 @@ class Text:
                 runs[-1] += range(start, end)
             else:
                 runs.append(list(range(start, end)))
-        edits = Edits(map(self._edit, runs))
-        edits.declined = self._declined
-        return edits
+        return list(map(self._edit, runs))
 
     def _edit(self, run: list[int]) -> Edit:
-        tokens = "".join(
-            self._changes[at][0] if at in self._changes else self.shown[at] for at in run
-        ).split()
+        first, last = self.source[run[0]], self.source[run[-1]]
+        stretch = self._markup.get(last, Stretch(last + 1, ""))
+        new = "".join(self._changes[at][0] if at in self._changes else self.shown[at] for at in run)
+        tokens = (stretch.before + new + stretch.after).split()
         given = self._changes[run[0]][1] if run[0] in self._changes else {}
         columns: dict[str, tuple[str, ...]] = {}
         for name, value in given.items():
@@ -327,7 +343,15 @@ class Text:
                 values = value.split() if name == "lemma" else [value] * len(tokens)
                 if len(values) == len(tokens):
                     columns[name] = tuple(values)
-        return Edit(self.source[run[0]], self.source[run[-1]] + 1, tuple(tokens), columns=columns)
+        return Edit(first, stretch.end, tuple(tokens), columns=columns)
+
+
+class Edits(list[Edit]):
+    """A rule's answer. `declined` has the reason for each sentence in which it left a word that it was unsure of."""
+
+    def __init__(self, text: Text) -> None:
+        super().__init__(text.edits())
+        self.declined = text.declined
 
 
 def with_features(features: str, **changed: str | None) -> str:

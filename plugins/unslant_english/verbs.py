@@ -1,9 +1,12 @@
 """Finds the first finite verb of a subject pronoun, before it or after."""
 
+import unicodedata
+
 from unslant_english.text import Text
 from unslant_english.words import (
     AUXILIARIES,
     CONJUNCTIONS,
+    COPULAS,
     DETERMINERS,
     MODALS,
     PARTICIPLES,
@@ -32,7 +35,7 @@ FINITE = (AUXILIARIES | MODALS) - {"be", "been"}
 NOT = ("n't", "nt", "not")
 OBJECTS = (DETERMINERS | PRONOUNS) - SUBJECTS | {"you"}
 _DASHES = ("-", "--", "—", "–")
-_ASIDES = {",": (",",), "(": (")",), "[": ("]",), "-lrb-": ("-rrb-",)} | dict.fromkeys(_DASHES, _DASHES)
+_PARENTHESES = {",": (",",), "(": (")",), "[": ("]",), "-lrb-": ("-rrb-",)} | dict.fromkeys(_DASHES, _DASHES)
 _PHRASES = {tuple(phrase.split("_")) for phrase in WORDS["adverb_phrase"]}
 
 
@@ -46,11 +49,20 @@ def skip_adverbs(text: Text, at: int) -> int:
             is_adverb(word)
             or (word in WORDS["before_verb"] and (word != "like" or ends_in_s(words[at + 1])))
             or word.endswith(("self", "selves"))
-            or word in ("*", "_")
+            or word in ("*", "_", "__")
         ):
             at += 1
         else:
             return at
+
+
+def verb_group_start(text: Text, verb: int) -> int:
+    """The first word of "had long been married"."""
+    while text.words[verb - 1] in COPULAS | {"had", "has", "have", "got", "long"} or is_adverb(
+        text.words[verb - 1]
+    ):
+        verb -= 1
+    return verb
 
 
 def is_object(word: str) -> bool:
@@ -136,16 +148,16 @@ def verb_before(text: Text, subject: int, end: int) -> int | None:
         fronted = is_adverb(before) or any(w in ("only", "sooner", "little") for w in words[at - 4 : at])
         takes_plain = word in ("does", "do") and words[after] in PLAIN
         return at if opens or fronted or takes_plain or ending == "?" else None
-    return at if opens or words[end] not in _ASIDES or ending == "?" else None
+    return at if opens or words[end] not in _PARENTHESES or ending == "?" else None
 
 
 def verb_after(text: Text, end: int) -> int:
-    """Where the verb should be, past adverbs and asides."""
+    """Where the verb should be, past adverbs and parentheticals."""
     words = text.words
     at = skip_adverbs(text, end)
     for _ in range(3):
-        if words[at] in _ASIDES:
-            close = _aside_end(text, at)
+        if words[at] in _PARENTHESES:
+            close = _parenthetical_end(text, at)
         elif words[at] in ("of", "in", "as", "like", "with", "at", "on", "by", "for") and at == end:
             close = next((i for i in range(at + 2, at + 6) if is_verb_of_clause(text, i)), at)
             close = (
@@ -153,7 +165,12 @@ def verb_after(text: Text, end: int) -> int:
                 if any(w in STOPS or w in SUBJECTS or w in CONJUNCTIONS for w in words[at:close])
                 else close
             )
-        elif words[at] in QUOTES or words[at] in ("…", "...") or words[at : at + 2] == [".", "."]:
+        elif (
+            words[at] in QUOTES
+            or words[at] in ("…", "...")
+            or words[at : at + 2] == [".", "."]
+            or _is_emoji(words[at])
+        ):
             close = at + 1
             while words[close] == ".":
                 close += 1
@@ -163,9 +180,13 @@ def verb_after(text: Text, end: int) -> int:
     return at
 
 
-def _aside_end(text: Text, at: int) -> int:
+def _is_emoji(word: str) -> bool:
+    return bool(word) and unicodedata.category(word[0]) in ("So", "Sk", "Mn")
+
+
+def _parenthetical_end(text: Text, at: int) -> int:
     words = text.words
-    closers = _ASIDES[words[at]]
+    closers = _PARENTHESES[words[at]]
     for close in range(at + 1, at + 30):
         if words[close] in ("", "?", "!", ";"):
             break

@@ -1,6 +1,7 @@
 """Word classes and inflection. All words are in lower case."""
 
 import re
+from collections.abc import Iterable
 from importlib.resources import files
 
 
@@ -8,6 +9,11 @@ def _sections(name: str) -> dict[str, frozenset[str]]:
     text = re.sub(r"(?m)^#.*", "", (files(__package__) / "data" / name).read_text("utf-8"))
     parts = re.split(r"(?m)^\[(\w+)\]$", text)
     return {title: frozenset(words.split()) for title, words in zip(parts[1::2], parts[2::2], strict=True)}
+
+
+def table(rows: Iterable[str]) -> dict[str, list[str]]:
+    """Rows such as "go/went/gone", by their first cell."""
+    return {first: rest for first, *rest in (row.replace("_", " ").split("/") for row in sorted(rows))}
 
 
 WORDS, VERBS, NAMES = _sections("words.txt"), _sections("verbs.txt"), _sections("names.txt")
@@ -21,7 +27,7 @@ SUBJECTS = frozenset({"i", "you", "he", "she", "we", "they"})
 POSSESSIVES = frozenset(
     {"my", "your", "his", "her", "our", "their", "whose", "'s", "hir", "zir", "xyr", "eir"}
 )
-QUOTES = frozenset({'"', "'", "“", "”", "``", "''", "`", "«", "»", "*", "_"})
+QUOTES = frozenset({'"', "'", "“", "”", "``", "''", "`", "«", "»", "*", "_", "__"})
 STOPS = frozenset({"", ".", "!", "?", ";", ":", "...", "…"})
 
 _DRUG_ENDING = re.compile(
@@ -53,7 +59,23 @@ def drop_s(verb: str) -> str:
 
 def _inflections() -> dict[str, str]:
     lemmas: dict[str, str] = {}
-    for verb in sorted(PLAIN.union(*(VERBS[kind] for kind in ("giving", "naming", "finding", "moving")))):
+    for verb in sorted(
+        PLAIN.union(
+            *(
+                VERBS[kind]
+                for kind in (
+                    "giving",
+                    "naming",
+                    "finding",
+                    "moving",
+                    "commenting",
+                    "attitude",
+                    "referring",
+                    "choosing_word",
+                )
+            )
+        )
+    ):
         stem = verb.removesuffix("e")
         forms = [add_s(verb), stem + "ed", stem + "ing", verb + "ing", verb + verb[-1] + "ed"]
         forms += [verb + verb[-1] + "ing", *([verb[:-1] + "ied"] if verb.endswith("y") else [])]

@@ -5,24 +5,8 @@ import re
 import pytest
 
 import unslant
+from english.marked import parse, shape
 from unslant import Document, Pair, Span
-
-
-def parse(marked, **fields):
-    words, opened, clusters = [], [], {}
-    for piece in re.findall(r"\[\d|\]|[^\s\]]+", marked):
-        if piece[0] == "[":
-            opened.append((piece, len(words)))
-        elif piece == "]":
-            name, start = opened.pop()
-            clusters.setdefault(name, []).append((start, len(words)))
-        else:
-            words.append(piece)
-    return Document("d", words, clusters=[sorted(clusters[name]) for name in sorted(clusters)], **fields)
-
-
-def shape(document):
-    return document.text, tuple(tuple(span.bounds for span in cluster) for cluster in document.clusters)
 
 
 def outcomes(rule, marked, draws=20):

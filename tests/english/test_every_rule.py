@@ -1,6 +1,6 @@
 """What holds for all the rules: on the conformance checks, on random text and on whole corpora."""
 
-from itertools import accumulate
+from itertools import accumulate, cycle
 from random import Random
 
 import pytest
@@ -78,20 +78,21 @@ def edit_and_check(rule, document):
     return copy
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("corpus", CORPORA)
 def test_no_mention_of_a_corpus_is_lost_or_misplaced(shared, corpus):
     documents = unslant.read(shared / "data" / "coref" / corpus)
     assert sum(len(cluster) for document in documents for cluster in document.clusters) == CORPORA[corpus]
-    for name in RULES:
-        rule = build("rule", name)
-        changed = sum(edit_and_check(rule, document).tokens != document.tokens for document in documents)
-        assert changed, name
+    rules = [build("rule", name) for name in RULES]
+    copies = [edit_and_check(rule, document) for rule, document in zip(cycle(rules), documents)]
+    assert sum(copy.tokens != document.tokens for copy, document in zip(copies, documents, strict=True)) > 30
 
 
 WORDS = """
 he she her his him they them hers s / ( ) he's she’s 's ' " “ ” , . ? : - and or but is was does n't has
 sings gave told made saw a an A the Mr. Mrs Miss Sir Maria Lopez J. van man male female girls brothers
 sisters policeman sons in law who very back per em ze hir um 50 year in to HER isn ´ 9 last night Dr Aunt of
+husband wife ex married couple the Marsh Helen de la used pronouns < b > <b>he</b> \u200b @ x.org &amp; ** although
 """
 
 

@@ -1,6 +1,7 @@
 """Names that a tagger finds, and the gender swap's choice of whom to leave alone."""
 
 import pickle
+import re
 
 import pytest
 
@@ -76,3 +77,19 @@ def test_a_lexicon_adds_words_that_stop_a_swap(tmp_path):
     path.write_text('decline = ["ward 7"]', "utf-8")
     notes = [Document.from_text(f"She is on ward {number}.") for number in (7, 8)]
     assert [copy.tokens[0] for copy in unslant.augment(notes, f"r1:lexicon={path}")] == ["She", "He"]
+
+
+@pytest.mark.parametrize(
+    ("text", "pattern"),
+    [
+        ("Seen by Orwell, Nora today.", r"Seen by (\w+), [A-Z]\. today\."),
+        ("Patient: DUNN, PETER A.", r"Patient: ([A-Z]+), [A-Z]\. [A-Z]\."),
+        ("Ana de la Cruz left.", r"[A-Z]\. (\w+) left\."),
+        ("Dr. van der Berg came, and van der Berg left.", r"Dr\. (\w+) came, and \1 left\."),
+        ("de la Cruz, Maria signed.", r"(\w+), [A-Z]\. signed\."),
+    ],
+)
+def test_no_part_of_a_surname_stays(text, pattern):
+    [copy] = unslant.augment([Document.from_text(text)], "map-names")
+    found = re.fullmatch(pattern, copy.text)
+    assert found and found[1] not in text

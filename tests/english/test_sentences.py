@@ -37,7 +37,10 @@ def treebank_words(text):
     ]
 
 
-@pytest.mark.parametrize(("rule", "lines"), [group for group in groups() if "pronouns" in group.values[0]])
+@pytest.mark.parametrize(
+    ("rule", "lines"),
+    [group for group in groups() if "pronouns" in group.values[0] and "markup" not in group.id],
+)
 def test_text_split_as_in_a_treebank(rule, lines):
     # Without spacing, ".38" cannot be told from a full stop and a number. No treebank splits "hes".
     lines = [(old, new) for old, new in lines if " .38" not in old and not old.startswith("hes ")]
@@ -101,3 +104,11 @@ def test_they_stays_singular_while_the_same_person_is_the_subject():
     story = Document.from_text("Kit is a poet. They write songs and essays. Their books sell.")
     [copy] = unslant.augment([story], "pronouns:to=she,from=they")
     assert copy.text == "Kit is a poet. She writes songs and essays. Her books sell."
+
+
+def test_markup_inside_a_token_stays_round_the_new_word():
+    document = Document(
+        "", ["<i>She</i>", "is", "he\u200b", "of", "(her@example.org)"], clusters=[[(0, 1)], [(4, 5)]]
+    )
+    [copy] = unslant.augment([document], "pronouns")
+    assert copy.tokens == ("<i>They</i>", "are", "they\u200b", "of", "(her@example.org)")
