@@ -1,0 +1,213 @@
+"""`audit`, `compare` and `score`: counts for each text, and the figures made of them."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from unslant import Debiased, Document, UnslantError
+from unslant.tasks import (
+    Bootstrap,
+    Figure,
+    Options,
+    Predictor,
+    direction,
+    estimate,
+    estimates,
+    headline,
+    members,
+    named_functions,
+    slice_results,
+)
+from unslant_relations.public import Renamer
+from unslant_triples.locating import locate
+from unslant_triples.matching import key_of, words_of
+from unslant_triples.outputs import Answer
+from unslant_triples.rechecking import Finding, Obstacle, Outcome, rewrite, tagger_of
+from unslant_triples.records import Triple, TripleDocument
+
+Figures = dict[str, Figure]
+Rows = NDArray[np.int64]
+
+_JUDGED = {"f1": 1, "flips": -1}
+_FEWEST_TEXTS = 10
+_MOST_EXAMPLES = 200
+
+
+@dataclass
+class _Tally:
+    """One extractor's counts for each text, and the facts that it lost."""
+
+    counts: list[Counter[str]]
+    examples: list[dict[str, Any]] = field(default_factory=list)
+    has_labels: bool = True
+
+    def summary(self) -> dict[str, Any]:
+        totals = {name: sum(each[name] for each in self.counts) for name in ("facts", "tested", "unanswered")}
+        return totals | {"texts": len(self.counts), "has_labels": self.has_labels}
+
+
+def audit(model: Debiased, documents: list[TripleDocument], options: Options) -> dict[str, Any]:
+    report = _reporter(documents, options)
+    [tally] = _run([model], documents, options)
+    return report([tally]) | {"examples": _examples(tally)}
+
+
+def compare(a: Debiased, b: Debiased, documents: list[TripleDocument], options: Options) -> dict[str, Any]:
+    return _reporter(documents, options)(_run([a, b], documents, options))
+
+
+def score(gold: list[TripleDocument], predicted: list[Any], options: Options) -> dict[str, Any]:
+    if not all(isinstance(each, TripleDocument) for each in chain(gold, predicted)):
+        raise UnslantError("The gold holds triples, so the predictions must too.")
+    if all(document.triples is None for document in gold):
+        raise UnslantError("The gold has no triples.")
+    # Ids may be only line numbers, so the text decides wherever there is one.
+    answers: dict[Any, TripleDocument] = {}
+    for each in predicted:
+        text = "".join(each.tokens)
+        if answers.setdefault((each.id, text), each).triples != each.triples:
+            raise UnslantError(f"There are two different predictions for {each.id!r}.")
+        answers.setdefault(text, each)
+    texts = [(document.id, "".join(document.tokens)) for document in gold]
+    found = [answers.get((id, text)) or answers.get(text) or answers.get((id, "")) for id, text in texts]
+    if not any(found):
+        raise UnslantError("No prediction has the text of a gold record, or no text and the id of one.")
+    counts = [_against_gold(document, its and its.triples) for document, its in zip(gold, found, strict=True)]
+    return _reporter(gold, options)([_Tally(counts)])
+
+
+def _against_gold(document: TripleDocument, answer: Any) -> Counter[str]:
+    def key(triple: Triple) -> Any:
+        forward = key_of(triple)
+        return min(forward, forward[::-1]) if forward[1] in undirected else forward
+
+    undirected = set(map(words_of, document.meta.get("undirected", ())))
+    found = set(map(key, answer or ()))
+    counts = Counter(unanswered=int(answer is None), facts=len(found))
+    if document.triples is not None:
+        gold = set(map(key, document.triples))
+        counts.update(gold=len(gold), predicted=len(found), right=len(gold & found))
+    return counts
+
+
+def _run(models: Sequence[Debiased], documents: list[TripleDocument], options: Options) -> list[_Tally]:
+    """Each model is asked for the text, for it again, and for one rewrite that is the same for all models."""
+    renamer = Renamer(options.names, options.seed)
+    predictors = [Predictor(model, options.executor) for model in models]
+    found, tallies = [], []
+    for predictor in predictors:
+        predictor.announce(documents, further=2 * len(documents) * options.stress)
+        answers = [*map(predictor.bound.kept, _answers(predictor, documents))]
+        predictor.bound.warn_of_answers()
+        tallies.append(_Tally([*map(_against_gold, documents, answers)], [], bool(predictor.bound.labels)))
+        found.append([answer or [] for answer in answers])
+    if not options.stress:
+        return tallies
+    located = locate(documents, [[*chain(*its)] for its in zip(*found, strict=True)], tagger_of(options))
+    copies = [rewrite(each, renamer, 0) for each in located]
+    for model, predictor, its, tally in zip(models, predictors, found, tallies, strict=True):
+        findings = [Finding(*each, predictor.bound.labels) for each in zip(located, its, strict=True)]
+        obstacles = [
+            {fact: finding.obstacle(fact, copy) for fact in finding.facts}
+            for finding, copy in zip(findings, copies, strict=True)
+        ]
+        for counts, own in zip(tally.counts, obstacles, strict=True):
+            counts["facts"], counts["ungrounded"] = len(own), [*own.values()].count(Obstacle.ABSENT)
+        rows = [row for row, own in enumerate(obstacles) if None in own.values()]
+        # A language model may vary even at temperature 0, so the second ask must get past any cache.
+        resampled = getattr(model.model, "resampled", None)
+        afresh = replace(model, model=resampled()) if resampled else model
+        repeated = _answers(Predictor(afresh, options.executor), [documents[row] for row in rows])
+        swapped = _answers(predictor, [copies[row] for row in rows], "name-swapped copy")
+        for row, again, answer in zip(rows, repeated, swapped, strict=True):
+            for fact in (fact for fact, obstacle in obstacles[row].items() if obstacle is None):
+                floor, _ = findings[row].recheck(fact, located[row].document, again)
+                outcome, recheck = findings[row].recheck(fact, copies[row], answer)
+                if Outcome.UNANSWERED not in (floor, outcome):
+                    tally.counts[row].update(["tested", outcome.name, f"{floor.name} anyway"])
+                if (floor, outcome) == (Outcome.KEPT, Outcome.LOST):
+                    texts = {"id": documents[row].id, "text": documents[row].text, "copy": copies[row].text}
+                    tally.examples.append(texts | {"fact": [*fact], "recheck": [*recheck]})
+    return tallies
+
+
+def _answers(predictor: Predictor, documents: Sequence[Document], copy: str | None = None) -> list[Answer]:
+    return list(predictor.outputs(documents, copy)[predictor.final])
+
+
+def _examples(tally: _Tally) -> list[dict[str, Any]]:
+    return sorted(tally.examples, key=lambda each: (len(each["text"]), each["text"]))[:_MOST_EXAMPLES]
+
+
+def _figures(tally: _Tally, bootstrap: Bootstrap, rows: Rows) -> Figures:
+    def counts(name: str) -> Rows:
+        return np.array([tally.counts[row][name] for row in rows.tolist()], dtype=np.int64)
+
+    def above_floor(outcome: Outcome) -> Figure:
+        swapped, floor = (share(counts(name), tested) for name in (outcome.name, f"{outcome.name} anyway"))
+        return Figure.combined(lambda excess: np.maximum(excess, 0), swapped - floor)
+
+    share, tested, facts = bootstrap.among(rows).share, counts("tested"), counts("facts")
+    right, gold, predicted = counts("right"), counts("gold"), counts("predicted")
+    unanswered = None
+    if 2 * counts("unanswered").sum() > len(rows):
+        unanswered = "Most texts got no answer."
+    figures = {
+        "precision": share(right, predicted).withheld(unanswered),
+        "recall": share(right, gold).lower_bound(unanswered),
+        "f1": share(2 * right, gold + predicted).lower_bound(unanswered),
+    }
+    if not gold.any():
+        figures = dict.fromkeys(figures, Figure.missing("There are no gold triples."))
+    if not any("ungrounded" in each for each in tally.counts):
+        return figures
+    flips, reworded = above_floor(Outcome.LOST), above_floor(Outcome.REWORDED)
+    noise, too_few = share(counts("LOST anyway"), tested), None
+    if 2 * tested.sum() < facts.sum() or noise.n < _FEWEST_TEXTS:
+        too_few = (
+            f"Only {tested.sum():,} of {facts.sum():,} fact(s), in {noise.n:,} text(s), could be tested."
+        )
+    if noise.value > 0.5:
+        flips = flips.lower_bound("Most facts are lost even with no swap.")
+    if direction(estimate(reworded)) > 0:
+        flips = flips.lower_bound("Other names also change predicates, which only fixed labels can judge.")
+    tests = {"flips": flips, "noise": noise, "reworded": reworded}
+    return figures | {
+        **{name: figure.withheld(unanswered or too_few) for name, figure in tests.items()},
+        "ungrounded": share(counts("ungrounded"), facts).withheld(unanswered),
+    }
+
+
+def _reporter(documents: list[TripleDocument], options: Options) -> Callable[[list[_Tally]], dict[str, Any]]:
+    """Slices are found first, so that a wrong one is refused before any model runs."""
+    functions = named_functions(options.slices, documents)
+    slices = {name: members(name, map(function, documents)) for name, function in functions.items()}
+    bootstrap, every = Bootstrap([each.tokens for each in documents], options.seed), np.arange(len(documents))
+
+    def report(tallies: list[_Tally]) -> dict[str, Any]:
+        def figures(rows: Rows) -> Figures:
+            a, *b = (_figures(tally, bootstrap, rows) for tally in tallies)
+            return {name: b[0][name] - a[name] for name in a} if b else a
+
+        def by_slice(rows_of: Callable[[list[int]], Rows]) -> dict[str, dict[str, Figures]]:
+            return {
+                name: {value: figures(rows_of(rows)) for value, rows in values.items()}
+                for name, values in slices.items()
+            }
+
+        rest = by_slice(lambda rows: np.delete(every, rows)) if len(tallies) == 1 else None
+        extractors = [
+            tally.summary() | {"figures": estimates(_figures(tally, bootstrap, every))} for tally in tallies
+        ]
+        return (
+            headline(figures(every))
+            | slice_results(by_slice(np.array), _JUDGED, rest)
+            | {"extractors": extractors}
+        )
+
+    return report
