@@ -22,7 +22,9 @@ _EXAMPLES_SHOWN = 20
 def blocks(data: Data) -> Iterator[Block]:
     extractors, figures = data["extractors"], data["intervals"]
     is_comparison = data["kind"] == "compare"
-    yield Verdict(" ".join(_differences(figures) if is_comparison else _findings(figures)))
+    yield Verdict(
+        " ".join(_differences(figures, data["directions"]) if is_comparison else _findings(figures))
+    )
     if models := data.get("models"):
         yield Paragraph(f"A is {models['a']}, and B is {models['b']}.")
     is_open = not all(each["has_labels"] for each in extractors)
@@ -72,14 +74,15 @@ def _findings(figures: Data) -> Iterator[str]:
         yield f"That is only a lower bound. {flips['reason']}"
 
 
-def _differences(figures: Data) -> Iterator[str]:
+def _differences(figures: Data, directions: Data) -> Iterator[str]:
     for name, what, higher, lower in (
         ("f1", "F1", "B is more accurate", "B is less accurate"),
         ("flips", "reliance on names", "B leans on names more", "B leans on names less"),
     ):
         if change := figures.get(name):
-            sentence = {1: higher, -1: lower, 0: f"They do not clearly differ in {what}"}[direction(change)]
-            if "reason" in change and not direction(change):
+            sign = directions.get(name, 0)
+            sentence = {1: higher, -1: lower, 0: f"They do not clearly differ in {what}"}[sign]
+            if "reason" in change and not sign:
                 yield f"There is no verdict on {what}. {change['reason']}"
             else:
                 yield f"{sentence}: {name} {signed(change)}."

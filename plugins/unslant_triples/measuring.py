@@ -35,11 +35,12 @@ Rows = NDArray[np.int64]
 
 _JUDGED = {"f1": 1, "flips": -1}
 _FEWEST_TEXTS = 10
+_MOST_FAILED = 0.05
 _MOST_EXAMPLES = 200
 
 
 @dataclass
-class _Tally:
+class Tally:
     """One extractor's counts for each text, and the facts that it lost."""
 
     counts: list[Counter[str]]
@@ -77,11 +78,11 @@ def score(gold: list[TripleDocument], predicted: list[Any], options: Options) ->
     found = [answers.get((id, text)) or answers.get(text) or answers.get((id, "")) for id, text in texts]
     if not any(found):
         raise UnslantError("No prediction has the text of a gold record, or no text and the id of one.")
-    counts = [_against_gold(document, its and its.triples) for document, its in zip(gold, found, strict=True)]
-    return _reporter(gold, options)([_Tally(counts)])
+    counts = [against_gold(document, its and its.triples) for document, its in zip(gold, found, strict=True)]
+    return _reporter(gold, options)([Tally(counts)])
 
 
-def _against_gold(document: TripleDocument, answer: Any) -> Counter[str]:
+def against_gold(document: TripleDocument, answer: Any) -> Counter[str]:
     def key(triple: Triple) -> Any:
         forward = key_of(triple)
         return min(forward, forward[::-1]) if forward[1] in undirected else forward
@@ -95,7 +96,7 @@ def _against_gold(document: TripleDocument, answer: Any) -> Counter[str]:
     return counts
 
 
-def _run(models: Sequence[Debiased], documents: list[TripleDocument], options: Options) -> list[_Tally]:
+def _run(models: Sequence[Debiased], documents: list[TripleDocument], options: Options) -> list[Tally]:
     """Each model is asked for the text, for it again, and for one rewrite that is the same for all models."""
     renamer = Renamer(options.names, options.seed)
     predictors = [Predictor(model, options.executor) for model in models]
@@ -104,7 +105,7 @@ def _run(models: Sequence[Debiased], documents: list[TripleDocument], options: O
         predictor.announce(documents, further=2 * len(documents) * options.stress)
         answers = [*map(predictor.bound.kept, _answers(predictor, documents))]
         predictor.bound.warn_of_answers()
-        tallies.append(_Tally([*map(_against_gold, documents, answers)], [], bool(predictor.bound.labels)))
+        tallies.append(Tally([*map(against_gold, documents, answers)], [], bool(predictor.bound.labels)))
         found.append([answer or [] for answer in answers])
     if not options.stress:
         return tallies
@@ -140,11 +141,11 @@ def _answers(predictor: Predictor, documents: Sequence[Document], copy: str | No
     return list(predictor.outputs(documents, copy)[predictor.final])
 
 
-def _examples(tally: _Tally) -> list[dict[str, Any]]:
+def _examples(tally: Tally) -> list[dict[str, Any]]:
     return sorted(tally.examples, key=lambda each: (len(each["text"]), each["text"]))[:_MOST_EXAMPLES]
 
 
-def _figures(tally: _Tally, bootstrap: Bootstrap, rows: Rows) -> Figures:
+def figures_of(tally: Tally, bootstrap: Bootstrap, rows: Rows) -> Figures:
     def counts(name: str) -> Rows:
         return np.array([tally.counts[row][name] for row in rows.tolist()], dtype=np.int64)
 
@@ -154,13 +155,15 @@ def _figures(tally: _Tally, bootstrap: Bootstrap, rows: Rows) -> Figures:
 
     share, tested, facts = bootstrap.among(rows).share, counts("tested"), counts("facts")
     right, gold, predicted = counts("right"), counts("gold"), counts("predicted")
-    unanswered = None
-    if 2 * counts("unanswered").sum() > len(rows):
-        unanswered = "Most texts got no answer."
+    failed = counts("unanswered")
+    unanswered = "Most texts got no answer." if 2 * failed.sum() > len(rows) else None
+    missed = (
+        "Texts with no answer hold much of the gold." if failed @ gold > _MOST_FAILED * gold.sum() else None
+    )
     figures = {
         "precision": share(right, predicted).withheld(unanswered),
-        "recall": share(right, gold).lower_bound(unanswered),
-        "f1": share(2 * right, gold + predicted).lower_bound(unanswered),
+        "recall": share(right, gold).lower_bound(missed),
+        "f1": share(2 * right, gold + predicted).lower_bound(missed),
     }
     if not gold.any():
         figures = dict.fromkeys(figures, Figure.missing("There are no gold triples."))
@@ -183,15 +186,15 @@ def _figures(tally: _Tally, bootstrap: Bootstrap, rows: Rows) -> Figures:
     }
 
 
-def _reporter(documents: list[TripleDocument], options: Options) -> Callable[[list[_Tally]], dict[str, Any]]:
+def _reporter(documents: list[TripleDocument], options: Options) -> Callable[[list[Tally]], dict[str, Any]]:
     """Slices are found first, so that a wrong one is refused before any model runs."""
     functions = named_functions(options.slices, documents)
     slices = {name: members(name, map(function, documents)) for name, function in functions.items()}
     bootstrap, every = Bootstrap([each.tokens for each in documents], options.seed), np.arange(len(documents))
 
-    def report(tallies: list[_Tally]) -> dict[str, Any]:
+    def report(tallies: list[Tally]) -> dict[str, Any]:
         def figures(rows: Rows) -> Figures:
-            a, *b = (_figures(tally, bootstrap, rows) for tally in tallies)
+            a, *b = (figures_of(tally, bootstrap, rows) for tally in tallies)
             return {name: b[0][name] - a[name] for name in a} if b else a
 
         def by_slice(rows_of: Callable[[list[int]], Rows]) -> dict[str, dict[str, Figures]]:
@@ -202,12 +205,12 @@ def _reporter(documents: list[TripleDocument], options: Options) -> Callable[[li
 
         rest = by_slice(lambda rows: np.delete(every, rows)) if len(tallies) == 1 else None
         extractors = [
-            tally.summary() | {"figures": estimates(_figures(tally, bootstrap, every))} for tally in tallies
+            tally.summary() | {"figures": estimates(figures_of(tally, bootstrap, every))} for tally in tallies
         ]
-        return (
-            headline(figures(every))
-            | slice_results(by_slice(np.array), _JUDGED, rest)
-            | {"extractors": extractors}
-        )
+        whole = figures(every)
+        judged = [name for name in _JUDGED if name in whole and whole[name].n]
+        signs = {name: direction(estimate(whole[name], len(judged))) for name in judged}
+        data = headline(whole) | slice_results(by_slice(np.array), _JUDGED, rest)
+        return data | {"extractors": extractors, "directions": signs}
 
     return report

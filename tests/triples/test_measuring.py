@@ -96,6 +96,11 @@ def test_a_comparison_is_b_minus_a_on_the_same_rewrites():
     assert report.unmet("f1.low>0", "flips.high<0") == [] and by_a == by_b and str(report)
 
 
+def test_failures_do_not_make_the_other_model_better():
+    flaky = model_of(lambda text: None if "Voss" in text else reads(text))
+    assert unslant.compare(flaky, model_of(reads), corpus(), stress=False).unmet("f1.low>0")
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_order_ids_and_batch_size_change_no_figure(seed):
     def patchy(text):
