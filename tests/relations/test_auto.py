@@ -11,7 +11,7 @@ from unslant import Evidence
 from unslant_relations.mitigators import dev_folds
 from unslant_relations.mitigators.blends import Blend
 from unslant_relations.mitigators.candidates import passes_gate
-from unslant_relations.mitigators.dev_folds import ALL_FOLDS, Dev, Goal
+from unslant_relations.mitigators.dev_folds import ALL_FOLDS, DevFolds, Goal
 from unslant_relations.mitigators.per_label import PerLabel
 from unslant_relations.swapping.swaps import Swaps
 
@@ -28,7 +28,7 @@ PAIRS = [
 def dev_of(outputs, gold, metric="macro_f1", **terms):
     records = [pair("a", str(row), "b") for row in range(len(gold))]
     evidence = Evidence(records, np.array(outputs, dtype=float), terms, tuple(LABELS), 1)
-    return Dev(evidence, np.array(gold), Goal(metric, 0.5, 0.003))
+    return DevFolds(evidence, np.array(gold), Goal(metric, 0.5, 0.003))
 
 
 @pytest.mark.parametrize(
@@ -46,7 +46,7 @@ def test_a_plateau_is_preferred_to_a_higher_lone_spike():
     rows = [(at, gold) for at, (gold, count) in turns.items() for _ in range(count)]
     outputs, entity = [(at, -9, 0) for at, _ in rows], np.tile([1.0, 0, 0], (len(rows), 1))
     dev = dev_of(outputs, [gold for _, gold in rows], "accuracy", entity=entity)
-    assert Blend("entity").tuner(dev).tune(ALL_FOLDS)["weights"] == {"entity": 1.1}
+    assert Blend("entity").tuner(dev)(ALL_FOLDS)["weights"] == {"entity": 1.1}
 
 
 def test_per_label_counts_rare_labels_more_for_a_macro_average_alone():
@@ -71,7 +71,7 @@ def test_per_label_finds_the_optimum_that_a_plain_search_finds():
         scores = log_softmax((1 + change[0]) * real + change[1] * term + change[2], axis=1)
         return 15 * ((change - shared) ** 2).sum() + (shared**2).sum() / 2 - scores[range(200), gold].sum()
 
-    state = PerLabel("entity").tuner(dev_of(truth + entity, gold, "accuracy", entity=entity)).tune(ALL_FOLDS)
+    state = PerLabel("entity").tuner(dev_of(truth + entity, gold, "accuracy", entity=entity))(ALL_FOLDS)
     found = np.array([np.subtract(state["scales"]["real"], 1), state["scales"]["entity"], state["offsets"]])
     assert loss(found) == pytest.approx(minimize(loss, np.zeros(9)).fun, abs=0.1)
 
@@ -79,7 +79,8 @@ def test_per_label_finds_the_optimum_that_a_plain_search_finds():
 def test_a_large_dev_set_has_a_sample_swapped_whatever_its_order(monkeypatch):
     monkeypatch.setattr(dev_folds, "_ENOUGH_COPIES", 20)
     first, second = (
-        dev_folds.with_swapped_copies(dev, Swaps(dev))[len(dev) :] for dev in (PAIRS, PAIRS[::-1])
+        dev_folds.with_swapped_copies(dev_folds.shuffled(dev), Swaps(dev))[len(dev) :]
+        for dev in (PAIRS, PAIRS[::-1])
     )
     assert len(first) == 20
     assert first == second

@@ -16,8 +16,8 @@ from unslant import Evidence
 from unslant.demo import corpus
 from unslant.tasks import Runner
 from unslant_relations.mitigators.blends import Blend
-from unslant_relations.mitigators.candidates import Trial, best, nested_gains
-from unslant_relations.mitigators.dev_folds import FOLDS, Dev, Goal
+from unslant_relations.mitigators.candidates import CrossValidation, best, nested_gains
+from unslant_relations.mitigators.dev_folds import FOLDS, DevFolds, Goal
 
 TYPES = ("PERSON", "THING")
 
@@ -106,11 +106,12 @@ def test_the_budget_of_passes_is_kept(biased, passes):
     assert len(test) < sum(bool(p.tokens) for p in function.seen) <= passes * len(test)
 
 
-@pytest.mark.slow
-def test_the_order_of_dev_does_not_matter(biased):
+def test_neither_the_order_of_dev_nor_its_ids_change_what_is_fitted(biased):
     _, model, dev, _ = biased
-    shuffled = Random(0).sample(dev, len(dev))
-    assert unslant.debias(model, shuffled).summary == unslant.debias(model, dev).summary
+    shuffled = [replace(p, id=str(n)) for n, p in enumerate(Random(0).sample(dev[:150], 150))]
+    first, second = (unslant.debias(model, each).mitigator.get_state() for each in (dev[:150], shuffled))
+    assert first == second
+    assert first["chosen"]
 
 
 def test_name_averaging_worked_by_hand(tmp_path):
@@ -177,19 +178,19 @@ def noise(seed, rows=300):
     terms = {name: random.normal(size=(rows, 3)) for name in ("entity", "label", "masked")}
     records = [pair("a", str(row), "b") for row in range(rows)]
     gold = (outputs + random.gumbel(size=(rows, 3))).argmax(axis=1)
-    return Dev(Evidence(records, outputs, terms, tuple(LABELS), 1), gold, Goal("macro_f1", 0.5))
+    return DevFolds(Evidence(records, outputs, terms, tuple(LABELS), 1), gold, Goal("macro_f1", 0.5))
 
 
 def test_the_gain_is_that_of_folds_that_were_not_tuned_on():
     dev, blend = noise(0), Blend("entity", "label")
     predicted = np.zeros(len(dev.gold), dtype=int)
     for fold in range(FOLDS):
-        state = blend.tuner(dev).tune([other for other in range(FOLDS) if other != fold])
+        state = blend.tuner(dev)([other for other in range(FOLDS) if other != fold])
         predicted[dev.fold == fold] = blend.scores(dev.evidence, state).argmax(axis=1)[dev.fold == fold]
     after, before = (
         f1_score(dev.gold, p, labels=[0, 2], average="macro") for p in (predicted, dev.untouched)
     )
-    assert Trial(blend, dev).gains["both"][0] == pytest.approx(after - before)
+    assert CrossValidation(blend, dev).gains["both"][0] == pytest.approx(after - before)
 
 
 def test_on_noise_the_tuned_score_gains_and_the_reported_one_does_not():
@@ -197,7 +198,8 @@ def test_on_noise_the_tuned_score_gains_and_the_reported_one_does_not():
     for seed in range(40):
         dev = noise(seed)
         trials = [
-            Trial(Blend(*parts), dev) for parts in (["entity"], ["label"], ["cfie"], ["entity", "cfie"])
+            CrossValidation(Blend(*parts), dev)
+            for parts in (["entity"], ["label"], ["cfie"], ["entity", "cfie"])
         ]
         winner = best(trials)
         tuned.append(dev.gains(winner.candidate.scores(dev.evidence, winner.state).argmax(axis=1))["both"][0])

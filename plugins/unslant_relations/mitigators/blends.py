@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, FiniteFloat
 
 from unslant import Evidence, Pair
-from unslant_relations.logits import Floats, Ints, lifted_log, log_softmax, softmax
-from unslant_relations.mitigators.dev_folds import ALL_FOLDS, FOLD_SETS, Dev, State
+from unslant_relations.logits import Floats, lifted_log, log_softmax, softmax
+from unslant_relations.mitigators.dev_folds import FOLD_SETS, DevFolds, State
 from unslant_relations.mitigators.weight_search import WEIGHTS, grid_search
 from unslant_relations.substitutes import FLOOR, votes
 
@@ -18,7 +18,7 @@ Space = Literal["log-probabilities", "logits", "probabilities", "votes"]
 
 
 @dataclass(frozen=True)
-class Part:
+class Correction:
     """One correction: `direction(real, term)` is subtracted from the real log-probabilities, times a weight."""
 
     term: str | None
@@ -41,16 +41,16 @@ def _if_context_is_sure(real: Floats, averaged: Floats) -> Floats:
 
 
 PARTS = {
-    "names": Part("names", _tenths(0, 1), np.subtract),
-    "sure-names": Part("names", _tenths(0, 1), _if_context_is_sure),
-    "entity": Part("entity", WEIGHTS, _itself),
-    "label": Part("label", WEIGHTS, _itself),
+    "names": Correction("names", _tenths(0, 1), np.subtract),
+    "sure-names": Correction("names", _tenths(0, 1), _if_context_is_sure),
+    "entity": Correction("entity", WEIGHTS, _itself),
+    "label": Correction("label", WEIGHTS, _itself),
     # z - z* + alpha·z* for alpha from 2.4 to 0; the weight is 1 - alpha.
-    "cfie": Part("masked", _tenths(-1.4, 1), _itself),
-    "prior": Part(None, _tenths(-1, 1.5), _itself),
+    "cfie": Correction("masked", _tenths(-1.4, 1), _itself),
+    "prior": Correction(None, _tenths(-1, 1.5), _itself),
 }
 # The weights lie between those at which the real answer and some count of substitutes would tie.
-VOTE = {"votes": Part("votes", np.array([0, 0.53, 0.58, 0.63, 0.7, 0.78, 0.9, 0.98]), np.subtract)}
+VOTE = {"votes": Correction("votes", np.array([0, 0.53, 0.58, 0.63, 0.7, 0.78, 0.9, 0.98]), np.subtract)}
 
 _SPACES: dict[Space, Callable[[Floats], Floats]] = {
     "log-probabilities": log_softmax,
@@ -73,7 +73,7 @@ class Blend:
         *parts: str,
         name: str = "",
         space: Space = "log-probabilities",
-        table: Mapping[str, Part] = PARTS,
+        table: Mapping[str, Correction] = PARTS,
     ) -> None:
         self.name = name or "+".join(parts)
         self.parts = {part: table[part] for part in parts}
@@ -123,57 +123,30 @@ class Blend:
         term = evidence.terms[part.term]
         return part.direction(real, term if part.term in ("names", "votes") else self.in_space(term))
 
-    def tuner(self, dev: Dev) -> "_Grid":
-        return _Grid(self, dev)
+    def tuner(self, dev: DevFolds) -> "GridTuner":
+        return GridTuner(self, dev)
 
 
-class _Grid:
+class GridTuner:
     """The tuner of a blend. One walk over the grid scores every point on every set of folds."""
 
-    def __init__(self, blend: Blend, dev: Dev) -> None:
-        self._blend = blend
+    def __init__(self, blend: Blend, dev: DevFolds) -> None:
+        self._names = list(blend.parts)
         # The model's own mean belief needs no gold, and is not zero for a label that dev lacks.
         self._log_prior = np.log(softmax(dev.evidence.outputs[~dev.swapped]).mean(axis=0) + 1e-6).tolist()
-        self._real = real = blend.in_space(dev.evidence.outputs)
-        self._directions = {n: blend.direction(n, real, dev.evidence, self._log_prior) for n in blend.parts}
+        real = blend.in_space(dev.evidence.outputs)
+        directions = [blend.direction(name, real, dev.evidence, self._log_prior) for name in blend.parts]
         axes = [part.weights for part in blend.parts.values()]
-        self._gains = grid_search(
-            real, list(self._directions.values()), axes, lambda winners: dev.net_gains(winners, FOLD_SETS)
-        )
+        gains = grid_search(real, directions, axes, lambda winners: dev.net_gains(winners, FOLD_SETS))
+        self.gains = dict(zip(FOLD_SETS, np.moveaxis(gains, -1, 0), strict=True))
         self._points = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, len(axes))
 
-    def _gain(self, folds: Sequence[int]) -> Floats:
-        return self._gains[..., FOLD_SETS.index(tuple(folds))]
-
-    def tune(self, folds: Sequence[int]) -> State:
-        gain = self._gain(folds)
+    def __call__(self, folds: Sequence[int]) -> State:
+        gain = self.gains[tuple(folds)]
         # The best neighbourhood among the points that gain at all; failing those, no change.
         steady = np.where(gain > 1e-12, _smoothed(gain), -np.inf).round(12).ravel()
         best = self._points[np.lexsort(((self._points**2).sum(axis=1), -steady))[0]]
-        return {
-            "weights": dict(zip(self._blend.parts, best.tolist(), strict=True)),
-            "log_prior": self._log_prior,
-        }
-
-    def predict(self, state: State, rows: NDArray[np.bool_]) -> Ints:
-        scores = self._real[rows]
-        for name, weight in state["weights"].items():
-            if weight:
-                scores -= weight * self._directions[name][rows]
-        best: Ints = scores.argmax(axis=1)
-        return best
-
-    def findings(self) -> dict[str, Any]:
-        """CoRE's surface, for the report."""
-        if self._blend.name != "core":
-            return {}
-        weights = self.tune(ALL_FOLDS)["weights"]
-        surface = {"entity_weights": WEIGHTS.tolist(), "label_weights": WEIGHTS.tolist()}
-        return {
-            "entity_weight": weights["entity"],
-            "label_weight": weights["label"],
-            "surface": surface | {"metric": "gain", "dev_scores": self._gain(ALL_FOLDS).round(4).tolist()},
-        }
+        return {"weights": dict(zip(self._names, best.tolist(), strict=True)), "log_prior": self._log_prior}
 
 
 def _smoothed(surface: Floats) -> Floats:

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import combinations
-from typing import Any
+from itertools import combinations, compress
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,8 +22,6 @@ FOLDS = 5
 ALL_FOLDS = tuple(range(FOLDS))
 # What a candidate is tuned on: all of dev, all but a fold, and all but two when the choice itself is tested.
 FOLD_SETS = [folds for count in (FOLDS, FOLDS - 1, FOLDS - 2) for folds in combinations(ALL_FOLDS, count)]
-# Sentences are resampled in this many random bundles, which vary as much in total and cost far less.
-_MOST_BUNDLES = 500
 _SOURCE = "unslant_swapped_from"
 # A smaller dev set is swapped twice, to average out the luck of the draw. Of a larger one, this many pairs are.
 _ENOUGH_COPIES = 5000
@@ -32,12 +29,14 @@ _ENOUGH_COPIES = 5000
 _COST_FACTOR = 5
 
 
+def shuffled(dev: Sequence[Pair]) -> list[Pair]:
+    """In an order that depends on the pairs' content alone, since even the rounding of sums can tip a choice."""
+    return sorted(dev, key=lambda pair: (draw("source", pair.tokens), repr((pair.input_key(), pair.labels))))
+
+
 def with_swapped_copies(dev: Sequence[Pair], swaps: Swaps) -> list[Pair]:
-    """Dev, then copies of it with other names. Their draws differ from any audit's."""
-    sources, count = list(dev), 2
-    if len(dev) >= _ENOUGH_COPIES:
-        sources.sort(key=lambda pair: draw("source", pair.tokens, pair.subject.bounds, pair.object.bounds))
-        sources, count = sources[:_ENOUGH_COPIES], 1
+    """Dev, which is `shuffled`, and then copies of it with other names. Their draws differ from any audit's."""
+    sources, count = list(dev[:_ENOUGH_COPIES]), 2 if len(dev) < _ENOUGH_COPIES else 1
     rounds = [swaps.copies(sources, seed=("fit", n)) for n in range(count)]
     if all(copies == sources for copies in rounds):
         return list(dev)
@@ -60,82 +59,78 @@ class Goal:
     max_cost: float = 1
 
 
-class Dev:
+class FoldCounts(NamedTuple):
+    """Counts of each label, by fold and then by side: the original text, and swapped names.
+
+    `correct` and `predicted` have a first axis more, with a row for each of several systems.
+    """
+
+    correct: Ints
+    predicted: Ints
+    gold: Ints
+
+    def summed(self, folds: Sequence[int], side: int) -> Counts:
+        return Counts(*(counts[..., list(folds), side, :].sum(axis=-2) for counts in self))
+
+
+class DevFolds:
     """The evidence on dev with its gold labels and folds. It scores predictions against the untouched model's."""
 
     def __init__(self, evidence: Evidence[Pair], gold: Ints, goal: Goal) -> None:
         self.evidence, self.goal = evidence, goal
         self._objective = Objective(goal.metric, evidence.labels, evidence.negative, gold)
         self.gold, self._size = self._objective.gold, self._objective.size
-        records = evidence.records
-        self.swapped = np.array([_SOURCE in pair.meta for pair in records])
+        self.swapped = np.array([_SOURCE in pair.meta for pair in evidence.records])
         self.balance = goal.balance if self.swapped.any() else 0
         # A sentence's pairs and their copies stay together, or a fold would be tested on what it was tuned on.
-        sentences = [pair.meta.get(_SOURCE, pair.tokens) for pair in records]
+        sentences = [pair.meta.get(_SOURCE, pair.tokens) for pair in evidence.records]
         ranks = {tokens: rank for rank, tokens in enumerate(sorted(set(sentences), key=draw))}
         self.sentence = np.array([ranks[tokens] for tokens in sentences])
         self.fold = self.sentence % FOLDS
-        self._cell = (self.fold * 2 + self.swapped) * self._size
+        self.by_fold = [self.part(self.fold == fold) for fold in ALL_FOLDS]
         self.untouched: Ints = evidence.outputs.argmax(axis=1)
-        self._gold_tally = np.bincount(self._cell + self.gold, minlength=FOLDS * 2 * self._size).reshape(
-            FOLDS, 2, -1
+        self._first_cell = (self.fold * 2 + self.swapped) * self._size
+        self._gold_counts = self._count(self.gold).sum(axis=-1)
+        self._untouched_metrics = dict(
+            zip(FOLD_SETS, self._metrics([self.untouched], FOLD_SETS), strict=True)
         )
-        untouched = self._tally([self.untouched])
-        self._untouched_metrics = {folds: self._metrics(untouched, folds) for folds in FOLD_SETS}
+        self._bootstrap = Bootstrap(self.sentence)
+        self._untouched_draws = self._resampled(self.untouched)
 
     def part(self, rows: NDArray[np.bool_]) -> Evidence[Pair]:
         """The evidence for some rows."""
         whole = self.evidence
-        records = [whole.records[row] for row in np.flatnonzero(rows).tolist()]
+        records = list(compress(whole.records, rows))
         terms = {name: term[rows] for name, term in whole.terms.items()}
         return replace(whole, records=records, outputs=whole.outputs[rows], terms=terms)
 
     def net_gains(self, systems: Iterable[NDArray[Any]], fold_sets: Sequence[tuple[int, ...]]) -> Floats:
         """For each system and set of folds, the gain by the goal's balance, less the penalty for too high a cost."""
-        tally = self._tally(systems)
-        original, swapped = np.stack(
-            [self._metrics(tally, folds) - self._untouched_metrics[folds] for folds in fold_sets], axis=-1
-        )
+        before = np.array([self._untouched_metrics[folds] for folds in fold_sets])
+        original, swapped = np.moveaxis(self._metrics(systems, fold_sets) - before, 0, -1)
         penalty = (_COST_FACTOR - 1) * np.maximum(-original - self.goal.max_cost, 0)
         gains: Floats = (1 - self.balance) * (original - penalty) + self.balance * swapped
         return gains
 
-    def _tally(self, systems: Iterable[NDArray[Any]]) -> Ints:
-        """Counts by fold, side (original or swapped), wrong or right, system and predicted label."""
-        size = FOLDS * 4 * self._size
-        counts = [
-            np.bincount((self._cell + each) * 2 + (each == self.gold), minlength=size) for each in systems
-        ]
-        return np.array(counts).reshape(-1, FOLDS, 2, self._size, 2).transpose(1, 2, 4, 0, 3).copy()
+    def _count(self, labels: NDArray[Any]) -> Ints:
+        """By fold, side and label, how many are wrong and how many right."""
+        cells = (self._first_cell + labels) * 2 + (labels == self.gold)
+        return np.bincount(cells, minlength=FOLDS * 2 * self._size * 2).reshape(FOLDS, 2, self._size, 2)
 
-    def _metrics(self, tally: Ints, folds: Sequence[int]) -> Floats:
-        """The metric by side and system."""
-        total: Any = sum(tally[fold] for fold in folds)  # indexing by a list would copy them all
-        sides = zip(total, self._gold_tally[list(folds)].sum(axis=0), strict=True)
-        return np.array(
-            [self._objective.of_counts(Counts(right, wrong + right, gold)) for (wrong, right), gold in sides]
-        )
+    def _metrics(self, systems: Iterable[NDArray[Any]], fold_sets: Sequence[tuple[int, ...]]) -> Floats:
+        """The metric by set of folds, side and system."""
+        wrong, right = np.moveaxis(np.array([self._count(labels) for labels in systems]), -1, 0)
+        counts = FoldCounts(correct=right, predicted=wrong + right, gold=self._gold_counts)
+        of_counts = self._objective.of_counts
+        return np.array([[of_counts(counts.summed(folds, side)) for side in (0, 1)] for folds in fold_sets])
 
     def gains(self, predicted: Ints) -> dict[str, Floats]:
         """The change from the untouched model in every resample: on each side, and on both by the balance."""
-        original, swapped = (
-            new - old for new, old in zip(self._resampled(predicted), self._before, strict=True)
-        )
+        original, swapped = self._resampled(predicted) - self._untouched_draws
         both = (1 - self.balance) * original + self.balance * swapped
         return {"both": both, "original": original} | ({"swapped": swapped} if self.swapped.any() else {})
 
-    def _resampled(self, predicted: Ints) -> list[Floats]:
-        return [
-            self._objective.of_counts(
-                Counts.resampled(self._bootstrap, self.gold, predicted, self._size, side)
-            )
-            for side in (~self.swapped, self.swapped)
-        ]
-
-    @cached_property
-    def _before(self) -> list[Floats]:
-        return self._resampled(self.untouched)
-
-    @cached_property
-    def _bootstrap(self) -> Bootstrap:
-        return Bootstrap(self.sentence % _MOST_BUNDLES)
+    def _resampled(self, predicted: Ints) -> Floats:
+        sides = ~self.swapped, self.swapped
+        counts = (Counts.resampled(self._bootstrap, self.gold, predicted, self._size, side) for side in sides)
+        return np.array(list(map(self._objective.of_counts, counts)))

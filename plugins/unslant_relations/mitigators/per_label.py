@@ -9,7 +9,7 @@ from pydantic import BaseModel, FiniteFloat
 
 from unslant import Evidence, Pair
 from unslant_relations.logits import Floats, Ints, log_softmax
-from unslant_relations.mitigators.dev_folds import ALL_FOLDS, Dev, State
+from unslant_relations.mitigators.dev_folds import ALL_FOLDS, DevFolds, State
 
 # Precisions of Gaussian priors: on a change that all labels share, and on each label's own on top of it.
 _SHARED_PENALTY = 1.0
@@ -46,20 +46,14 @@ class PerLabel:
             f"mean {name} scale {np.mean(scales):.2f}" for name, scales in state["scales"].items()
         )
 
-    def _inputs(self, evidence: Evidence[Pair]) -> Floats:
-        """Log-probabilities by input, row and label."""
-        return log_softmax(np.array([evidence.outputs, *(evidence.terms[name] for name in self._terms)]))
-
     def scores(self, evidence: Evidence[Pair], state: State) -> Floats:
         scales = np.array([state["scales"][name] for name in ("real", *self._terms)])
-        scores: Floats = (self._inputs(evidence) * scales[:, None]).sum(axis=0) + state["offsets"]
+        inputs = log_softmax(np.array([evidence.outputs, *(evidence.terms[name] for name in self._terms)]))
+        scores: Floats = (inputs * scales[:, None]).sum(axis=0) + state["offsets"]
         return scores
 
-    def settled(self, evidence: Evidence[Pair], state: State) -> NDArray[np.bool_]:
-        return np.zeros(len(evidence.outputs), dtype=bool)
-
-    def tuner(self, dev: Dev) -> "_Likelihood":
-        return _Likelihood(self._terms, dev)
+    def tuner(self, dev: DevFolds) -> "LikelihoodTuner":
+        return LikelihoodTuner(self._terms, dev)
 
 
 class _Block(NamedTuple):
@@ -69,16 +63,11 @@ class _Block(NamedTuple):
     rows: Ints
     inputs: NDArray[np.float32]
 
-    def scores(self, factors: NDArray[np.float32]) -> NDArray[np.float32]:
-        scores: NDArray[np.float32] = np.einsum("flr,fl->lr", self.inputs, factors[:-1])
-        scores += factors[-1, :, None]
-        return scores
 
-
-class _Likelihood:
+class LikelihoodTuner:
     """The tuner of `PerLabel`. Its factors are a row of scales for each input, and last the offsets."""
 
-    def __init__(self, terms: Sequence[str], dev: Dev) -> None:
+    def __init__(self, terms: Sequence[str], dev: DevFolds) -> None:
         self._names, self._dev = ("real", *terms), dev
         inputs = (dev.evidence.outputs, *(dev.evidence.terms[name] for name in terms))
         self._labels = dev.evidence.outputs.shape[1]
@@ -91,10 +80,10 @@ class _Likelihood:
                 )
                 self._blocks.append(_Block(fold, rows, by_label))
 
-    def tune(self, folds: Sequence[int]) -> State:
+    def __call__(self, folds: Sequence[int]) -> State:
         blocks = [block for block in self._blocks if block.fold in folds]
         gold = np.minimum(self._dev.gold, self._labels - 1)  # a label that the model lacks has no weight
-        factors = _fitted(blocks, gold, self.row_weights(folds), (len(self._names) + 1, self._labels))
+        factors = _most_likely(blocks, gold, self.row_weights(folds), (len(self._names) + 1, self._labels))
         *scales, offsets = factors.tolist()
         return {"scales": dict(zip(self._names, scales, strict=True)), "offsets": offsets}
 
@@ -109,19 +98,8 @@ class _Likelihood:
             weights[rows] *= rarity / rarity.mean()
         return weights
 
-    def predict(self, state: State, rows: NDArray[np.bool_]) -> Ints:
-        factors = np.array([*state["scales"].values(), state["offsets"]], dtype=np.float32)
-        best = self._dev.untouched.copy()
-        for block in self._blocks:
-            if rows[block.rows].any():
-                best[block.rows] = block.scores(factors).argmax(axis=0)
-        return best[rows]
 
-    def findings(self) -> dict[str, Any]:
-        return {}
-
-
-def _fitted(blocks: Sequence[_Block], gold: Ints, weights: Floats, shape: tuple[int, int]) -> Floats:
+def _most_likely(blocks: Sequence[_Block], gold: Ints, weights: Floats, shape: tuple[int, int]) -> Floats:
     """The factors that make the gold labels likeliest."""
     from scipy.optimize import minimize
 
@@ -153,7 +131,7 @@ def _fitted(blocks: Sequence[_Block], gold: Ints, weights: Floats, shape: tuple[
 
 def _expectations(block: _Block, factors: NDArray[np.float32], weights: Floats) -> tuple[float, Floats]:
     """The weighted sum of the rows' log-sum-exp, and its gradient with respect to the factors."""
-    scores = block.scores(factors)
+    scores = np.einsum("flr,fl->lr", block.inputs, factors[:-1]) + factors[-1, :, None]
     top = scores.max(axis=0)
     scores -= top
     shares = np.exp(np.maximum(scores, _LEAST_LOG, out=scores), out=scores)

@@ -13,10 +13,10 @@ from unslant_relations.metrics import Metric
 from unslant_relations.mitigators.blends import PARTS, VOTE, Blend
 from unslant_relations.mitigators.candidates import Candidate
 from unslant_relations.mitigators.core_paper import CoRE, core_blend
-from unslant_relations.mitigators.cross_validated import Tuned
 from unslant_relations.mitigators.dev_folds import Goal
 from unslant_relations.mitigators.per_label import PerLabel
-from unslant_relations.mitigators.wrapped import Wrapped
+from unslant_relations.mitigators.registered import Registered
+from unslant_relations.mitigators.search import MitigatorSearch
 from unslant_relations.substitutes import Substitutes, Votes
 from unslant_relations.swapping.kinds import Kinds
 from unslant_relations.swapping.swaps import TaggerOption
@@ -28,7 +28,7 @@ Mask = Literal["mentions", "between"]
 _MOST_PARTS = 3  # the grid grows by a factor of 11 to 41 with each
 
 
-def _tuned(
+def _search(
     candidates: Sequence[Candidate],
     goal: Goal,
     tagger: TaggerOption,
@@ -37,8 +37,8 @@ def _tuned(
     similar: bool = False,
     mask: Mask = "mentions",
     gated: bool = False,
-    others: Sequence[Wrapped] = (),
-) -> Tuned:
+    others: Sequence[Registered] = (),
+) -> MitigatorSearch:
     kinds = Kinds(tagger)
     estimators: dict[str, BiasEstimator[Pair]] = {
         "names": Substitutes(count, similar, cast(Any, kinds)),
@@ -48,7 +48,7 @@ def _tuned(
     }
     for other in others:
         estimators |= other.estimators
-    return Tuned([*candidates, *others], estimators, goal, kinds, gated=gated)
+    return MitigatorSearch([*candidates, *others], estimators, goal, kinds, gated=gated)
 
 
 def auto(
@@ -58,7 +58,7 @@ def auto(
     max_cost: Points = 0.3,
     tagger: TaggerOption = None,
     also: str | list[str] | None = None,
-) -> Tuned:
+) -> MitigatorSearch:
     """Choose a mitigator by cross-validation on dev, or leave the model unchanged if none clearly helps."""
     if isinstance(also, str):
         also = [also] if ":" in also else also.split("+")
@@ -80,13 +80,13 @@ def auto(
         PerLabel("entity", "names"),
     ]
     affordable = [each for each in candidates if 1 + sum(cost[term] for term in each.terms()) <= passes]
-    return _tuned(
+    return _search(
         affordable,
         Goal(metric, balance, max_cost / 100),
         tagger,
         count=count,
         gated=True,
-        others=[Wrapped(spec.strip()) for spec in also or ()],
+        others=[Registered(spec.strip()) for spec in also or ()],
     )
 
 
@@ -96,12 +96,12 @@ def vote(
     passes: Annotated[int, Field(ge=2)] = 5,
     max_cost: Points = 0.3,
     tagger: TaggerOption = None,
-) -> Tuned:
+) -> MitigatorSearch:
     """Let the same sentence with other names outvote the real answer. It needs only labels, not scores."""
     kinds, candidate = Kinds(tagger), Blend("votes", name="vote", space="votes", table=VOTE)
     estimators = {"votes": Votes(passes - 1, tagger=cast(Any, kinds))}
     goal = Goal(metric, balance, max_cost / 100)
-    return Tuned([candidate], estimators, goal, kinds, gated=True, takes_labels=True)
+    return MitigatorSearch([candidate], estimators, goal, kinds, gated=True, takes_labels=True)
 
 
 def names(
@@ -111,9 +111,9 @@ def names(
     balance: Share = 0.5,
     metric: Metric = "macro_f1",
     tagger: TaggerOption = None,
-) -> Tuned:
+) -> MitigatorSearch:
     """Mix in the mean log-probabilities of the same sentence with other names."""
-    return _tuned(
+    return _search(
         [Blend("sure-names" if sure else "names")],
         Goal(metric, balance),
         tagger,
@@ -122,23 +122,23 @@ def names(
     )
 
 
-def prior(balance: Share = 0.5, metric: Metric = "macro_f1", tagger: TaggerOption = None) -> Tuned:
+def prior(balance: Share = 0.5, metric: Metric = "macro_f1", tagger: TaggerOption = None) -> MitigatorSearch:
     """Subtract a multiple of each label's log-prior. It needs no extra pass."""
-    return _tuned([Blend("prior")], Goal(metric, balance), tagger)
+    return _search([Blend("prior")], Goal(metric, balance), tagger)
 
 
 def cfie(
     mask: Mask = "mentions", balance: Share = 0.5, metric: Metric = "macro_f1", tagger: TaggerOption = None
-) -> Tuned:
+) -> MitigatorSearch:
     """CFIE-style: subtract a multiple of the scores with the mentions masked."""
-    return _tuned([Blend("cfie")], Goal(metric, balance), tagger, mask=mask)
+    return _search([Blend("cfie")], Goal(metric, balance), tagger, mask=mask)
 
 
 def per_label(
     names: bool = False, balance: Share = 0.5, metric: Metric = "macro_f1", tagger: TaggerOption = None
-) -> Tuned:
+) -> MitigatorSearch:
     """A regularised scale and offset for each label, over the real and the entity-only scores."""
-    return _tuned(
+    return _search(
         [PerLabel("entity", "names") if names else PerLabel("entity")], Goal(metric, balance), tagger
     )
 
@@ -149,9 +149,9 @@ def blend(
     balance: Share = 0.5,
     metric: Metric = "macro_f1",
     tagger: TaggerOption = None,
-) -> Tuned:
+) -> MitigatorSearch:
     """Tune up to three corrections together, such as of=names+entity+prior."""
-    return _tuned([Blend(*_parts(of.split("+")))], Goal(metric, balance), tagger, count=count)
+    return _search([Blend(*_parts(of.split("+")))], Goal(metric, balance), tagger, count=count)
 
 
 def _parts(typed: Iterable[str]) -> list[str]:

@@ -13,8 +13,23 @@ from unslant.support import listed
 from unslant.tasks import Estimate, estimates, signed
 from unslant_relations.logits import Floats, Ints
 from unslant_relations.metrics import TITLES
-from unslant_relations.mitigators.candidates import Candidate, Trial, best, nested_gains, passes_gate
-from unslant_relations.mitigators.dev_folds import FOLDS, Dev, Goal, with_swapped_copies
+from unslant_relations.mitigators.blends import Blend, GridTuner
+from unslant_relations.mitigators.candidates import (
+    Candidate,
+    CrossValidation,
+    best,
+    nested_gains,
+    passes_gate,
+)
+from unslant_relations.mitigators.dev_folds import (
+    ALL_FOLDS,
+    FOLDS,
+    DevFolds,
+    Goal,
+    shuffled,
+    with_swapped_copies,
+)
+from unslant_relations.mitigators.weight_search import WEIGHTS
 from unslant_relations.substitutes import floored
 from unslant_relations.swapping.kinds import Kinds
 from unslant_relations.swapping.swaps import Swaps
@@ -27,10 +42,16 @@ class _Saved(BaseModel):
     findings: dict[str, Any]
 
 
-class Tuned:
-    """A mitigator that is the best of some candidates on dev.
+class MitigatorSearch:
+    """A mitigator that cross-validates some candidates on dev, and becomes the best.
 
-    If it is `gated`, it leaves the model unchanged unless the gain stands out from noise at little cost.
+    Args:
+        candidates: What to choose from. Among equals the first wins.
+        estimators: Those of all the terms that a candidate may need, by name.
+        goal: What "best" means.
+        kinds: Types the mentions. The estimators share it, so that a sentence is tagged once.
+        gated: Leave the model unchanged, unless the gain stands out from noise at little cost.
+        takes_labels: Whether it works for a model that gives no scores.
     """
 
     task = "relations"
@@ -62,6 +83,7 @@ class Tuned:
         return {name: estimator for name, estimator in self._estimators.items() if name in needed}
 
     def expand(self, dev: Sequence[Pair]) -> Sequence[Pair]:
+        dev = shuffled(dev)
         if self._goal.balance:
             held = optional.substitute_names(self.terms().values())
             dev = with_swapped_copies(dev, Swaps(dev, self._kinds).for_scoring(held))
@@ -74,29 +96,31 @@ class Tuned:
             raise UnslantError(
                 "This mitigator has been fitted already. Give debias its name to make another."
             )
-        dev = Dev(evidence, gold, self._goal)
+        dev = DevFolds(evidence, gold, self._goal)
         if self._gated and (count := dev.sentence.max() + 1) < FOLDS:
             why = f"dev has {count} sentence(s), and cross-validation needs at least {FOLDS}"
             self._fitted = _Saved(
                 chosen=None, state={}, summary=f"The model is left unchanged: {why}.", findings={}
             )
             return
-        trials = []
+        results = []
         with progress("Cross-validating", len(self._candidates)) as advance:
             for candidate in self._candidates.values():
-                trials.append(Trial(candidate, dev, nested=len(self._candidates) > 1))
+                results.append(CrossValidation(candidate, dev, nested=len(self._candidates) > 1))
                 advance(1)
-        winner, gains = best(trials), nested_gains(trials, dev)
+        winner, gains = best(results), nested_gains(results, dev)
         used = not self._gated or (winner.passes and passes_gate(gains, dev))
         gain = estimates(gains)
         found = f"{winner.candidate.name} ({winner.candidate.describe(winner.state)})"
         if not used:
-            which = f"none of {len(trials)} mitigators" if len(trials) > 1 else f"no {winner.candidate.name}"
+            which = (
+                f"none of {len(results)} mitigators" if len(results) > 1 else f"no {winner.candidate.name}"
+            )
             clear = (gain["both"]["low"] or 0) > 0
             why = "gains clearly within max_cost on the original text" if clear else "gains more than noise"
             opening = f"The model is left unchanged: {which} {why}."
-        elif len(trials) > 1:
-            opening = f"Chose {found} among {len(trials)} mitigators."
+        elif len(results) > 1:
+            opening = f"Chose {found} among {len(results)} mitigators."
         else:
             opening = f"Fitted {found}."
         chosen = winner.candidate.name if used else None
@@ -105,15 +129,15 @@ class Tuned:
             "metric": self._goal.metric,
             "balance": dev.balance,
             "gain": gain,
-            "candidates": {t.candidate.name: estimates(t.gains) for t in trials},
-            **{key: value for trial in trials for key, value in trial.findings.items()},
+            "candidates": {each.candidate.name: estimates(each.gains) for each in results},
+            **_core_surface(results),
         }
-        summary = f"{opening} {self._told(gain, used)}"
+        summary = f"{opening} {self._describe_gain(gain, used)}"
         self._fitted = _Saved(
             chosen=chosen, state=winner.state if used else {}, summary=summary, findings=findings
         )
 
-    def _told(self, gain: Mapping[str, Estimate], used: bool) -> str:
+    def _describe_gain(self, gain: Mapping[str, Estimate], used: bool) -> str:
         moves = "it moves" if used else "the best would move"
         opening = f"Out of fold on dev, {moves} {TITLES[self._goal.metric]} by {signed(gain['both'])}"
         if "swapped" in gain:
@@ -135,7 +159,9 @@ class Tuned:
         if substitutes is None:
             return evidence
         names = floored(evidence.outputs)
-        rows = np.flatnonzero(~self._candidates[str(fitted.chosen)].settled(evidence, fitted.state))
+        chosen, rows = self._candidates[str(fitted.chosen)], np.arange(len(pairs))
+        if isinstance(chosen, Blend):
+            rows = rows[~chosen.settled(evidence, fitted.state)]
         if len(rows):
             unsettled = [pairs[row] for row in rows.tolist()]
             self._kinds.prepare(unsettled)
@@ -165,3 +191,14 @@ class Tuned:
         if self._fitted is None:
             raise UnslantError("This mitigator has not been fitted: use unslant.debias.")
         return self._fitted
+
+
+def _core_surface(results: Sequence[CrossValidation]) -> dict[str, Any]:
+    """CoRE's weights and its gain at each point, which the report draws whichever candidate won."""
+    for result in results:
+        if result.candidate.name == "core" and isinstance(result.tuner, GridTuner):
+            weights, gains = result.state["weights"], result.tuner.gains[ALL_FOLDS].round(4).tolist()
+            axes = {"entity_weights": WEIGHTS.tolist(), "label_weights": WEIGHTS.tolist()}
+            surface = axes | {"metric": "gain", "dev_scores": gains}
+            return {"entity_weight": weights["entity"], "label_weight": weights["label"], "surface": surface}
+    return {}
