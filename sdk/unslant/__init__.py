@@ -19,7 +19,8 @@ from unslant.records import MASK, Document, Edit, Fact, Pair, Prediction, Span
 
 if TYPE_CHECKING:
     from unslant.auditing import audit, compare, score
-    from unslant.augmentation.loop import Augmenter, augment
+    from unslant.augmentation.augmenter import Augmenter
+    from unslant.augmentation.loop import augment
     from unslant.data import read, rows, write
     from unslant.debiasing import Debiased, debias, restore
     from unslant.exporting import export
@@ -36,7 +37,7 @@ _HOMES = {
     "compare": "auditing",
     "score": "auditing",
     "repair": "repairing",
-    "Augmenter": "augmentation.loop",
+    "Augmenter": "augmentation.augmenter",
     "augment": "augmentation.loop",
     "Debiased": "debiasing",
     "debias": "debiasing",

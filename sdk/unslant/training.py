@@ -6,7 +6,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from unslant.augmentation.loop import Policy, Rule, Tally, augment, listed_rules
+from unslant.augmentation.augmenter import Policy
+from unslant.augmentation.loop import augment
+from unslant.augmentation.rules import Rule, listed_rules
+from unslant.augmentation.tally import Tally
 from unslant.data import records_given
 from unslant.errors import UnslantError, listed, option, warn
 from unslant.files import PathLike, check_new_folder
@@ -128,7 +131,13 @@ def prepare(
     if rules := listed_rules(rules):
         warn_of_overlap(records, dev)
         enlarge = partial(
-            augment, rules=rules, seed=seed or 0, policy=policy, copies=copies, keep_original=True
+            augment,
+            rules=rules,
+            seed=seed or 0,
+            policy=policy,
+            copies=copies,
+            keep_original=True,
+            negative=negative,
         )
         records, dev = enlarge(records), enlarge(dev)
         tallies = {"training": records.tally, "dev": dev.tally}

@@ -10,7 +10,7 @@ import pytest
 import typer
 
 import unslant
-from unslant.augmentation.loop import Tally
+from unslant.augmentation.tally import Tally
 from unslant.cli.app import app
 from unslant.plugin import optional
 from unslant.registry import hooks, registry

@@ -1,7 +1,7 @@
 """`unslant augment`."""
 
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -48,7 +48,9 @@ def augment(
     reader: Reader,
 ) -> None:
     """Rewrite records by rules, keeping their annotations right."""
-    from unslant.augmentation.loop import Augmenter, Tally, fit_in_passes, gathered, rewrite_chunk, stream
+    from unslant.augmentation.augmenter import Augmenter
+    from unslant.augmentation.loop import fitted_on, gathered, rewrite_chunk, stream
+    from unslant.augmentation.tally import Tally
     from unslant.running import as_executor, in_chunks
 
     if out is None and not preview:
@@ -60,15 +62,16 @@ def augment(
     check_outputs([out], [data], specs=[*rule, tagger])
     execute = as_executor(executor) or map
     augmenter = Augmenter(
-        rule, seed=seed, policy=cast(Any, policy), copies=copies, keep_original=keep_original, tagger=tagger
+        rule,
+        seed=seed,
+        policy=cast(Any, policy),
+        copies=copies,
+        keep_original=keep_original,
+        tagger=tagger,
+        negative=reader.negative,
     )
     reader = replace(reader, task=task)
-    if _is_pipe(Path(data)) and augmenter._learners():
-        records: Iterable[Any] = list(reader.stream(data))  # a pipe cannot be read twice
-        augmenter.fit(records)
-    else:
-        fit_in_passes(augmenter, partial(reader.stream, data))
-        records = reader.stream(data)
+    records = fitted_on(augmenter, partial(reader.stream, data), once=_is_pipe(Path(data)))
     tally = Tally()
     if executor:
         outputs = gathered(execute(partial(rewrite_chunk, augmenter), in_chunks(records)), tally)

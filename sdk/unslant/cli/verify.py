@@ -7,7 +7,6 @@ from typing import Annotated, Any
 
 from typer import Option
 
-import unslant
 from unslant.cli import arguments as arg
 from unslant.cli.outputs import check_outputs
 from unslant.cli.reading import Reader
@@ -41,6 +40,7 @@ def verify(
     reader: Reader,
 ) -> None:
     """Tell which of a model's facts the text states, and which rest on the names."""
+    from unslant.data import storage
     from unslant.report.facts import Review
     from unslant.report.page import as_html
     from unslant.report.text import as_text
@@ -55,15 +55,13 @@ def verify(
     how = {"names": names, "seed": seed, "threshold": threshold, "common_nouns": common_nouns}
     facts = each_fact(arg.with_debiaser(loaded, debiaser), records, built, executor=executor, **how)
     review = Review(with_text=not no_text)
-    _write(review.watch(_without_text(facts, getattr(loaded, "labels", ())) if no_text else facts), out, to)
+    storage().write_facts(
+        review.watch(_without_text(facts, getattr(loaded, "labels", ())) if no_text else facts), out, to
+    )
     if html:
         with writing(html) as stream:
             stream.write(as_html(review.page(), whole_page=True))
     print(f"{as_text(review.summary(), full=False)}\n\nWrote {out}.")
-
-
-def _write(facts: Iterator[Fact], out: Path, to: str | None) -> None:
-    unslant.write(facts, out, format=to)
 
 
 def _without_text(facts: Iterable[Fact], labels: Collection[Any]) -> Iterator[Fact]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from unslant.augmentation.loop import Rule, listed_rules
+from unslant.augmentation.rules import Rule, listed_rules
 from unslant.data import records_for
 from unslant.errors import UnslantError, option, warn
 from unslant.files import PathLike, check_new_folder
