@@ -18,14 +18,14 @@ _FORMATS = {
     "docred": "annotated.docred.DocRed",
     "dygie": "annotated.dygie.Dygie",
     "refused": "annotated.refused.Refused",
-    "jsonl": "pair_jsonl.JsonLines",
+    "jsonl": "own_jsonl.JsonLines",
     "tacred": "relations.tacred.Tacred",
     "semeval": "relations.semeval.SemEval",
     "kbp37": "relations.semeval.Kbp37",
     "opennre": "relations.opennre.OpenNre",
     "spert": "relations.spert.Spert",
-    "conll04": "relations.conll04.Conll04",
-    "crossre": "relations.crossre.CrossRe",
+    "conll04": "relations.sentences.Conll04",
+    "crossre": "relations.sentences.CrossRe",
     "conll2012 conll": "coref.conll2012.Conll2012",
     "conllu corefud": "coref.conllu.Conllu",
     "coref-jsonl": "coref.jsonl.CorefJsonLines",
@@ -38,8 +38,8 @@ _FORMATS = {
     "text txt": "coref.text.PlainText",
     "text-file": "coref.text.TextFile",
     "table csv tsv parquet xlsx": "tabular.Tabular",
-    "predictions": "predictions.Predictions",
-    "semeval-key": "predictions.SemEvalKey",
+    "predictions": "own_jsonl.Predictions",
+    "semeval-key": "relations.answers.SemEvalKey",
 }
 
 

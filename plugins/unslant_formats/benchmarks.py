@@ -51,10 +51,8 @@ class Benchmark:
         registry = dict(zip(urls, self.checksums.values(), strict=True))
         store = pooch.Pooch(folder, "", registry, urls, retry_if_failed=_RETRIES)
         if not all((folder / name).exists() for name in urls):
-            print(
-                f"Downloading {self.name} ({self.entry['licence']}) from {address} to {folder}.",
-                file=sys.stderr,
-            )
+            licence = self.entry["licence"]
+            print(f"Downloading {self.name} ({licence}) from {address} to {folder}.", file=sys.stderr)
         level = (logger := pooch.get_logger()).level
         logger.setLevel("WARNING")  # it would announce each of a hundred files
         try:

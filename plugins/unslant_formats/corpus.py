@@ -144,9 +144,7 @@ def _members(path: Path, stack: ExitStack) -> Members:
     except OSError as error:
         raise UnslantError(f"Cannot read {path}: {error.strerror or error}.") from error
     except (zipfile.BadZipFile, tarfile.TarError, NotImplementedError, EOFError, zlib.error):
-        raise UnslantError(
-            f"Cannot read {path}: it is not a {kind} archive, or is damaged or cut short."
-        ) from None
+        raise UnslantError(f"{path} is not a {kind} archive, or is damaged or cut short.") from None
 
 
 def _of_zip(archive: zipfile.ZipFile, room: int) -> Iterator[tuple[str, Callable[[], Any]]]:

@@ -21,10 +21,8 @@ def inclusive_ends(source: Source, mentions_of: Callable[[dict[str, Any]], Menti
     mentions = []
     for fields in source.first:
         with suppress(TypeError, LookupError, ValueError):  # a fault, which reading will name
-            mentions += [
-                [*map(str, words[start:end]), "".join(words[end : end + 1])]
-                for words, (start, end, *_) in mentions_of(fields)
-            ]
+            for words, (start, end, *_) in mentions_of(fields):
+                mentions.append([*map(str, words[start:end]), "".join(words[end : end + 1])])
     if not mentions or any(len(words) < 2 for words in mentions):
         return True
     is_sure = any(len(words) == 2 and words[0].lower() in _ALONE and words[1].isalpha() for words in mentions)

@@ -54,7 +54,7 @@ def squeezed(text: str) -> str:
 
 
 def spells(words: Iterable[str], name: str) -> bool:
-    return squeezed(" ".join(words)) == squeezed(name)
+    return squeezed("".join(words)) == squeezed(name)
 
 
 def conflict(one: str, other: str, role: str) -> "FileFault":
@@ -68,6 +68,33 @@ def items(fields: Fields, key: str) -> list[Any]:
     if not isinstance(value := required(fields, key), list):
         raise wrong(f'"{key}"', "a list", value)
     return value
+
+
+def optional(fields: Fields, key: str) -> list[Any]:
+    return [] if fields.get(key) is None else items(fields, key)
+
+
+def objects(fields: Fields, key: str) -> list[Fields]:
+    """A list of JSON objects, which may be absent."""
+    values = optional(fields, key)
+    for value in values:
+        if not isinstance(value, dict):
+            raise wrong(f'each of "{key}"', "an object", value)
+    return values
+
+
+def lists(values: Any, what: str, shape: str = "a list", least: int = 0) -> list[list[Any]]:
+    """A list of lists, each with `least` items or more."""
+    for value in values if isinstance(values, list) else [None]:
+        if not isinstance(value, list) or len(value) < least:
+            raise wrong(f"each of {what}", shape, values if value is None else value)
+    return list(values)
+
+
+def ends(value: Any, what: str, shape: str = "[start, end]") -> tuple[Any, Any]:
+    if not isinstance(value, list) or len(value) != 2:
+        raise wrong(what, shape, value)
+    return value[0], value[1]
 
 
 def mapping(fields: Fields, key: str) -> Fields:
@@ -176,7 +203,7 @@ def check_version(fields: Fields, newest: int) -> None:
     version = whole(fields.get("version", 1), '"version"')
     if version > newest:
         raise FileFault(
-            f"it is of format version {version}, and this unslant reads up to {newest}. Upgrade unslant"
+            f"it is of format version {version}, and only up to {newest} is read. Upgrade unslant"
         )
 
 

@@ -56,9 +56,7 @@ def as_json_lines(rows: Iterable[Any], columns: Iterable[Any]) -> Rendered:
     def lines() -> Iterator[str]:
         for number, row in enumerate(rows, 1):
             if not isinstance(row, Mapping):
-                raise FileFault(
-                    f'row {number} must be a dict, such as {{"text": ...}}, not {reprlib.repr(row)}'
-                )
+                raise FileFault(f"row {number} must be a dict of its cells, not {reprlib.repr(row)}")
             try:
                 cells = {str(name): cell for name, cell in row.items() if not _is_missing(cell)}
                 yield f"{_ENCODER.encode(cells)}\n"

@@ -1,5 +1,7 @@
 """Limits far above real use, past which a file is refused before it can exhaust memory or time."""
 
+from unslant import UnslantError
+
 RECORD = 16_000_000  # characters in a line, or in one object of a JSON array
 DOCUMENT = 32_000_000  # characters in the lines of one CoNLL document
 DOCUMENT_LINES = 1_000_000
@@ -18,3 +20,9 @@ UNPACKED = 256_000_000  # bytes of a workbook; a Parquet file may pass this by E
 PARQUET_ROWS = 10_000_000
 WORKBOOK_CELLS = 5_000_000
 WORKBOOK_MEMORY = 1 << 30  # bytes, of the process that opens one
+
+
+def checked(text: str, limit: int) -> str:
+    if len(text) > limit:
+        raise UnslantError(f"the text is longer than {limit:,} characters")
+    return text

@@ -84,10 +84,8 @@ def _checked_batch_size(file: Any, room: int) -> int:
     largest = max((chunk.total_uncompressed_size for chunk in chunks), default=0)
     at_once = max(1, min(_ROWS_AT_ONCE, limits.UNPACKED // max(largest, 1)))
     # One long cell may be stored once and stand in every row, which only unpacking shows.
-    if any(
-        size > room
-        for size in accumulate(each.nbytes for each in file.iter_batches(at_once, use_threads=False))
-    ):
+    sizes = (batch.nbytes for batch in file.iter_batches(at_once, use_threads=False))
+    if any(size > room for size in accumulate(sizes)):
         raise FileFault(limits.EXPANDS)
     return at_once
 
@@ -96,9 +94,8 @@ def write(rows: Iterable[Mapping[str, Any]], kinds: Mapping[str, type], stream: 
     """`kinds` gives each column's type: `list` stands for lists of strings."""
     pyarrow = load_pyarrow()
     types = {bool: pyarrow.bool_(), int: pyarrow.int64(), float: pyarrow.float64(), str: pyarrow.string()}
-    schema = pyarrow.schema(
-        {name: types.get(kind) or pyarrow.list_(types[str]) for name, kind in kinds.items()}
-    )
+    types[list] = pyarrow.list_(types[str])
+    schema = pyarrow.schema({name: types[kind] for name, kind in kinds.items()})
     remaining = iter(rows)
     with pyarrow.parquet.ParquetWriter(stream, schema) as writer:
         while group := list(islice(remaining, _ROWS_IN_A_GROUP)):

@@ -96,9 +96,7 @@ class _Corpus:
         path = sources[0].path
         if len(known) > 1:
             names = listed(str(each.sheet) for each in known)
-            raise UnslantError(
-                f"{path} has tables on the sheets {names}. Name one, as in {path}#{known[0].sheet}."
-            )
+            raise UnslantError(f"{path} has tables on the sheets {names}. Name one: {path}#{known[0].sheet}.")
         others = listed(str(each.sheet) for each in sheets if each is not known[0])
         warn(f"{path}: the sheet {known[0].sheet!r} is read, and not {others}.")
         return sheets[known[0]]
@@ -172,10 +170,8 @@ def _check_annotation(record: Record, source: Source) -> None:
     is_bare = (record.label if isinstance(record, Pair) else record.clusters) is None
     for name in layouts.annotation_in(record.meta, spans=is_bare):
         source.warn(f"{name!r} seems to hold annotation, which is not read")
-    rendered = source.file.rendered
-    columns = (
-        rendered.columns if rendered and rendered.of_pandas and is_bare and isinstance(record, Pair) else ()
-    )
+    frame = source.file.rendered
+    columns = frame.columns if frame and frame.of_pandas and is_bare and isinstance(record, Pair) else ()
     if columns and "label" in (*source.options.columns, *map(roles.role_of, columns)):
         raise source.error(
             'the label is missing, as pandas makes "NA" and "None" unless it is given keep_default_na=False. '

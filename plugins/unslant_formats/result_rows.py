@@ -26,11 +26,8 @@ def rows(records: Iterable[Any], pairs: Iterable[Pair] | None = None) -> list[Ro
 def each_row(records: Iterable[Any], pairs: Iterable[Pair] | None = None) -> Iterator[Row]:
     if pairs is not None:
         for prediction, pair in zip_longest(records, pairs):
-            if not (
-                isinstance(prediction, Prediction)
-                and isinstance(pair, Pair)
-                and str(prediction.id) == pair.id
-            ):
+            are_records = isinstance(prediction, Prediction) and isinstance(pair, Pair)
+            if not are_records or str(prediction.id) != pair.id:
                 raise UnslantError("pairs must hold the pair of each prediction, in the same order.")
             yield _of_pair(pair, _answer(prediction))
         return
@@ -85,10 +82,8 @@ def _of_document(document: Document) -> Iterator[Row]:
     bounds = character_bounds(document.tokens, document.gaps)
     for number, cluster in enumerate(document.clusters):
         for span in cluster:
-            is_empty = span.start == span.end
-            start, end = (
-                document.characters(span) if is_empty else (bounds[span.start][0], bounds[span.end - 1][1])
-            )
+            start = bounds[span.start][0] if span.start < len(bounds) else len(text)
+            end = bounds[span.end - 1][1] if span.start < span.end else start
             place = {"start": start, "end": end, "written_at": f"{start} to {end}"}
             yield {**row, "cluster": number, "mention": text[start:end], **place}
 

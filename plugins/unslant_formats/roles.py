@@ -7,20 +7,12 @@ from functools import lru_cache
 from unslant import UnslantError
 from unslant.support import ROLE_NAMES, option, unknown
 
+_OFFSETS = ("{}", "{}char", "char{}", "{}idx", "{}index", "{}offset", "{}pos")
 _PARTS = {
     "": ("", "entity"),
     " text": ("text", "name", "mention", "word"),
-    " start": (
-        "start",
-        "begin",
-        "startchar",
-        "charstart",
-        "startidx",
-        "startindex",
-        "startoffset",
-        "startpos",
-    ),
-    " end": ("end", "endchar", "charend", "endidx", "endindex", "endoffset", "endpos"),
+    " start": ("begin", *(name.format("start") for name in _OFFSETS)),
+    " end": tuple(name.format("end") for name in _OFFSETS),
     " span": ("span", "pos", "position", "offsets"),
     " offset": ("offset",),
     " type": ("type", "entitytype", "ner"),

@@ -162,11 +162,9 @@ class Source:
         skip = f". To leave faulty records out, use {option('skip_invalid', True)}"
         if self._started or self.stem:
             return skip
-        is_unknown = self.guessed and self.keys and not layouts.is_known(self.keys)
-        layout = (
-            f". If that is no slip, the layout is unknown. {layouts.nearest(self.keys)}" if is_unknown else ""
-        )
-        return layout or ("" if len(self.first) == 1 else skip)
+        if self.guessed and self.keys and not layouts.is_known(self.keys):
+            return f". If that is no slip, the layout is unknown. {layouts.nearest(self.keys)}"
+        return "" if len(self.first) == 1 else skip
 
     def unnamed(self, number: int) -> str:
         if not self.stem:
@@ -202,11 +200,8 @@ class Source:
             raise self.error(str(error)) from None
 
     def skipped(self) -> str:
-        records = "record" if self._faults == 1 else "records"
-        return (
-            self._first_fault
-            and f"Skipped {self._faults} faulty {records}. The first is at {self._first_fault}."
-        )
+        count = f"{self._faults} faulty record{'s' * (self._faults > 1)}"
+        return f"Skipped {count}. The first is at {self._first_fault}." if self._faults else ""
 
     def chunks(self) -> Iterator[str]:
         if self._started:

@@ -6,16 +6,15 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from unslant import Fact, Pair, Prediction, UnslantError
-from unslant.plugin import Format
-from unslant.support import PathLike, ReadOptions, check_writable
+from unslant import Document, Fact, Pair, Prediction, UnslantError
+from unslant.plugin import Format, Sink, warn
+from unslant.support import PathLike, ReadOptions, check_writable, descriptor, option, registry
 from unslant_formats import result_rows, table_writing
 from unslant_formats.containers import sources
 from unslant_formats.corpus import File
-from unslant_formats.reading import records_of
+from unslant_formats.reading import available_formats, records_of
 from unslant_formats.relations.answers import has_answer, predicted
 from unslant_formats.relations.undirected import in_both_orders
-from unslant_formats.writing import write_records, writer_of
 
 
 class Files:
@@ -30,7 +29,21 @@ class Files:
     def write(
         self, records: Iterable[Any], path: PathLike, format: str | None, negative: str | None, pairs: Any
     ) -> None:
-        write_records(records, path, format, negative, pairs)
+        check_writable(path)
+        remaining = iter(records)
+        if (first := next(remaining, None)) is None:
+            raise UnslantError(f"There are no records to write to {path}.")
+        name, writer = writer_of(type(first), path, format)
+        if writer and pairs is not None and name != "predictions":
+            raise UnslantError(f"pairs= does not apply to the {name} format. Write a table or JSON Lines.")
+        records = _of_type(type(first), chain([first], remaining))
+        if writer is None or pairs is not None:
+            table_writing.write(result_rows.each_row(records, pairs), path, "jsonl" if writer else name)
+            return
+        with table_writing.text_file(path) as text:
+            writer.write(records, sink := Sink(text, negative))
+        if sink.lost:
+            warn(f"{path}: the {name} format does not keep {'; '.join(sink.lost)}. The jsonl format does.")
 
     def write_predictions(
         self,
@@ -48,10 +61,10 @@ class Files:
         name, writer = writer_of(Prediction, path, format) if isinstance(first, Pair) else ("", None)
         # Tables repeat the pairs, as does JSON if a tagger made them.
         if name and (writer is None or (tagged and name == "predictions")):
-            write_records(predictions, path, format, pairs=inputs)
+            self.write(predictions, path, format, None, inputs)
         else:  # a copy of a stream holds on to whatever is not taken from it
             in_step = (prediction for prediction, _ in zip(predictions, inputs, strict=True))
-            write_records(in_step, path, format)
+            self.write(in_step, path, format, None, None)
 
     def write_facts(self, facts: Iterable[Fact], path: PathLike, format: str | None) -> None:
         check_writable(path)
@@ -75,8 +88,52 @@ def _answers(records: list[Any], negative: str | None) -> list[Any]:
     if not (isinstance(records[0], Pair) and any(map(has_answer, records))):
         return records
     # A pair that lacks the field must not pass with its gold label.
-    answers = (predicted(pair if has_answer(pair) else pair.without_gold(), negative) for pair in records)
-    return [
-        replace(pair, label=answer.label, more_labels=answer.more_labels, meta={})
-        for pair, answer in zip(records, answers, strict=True)
-    ]
+    answered = []
+    for pair in records:
+        answer = predicted(pair if has_answer(pair) else pair.without_gold(), negative)
+        answered.append(replace(pair, label=answer.label, more_labels=answer.more_labels, meta={}))
+    return answered
+
+
+def writer_of(kind: type, path: PathLike, name: str | None) -> tuple[str, Any]:
+    """The format's name, and the format itself unless the records are written as rows."""
+    formats = dict(available_formats())
+    # A format of a base class would drop what a subclass adds, so it serves only one that has none of its own.
+    has_rows = hasattr(kind, "rows")
+    able: dict[str, Any] = {}
+    for written in (kind,) if has_rows else kind.__mro__:
+        if able := {known: each for known, each in formats.items() if written in getattr(each, "writes", ())}:
+            break
+    tables = table_writing.NAMES if has_rows or written in (Pair, Document, Prediction) else ()
+    tables += ("jsonl",) if has_rows else ()
+    if not (able or tables):
+        raise UnslantError(f"No format writes a {kind.__name__}: give records, such as a list of Pair.")
+    if name is None:
+        extension = Path(Path(path).name.lower().removesuffix(".gz")).suffix
+        if not extension and descriptor(path) is not None:
+            extension = ".jsonl"
+        cause = f"Cannot tell which format {path} should have."
+    else:
+        name = name.strip().lower()
+        if registry().has("format", name) and (known := registry().get("format", name).name) in able:
+            return known, able[known]
+        # An extension serves as a name too, so that "jsonl" suits every type of record.
+        extension = ".csv" if name == "table" else f".{name}"
+        cause = f"There is no format {name!r} that writes {kind.__name__} records."
+    for known, candidate in able.items():
+        if extension in candidate.writes[written]:
+            return known, candidate
+    if extension[1:] in tables:
+        table_writing.check(path, extension[1:])
+        return extension[1:], None
+    choices = [" ".join([known, *(f"({e})" for e in each.writes[written])]) for known, each in able.items()]
+    choices += (f"{each} (.{each})" for each in tables)
+    flag = option("to") if option("to").startswith("-") else option("format")
+    raise UnslantError(f"{cause} Choose one with {flag}: {', '.join(choices)}.")
+
+
+def _of_type(kind: type, records: Iterable[Any]) -> Iterator[Any]:
+    for record in records:
+        if not isinstance(record, kind):
+            raise UnslantError(f"A file cannot hold both a {kind.__name__} and a {type(record).__name__}.")
+        yield record

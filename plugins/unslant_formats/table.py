@@ -17,6 +17,7 @@ from unslant_formats.roles import simplified
 from unslant_formats.source import Refusal, Source
 
 T = TypeVar("T")
+Line = tuple[int, str]
 
 _DELIMITERS = "\t,;|"
 _LINES_TO_HEADER = 20
@@ -49,6 +50,9 @@ class Table:
     def roles(self) -> set[str]:
         return set(filter(None, map(self.role_of, self.header)))
 
+    def name_of(self, role: str) -> str:
+        return next(name.strip() for name in self.header if self.role_of(name) == role)
+
     def parse(self, parse: Callable[[Row, int], Iterable[T]]) -> Iterator[T]:
         """The records that `parse(row, number)` makes of each row. It raises `UnslantError` for a fault."""
         if self.delimiter is None:
@@ -78,9 +82,9 @@ class Table:
             yield from ((line, value) for line, _, value in self.source.values(literals=False))
             return
         lines = islice(self.source.lines(), self.header_line, None)
-        returned: deque[tuple[int, str]] = deque()
+        returned: deque[Line] = deque()
         while first := (returned.popleft() if returned else next(lines, None)):
-            cells = self._split(self.delimiter, first, returned, lines)
+            cells = self._split(first[1], returned, lines)
             if isinstance(cells, UnslantError) or ("".join(cells).strip() and tuple(cells) != self.header):
                 yield first[0], cells
 
@@ -94,9 +98,7 @@ class Table:
                     row.others[name] = cell
             elif error:
                 cause = "a formula with no saved value" if "UNCOMP" in error[1] else f"the error {error[1]}"
-                raise UnslantError(
-                    f"{name!r} has {cause}{error[2] or ''}. Mend it in a spreadsheet and save that"
-                )
+                raise UnslantError(f"{name!r} has {cause}{error[2] or ''}. Mend that in a spreadsheet")
             elif role not in names or _is_blank(row.cells[role]):
                 names[role], row.cells[role] = name, cell
             elif not (_is_blank(cell) or f.agree(cell, row.cells[role])):
@@ -131,21 +133,15 @@ class Table:
             yield name if name and (name not in seen or self.role_of(name)) else f"column {index}", cell
             seen.add(name)
 
-    def _split(
-        self,
-        delimiter: str,
-        first: tuple[int, str],
-        returned: deque[tuple[int, str]],
-        lines: Iterator[tuple[int, str]],
-    ) -> list[str] | UnslantError:
+    def _split(self, first: str, returned: deque[Line], lines: Iterator[Line]) -> list[str] | UnslantError:
         """One row. If its quoting is faulty, the lines that it would have swallowed go to `returned`."""
-        plain = first[1].split(delimiter)
+        plain = first.split(delimiter := self.delimiter or ",")
         # Many TSV files use no quoting, so a quotation mark in them is only text.
         unquoted = delimiter == "\t" and len(plain) >= len(self.header)
-        taken: list[tuple[int, str]] = []
+        taken: list[Line] = []
 
         def feed() -> Iterator[str]:
-            yield f"{first[1]}\n"
+            yield f"{first}\n"
             while not unquoted and len(taken) < limits.ROW_LINES:
                 if not (line := returned.popleft() if returned else next(lines, None)):
                     return

@@ -31,9 +31,8 @@ class Columns:
         before = None
         for name, value in row.items():
             if name not in self._types:  # an empty cell may have hidden it so far
-                self._names.insert(
-                    len(self._names) if before is None else self._names.index(before) + 1, name
-                )
+                place = len(self._names) if before is None else self._names.index(before) + 1
+                self._names.insert(place, name)
                 self._types[name] = set()
             if value is not None:
                 self._types[name].add(_type_of(value))

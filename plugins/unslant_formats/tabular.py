@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any, Literal
 
 from unslant import Document, Pair, Prediction, UnslantError
-from unslant.support import DAMAGED, LIKELY, SURE, listed, option
+from unslant.support import DAMAGED, SURE, listed, option
 from unslant_formats import fields as f
 from unslant_formats import layouts, limits, roles
 from unslant_formats.coref.document_rows import documents_of
@@ -42,18 +42,12 @@ class Tabular:
             return 0
         if not (found := find(source)):
             # With mentions and no text it is a table all the same, and reading says what it lacks.
-            lacks_text = find_table(
-                source, roles.OF_PAIRS, lambda its: len(its) > 2 and bool(_mentions_in(its))
-            )
+            lacks_text = _table_with(source, lambda its: len(its) > 2 and bool(_mentions_in(its)))
             return DAMAGED if lacks_text else 0
         return _PLAUSIBLE if found[0] == "documents" else SURE
 
     def read(self, source: Source) -> Iterator[Pair | Document | Prediction]:
         return read_rows(source)
-
-
-def recognises_json(source: Source) -> float:
-    return LIKELY if source.is_json and find(source) else 0
 
 
 def _has_text(found: set[str]) -> bool:
@@ -68,20 +62,20 @@ def _has_answers(found: set[str]) -> bool:
     return "id" in found and bool(found & {"label", "prediction"})
 
 
-def _synonyms(source: Source) -> roles.Synonyms:
-    return roles.OF_ANSWERS if source.predicted else roles.OF_PAIRS
+def _table_with(
+    source: Source, enough: Callable[[set[str]], bool], of_documents: bool = False
+) -> Table | None:
+    synonyms = (
+        roles.OF_DOCUMENTS if of_documents else roles.OF_ANSWERS if source.predicted else roles.OF_PAIRS
+    )
+    named = {role: column for role, column in source.options.columns.items() if role in synonyms}
+    return find_table(source, synonyms, enough, named=named, nested=True)
 
 
 def find(source: Source) -> tuple[Kind, Table] | None:
     """What the rows are, and the table of them."""
-    named, of_pairs = source.options.columns, _synonyms(source)
-
-    def table_with(enough: Callable[[set[str]], bool], synonyms: roles.Synonyms = of_pairs) -> Table | None:
-        its = {role: column for role, column in named.items() if role in synonyms}
-        return find_table(source, synonyms, enough, named=its, nested=True)
-
-    table = table_with(lambda found: (_has_text(found) and len(found) > 1) or _has_answers(found))
-    table = table or table_with(_has_text) or _without_header(source)
+    table = _table_with(source, lambda found: (_has_text(found) and len(found) > 1) or _has_answers(found))
+    table = table or _table_with(source, _has_text) or _without_header(source)
     if table is None or (source.first and all(isinstance(each.get("text"), dict) for each in source.first)):
         return None
     found = table.roles
@@ -97,12 +91,12 @@ def find(source: Source) -> tuple[Kind, Table] | None:
         source.task != "coref" and 2 * sum(is_punctuated(_running(row)) for row in rows) > len(rows)
     )
     is_ours = table.delimiter is None and "tokens" in found and bool(_mentions_in(found))
-    are_documents = source.task == "coref" and "text" in named
+    are_documents = source.task == "coref" and "text" in source.options.columns
     if not are_documents and (is_marked or len(_mentions_in(found)) == 2 or is_ours):
         return "pairs", _with_label(table)
     if "prediction" in found and source.predicted:
         return "predictions", table
-    documents = table_with(_has_text, roles.OF_DOCUMENTS)
+    documents = _table_with(source, _has_text, of_documents=True)
     if documents and table.header_line != documents.header_line:  # a title may be the one word "Text"
         documents = replace(table, role_of=documents.role_of)
     return ("documents", documents) if documents and _is_table(documents) else None
@@ -144,10 +138,7 @@ def _without_header(source: Source) -> Table | None:
     for delimiter in "\t,;" if source.extension in _EXTENSIONS else "\t":
         is_plain = delimiter == "\t" and not lines[0].startswith('"')
         try:
-            rows = [
-                line.split("\t") if is_plain else next(csv.reader([line], delimiter=delimiter))
-                for line in lines
-            ]
+            rows = list(csv.reader(lines, delimiter=delimiter, quoting=csv.QUOTE_NONE if is_plain else 0))
         except csv.Error:
             continue
         shapes = {tuple(map(is_tagged, row)) for row in rows}
@@ -199,16 +190,8 @@ def _faulty(fields: f.Fields, number: int) -> Iterator[Any]:
 
 
 def read_predictions(source: Source) -> Iterator[Prediction]:
-    named = {role: column for role, column in source.columns.items() if role in roles.OF_PAIRS}
-    if not (
-        table := find_table(
-            source,
-            _synonyms(source),
-            lambda found: source.is_json or _has_answers(found),
-            named=named,
-            nested=True,
-        )
-    ):
+    source.options.used.update(source.options.columns)
+    if not (table := _table_with(source, lambda found: source.is_json or _has_answers(found))):
         raise source.error("there is no header with an id and a label")
     return _predictions(table)
 
@@ -239,13 +222,9 @@ def _pairs(table: Table) -> Iterator[Pair]:
     found = table.roles
     rows = table.sample(_SAMPLE)
     for role in ROLES:
-        cells = [(str(row.cells.get(role)).strip(), _running(row)) for row in rows]
-        if (
-            cells
-            and all(cell.isdecimal() for cell, _ in cells)
-            and not any(it in text.split() for it, text in cells)
-        ):
-            name = next(name.strip() for name in table.header if table.role_of(name) == role)
+        cells = [(str(row.cells.get(role)).strip(), _running(row).split()) for row in rows]
+        if cells and all(cell.isdecimal() and cell not in words for cell, words in cells):
+            name = table.name_of(role)
             fix = option("columns", {role: "NAME", f"{role}_start": "NAME", f"{role}_end": name})
             raise table.source.error(
                 f"{name!r} is taken for the {role}, but holds numbers, such as offsets. Name the columns of both "
@@ -273,10 +252,7 @@ def _predictions(table: Table) -> Iterator[Prediction]:
     role = "prediction" if "prediction" in found else "label"
     if found >= {"label", "prediction"} and not (options.predicted or "prediction" in options.columns):
         if not (options.gold or "label" in options.columns):
-            names = [
-                next(name for name in table.header if table.role_of(name) == it) for it in ("label", role)
-            ]
-            raise source.error(str(f.conflict(names[0].strip(), names[1].strip(), "label")))
+            raise f.conflict(table.name_of("label"), table.name_of(role), "label")
         role = "label"
     if options.predicted and role == "label":
         _check_sole_answer(table)
@@ -302,16 +278,12 @@ def _check_sole_answer(table: Table) -> None:
     labels = [str(row.cells.get("label")).strip() for row in rows]
     known = {*labels, table.source.negative, *NEGATIVES}
     for name in map(str.strip, table.header):
-        if (
-            table.role_of(name)
-            or name == "version"
-            or re.search("gold|true|truth|reference", name, re.IGNORECASE)
-        ):
+        if table.role_of(name) or re.search("(?i)^version$|gold|true|truth|reference", name):
             continue
         others = [str(row.others.get(name)).strip() for row in rows]
         are_labels = 2 * sum(other in known for other in others) > len(others)
         if others != labels and (are_labels or says_answer(name)):
+            fix = option("columns", {"prediction": name})
             raise table.source.error(
-                f"{name!r} holds labels too. Say which column is the prediction, as in "
-                f"{option('columns', {'prediction': name})}"
+                f"{name!r} holds labels too. Say which column is the prediction, as in {fix}"
             )

@@ -75,6 +75,14 @@ def published(tmp_path, monkeypatch):
         def log_request(self, *_):
             asked.append(self.path)
 
+        def do_GET(self):
+            busy = tmp_path / "busy"
+            if busy.exists():
+                busy.unlink()
+                self.send_error(429)
+            else:
+                super().do_GET()
+
     entry = {"repository": "owner/toy", "commit": "abc", "licence": "MIT"}
     entry["files"] = {"data/toy-test.tsv": hashlib.sha256(GAP).hexdigest(), "data/toy-dev.tsv": "0" * 64}
     entry["parts"] = {"data/toy-test.tsv": ["test"], "data/toy-dev.tsv": ["dev"]}
@@ -82,6 +90,7 @@ def published(tmp_path, monkeypatch):
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         monkeypatch.setattr(benchmarks, "_HOST", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setattr(benchmarks, "_catalogue", lambda: {"toy": entry})
+        monkeypatch.setattr("time.sleep", lambda seconds: None)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setenv("UNSLANT_CACHE", str(tmp_path / "cache"))
         monkeypatch.delenv("UNSLANT_DATA", raising=False)
@@ -98,6 +107,15 @@ def test_a_benchmark_is_fetched_once_and_again_if_the_copy_is_damaged(published,
     assert asked == ["/owner/toy/abc/data/toy-test.tsv"]
     Path("cache/toy/toy-test.tsv").write_bytes(GAP[:-30])
     assert (read("toy:test"), len(asked)) == (read("out.jsonl"), 2)
+
+
+def test_a_busy_server_is_asked_again(published):
+    Path("busy").touch()
+    assert (read("toy:test"), len(published[1])) == (read(FIXTURES / "gap.tsv"), 2)
+
+
+def test_every_benchmark_names_a_whole_commit():
+    assert {len(entry["commit"]) for entry in benchmarks._catalogue().values()} == {40}
 
 
 def test_a_download_that_fails_or_has_changed_is_not_kept(published):

@@ -133,7 +133,7 @@ def test_any_text_survives(tmp_path):
 
 
 def test_version_1_opens_with_its_mentions_in_place_but_is_no_text_for_a_model():
-    path = Path(__file__).parents[1] / "fixtures/formats/mentions-v1.csv"
+    path = Path(__file__).parents[1] / "fixtures/formats/earlier/mentions-v1.csv"
     with pytest.warns(UnslantWarning, match="no column of text"):
         first, second = read(path)
     assert (gist(first), first.meta["site"]) == ([[("Dr. Bo", 0), ("He", 14)]], "north")

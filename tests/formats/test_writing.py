@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-import unslant_formats.writing
+import unslant_formats.storage
 from unslant import Pair, Prediction, Span, UnslantError, UnslantWarning, read, write
 from unslant.plugin import hookimpl
 from unslant.registry import Registry
@@ -113,7 +113,7 @@ def test_a_plugin_adds_a_format(tmp_path, monkeypatch):
     found.add_entry_point(metadata.EntryPoint("formats", "unslant_formats", "unslant"))
     monkeypatch.setattr(metadata.EntryPoint, "load", lambda self: PLUGIN)
     found.add_entry_point(metadata.EntryPoint("arrows", "arrows", "unslant"))
-    for module in (unslant_formats.reading, unslant_formats.writing):
+    for module in (unslant_formats.reading, unslant_formats.storage):
         monkeypatch.setattr(module, "registry", lambda: found)
     (tmp_path / "in").write_text("a -> b\nc\n")
     with pytest.raises(UnslantError, match="in, line 2: the object"):

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import NamedTuple
 
@@ -42,7 +42,7 @@ class Annotation:
     of_entities: bool = False
     candidates: int | None = None
     reviewed: bool = False
-    undirected: Sequence[str] = ()
+    undirected: Collection[str] = ()
     part_of: str | None = None  # the id of its document, if it is only a sentence
 
     @property
@@ -86,9 +86,7 @@ def document_of(annotation: Annotation, source: Source) -> Document:
         source.left_out("spans in texts without coreference", len(annotation.mentions))
         return annotation.document
     if annotation.clusters is None and not (annotation.mentions or annotation.reviewed or source.predicted):
-        source.warn(
-            "a text has no span, and is taken as not annotated"
-        )  # tools export what nobody opened, too
+        source.warn("a text has no span, and is taken as not annotated")  # nobody may have opened it
         return annotation.document
     roots = list(range(len(annotation.mentions)))
 

@@ -81,13 +81,11 @@ def _parse(source: Source, text: str) -> Annotation:
     kept = {id: marks[index] for id, index in indices.items() if id not in triggers}
     indices = {id: index for index, id in enumerate(kept)}
     links = [
-        drawn_link(source, index_of(indices, head), index_of(indices, tail), label)
-        for head, tail, label in on_spans
+        drawn_link(source, index_of(indices, a), index_of(indices, b), label) for a, b, label in on_spans
     ]
     document, mentions = in_text(source, source.path.stem, text, list(kept.values()), {})
-    return Annotation(
-        document, mentions, links, undirected=[it for it in undirected if not is_coreference(source, it)]
-    )
+    undirected = {label for label in undirected if not is_coreference(source, label)}
+    return Annotation(document, mentions, links, undirected=undirected)
 
 
 def _equivalence(source: Source, label: str, ids: list[str]) -> list[tuple[str, str, str]]:

@@ -8,15 +8,7 @@ from unslant.support import SURE, Record, option
 from unslant_formats import fields as f
 from unslant_formats.annotated.annotation import Annotation
 from unslant_formats.annotated.offsets import Marked, in_text, marked
-from unslant_formats.annotated.reading import (
-    AnnotatedFormat,
-    Convert,
-    id_of,
-    layer_key,
-    lists,
-    metadata,
-    optional,
-)
+from unslant_formats.annotated.reading import AnnotatedFormat, Convert, id_of, layer_key, metadata
 from unslant_formats.relations.mentions import inside_word
 from unslant_formats.relations.pair_rows import structured
 from unslant_formats.source import Source
@@ -55,13 +47,12 @@ class CharacterClusters(AnnotatedFormat):
         inclusive = source.inclusive(False)
         marks: list[Marked] = []
         clusters = []
-        for cluster in lists(optional(fields, key), f'"{key}"', "a list of mentions"):
+        for cluster in f.lists(f.optional(fields, key), f'"{key}"', "a list of mentions"):
             clusters.append(range(len(marks), len(marks) + len(cluster)))
             marks += (_mention(mention, inclusive) for mention in cluster)
         quotes = fields.get("clusters_strings") if key == "clusters" and not source.answer_keys else None
-        if isinstance(quotes, list) and len(flat := [*chain(*lists(quotes, '"clusters_strings"'))]) == len(
-            marks
-        ):
+        flat = [*chain(*f.lists(quotes, '"clusters_strings"'))] if isinstance(quotes, list) else []
+        if len(flat) == len(marks):
             marks = [mark._replace(quote=str(quote)) for mark, quote in zip(marks, flat, strict=True)]
         if source.ends is None and number == 1 and _end_a_letter_early(f.string(fields, text), marks):
             choices = f"{option('ends', 'inclusive')} or {option('ends', 'exclusive')}"
@@ -70,9 +61,8 @@ class CharacterClusters(AnnotatedFormat):
         meta = metadata(source, fields, (text, key, id_key, *_CLUSTERS, "clusters_strings"))
         id = id_of(source, fields.get(id_key), number)
         document, mentions = in_text(source, id, f.string(fields, text), marks, meta)
-        yield Annotation(
-            document, mentions, None, None if fields.get(key) is None else clusters, candidates=0
-        )
+        is_labelled = fields.get(key) is not None
+        yield Annotation(document, mentions, None, clusters if is_labelled else None, candidates=0)
 
 
 def _table(source: Source) -> Table | None:
@@ -95,10 +85,7 @@ def _end_a_letter_early(text: str, marks: Sequence[Marked]) -> bool:
 
 def _mention(mention: Any, inclusive: bool) -> Marked:
     if isinstance(mention, dict):
-        start, end = (
-            f.required(mention, f.first_key(mention, k, f"{k}_char"), "a mention") for k in ("start", "end")
-        )
+        keys = (f.first_key(mention, edge, f"{edge}_char") for edge in ("start", "end"))
+        start, end = (f.required(mention, key, "a mention") for key in keys)
         return marked(start, end, quote=mention.get("text"), inclusive=inclusive)
-    if not isinstance(mention, list) or len(mention) != 2:
-        raise f.wrong("a mention", "[start, end], in characters", mention)
-    return marked(*mention, inclusive=inclusive)
+    return marked(*f.ends(mention, "a mention", "[start, end], in characters"), inclusive=inclusive)

@@ -7,7 +7,7 @@ from unslant.support import SURE
 from unslant_formats import fields as f
 from unslant_formats.annotated.annotation import Annotation, drawn_link, index_of
 from unslant_formats.annotated.offsets import in_text, marked
-from unslant_formats.annotated.reading import AnnotatedFormat, id_of, lists, metadata, objects, optional
+from unslant_formats.annotated.reading import AnnotatedFormat, id_of, metadata
 from unslant_formats.source import Source
 
 
@@ -19,33 +19,28 @@ class Doccano(AnnotatedFormat):
     def recognises(self, source: Source) -> float:
         if not any(isinstance(each.get(_text_key(each)), str) for each in source.first):
             return 0
-        if spans := [item for each in source.first for item in _listed(each.get(_spans_key(each)))]:
-            are_objects = all(isinstance(item, dict) and "start_offset" in item for item in spans)
-            are_lists = all(
-                isinstance(item, list) and [*map(type, item)] == [int, int, str] for item in spans
-            )
-            return SURE * (are_objects or (are_lists and source.keys.isdisjoint(("tokens", "subject"))))
-        return SURE * (
-            source.keys >= {"entities", "relations"} and source.keys.isdisjoint(("tokens", "subject"))
-        )
+        spans = [item for each in source.first for item in _listed(each.get(_spans_key(each)))]
+        if spans and all(isinstance(item, dict) and "start_offset" in item for item in spans):
+            return SURE
+        are_lists = all(isinstance(item, list) and [*map(type, item)] == [int, int, str] for item in spans)
+        fits = are_lists if spans else source.keys >= {"entities", "relations"}
+        return SURE * (fits and source.keys.isdisjoint(("tokens", "subject")))
 
     def parse(self, source: Source, fields: f.Fields, number: int) -> Iterator[Annotation]:
         text, key = _text_key(fields), _spans_key(fields)
-        are_lists = any(isinstance(item, list) for item in optional(fields, key))  # with no relations
-        entities = [] if are_lists else objects(fields, key)
-        marks = [
-            marked(each.get("start_offset"), each.get("end_offset"), each.get("label")) for each in entities
-        ]
+        are_lists = any(isinstance(item, list) for item in f.optional(fields, key))  # with no relations
+        entities = [] if are_lists else f.objects(fields, key)
+        marks = [marked(it.get("start_offset"), it.get("end_offset"), it.get("label")) for it in entities]
         if are_lists:
-            marks = [marked(*row[:3]) for row in lists(fields[key], f'"{key}"', "[start, end, type]", 3)]
+            marks = [marked(*row[:3]) for row in f.lists(fields[key], f'"{key}"', "[start, end, type]", 3)]
         known = ["id", text, key, "relations"]
         indices = {str(each.get("id", index)): index for index, each in enumerate(entities)}
         if len(indices) < len(entities):
             raise UnslantError("two entities have the same id")
         links = []
-        for each in objects(fields, "relations"):
+        for each in f.objects(fields, "relations"):
             head, tail = (
-                index_of(indices, f.required(each, key, "a relation")) for key in ("from_id", "to_id")
+                index_of(indices, f.required(each, end, "a relation")) for end in ("from_id", "to_id")
             )
             links.append(drawn_link(source, head, tail, f.name(each.get("type"), "a relation's type")))
         id, meta = id_of(source, fields.get("id"), number), metadata(source, fields, known)

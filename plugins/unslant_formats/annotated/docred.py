@@ -7,9 +7,9 @@ from unslant import Span, UnslantError
 from unslant.support import SURE
 from unslant_formats import fields as f
 from unslant_formats.annotated.annotation import Annotation, Link
-from unslant_formats.annotated.reading import AnnotatedFormat, check_name, id_of, lists, metadata, objects
+from unslant_formats.annotated.reading import AnnotatedFormat, check_name, id_of, metadata
 from unslant_formats.annotated.words import Words
-from unslant_formats.relations.sentences import label_of
+from unslant_formats.relations.mentions import label_of
 from unslant_formats.source import Source
 
 
@@ -25,7 +25,7 @@ class DocRed(AnnotatedFormat):
         words = Words(fields, "sents")
         mentions: list[Span] = []
         entities = []
-        for entity in lists(f.items(fields, "vertexSet"), '"vertexSet"', "a list of mentions", 1):
+        for entity in f.lists(f.items(fields, "vertexSet"), '"vertexSet"', "a list of mentions", 1):
             entities.append(range(len(mentions), len(mentions) + len(entity)))
             mentions += (_mention(source, words, mention) for mention in entity)
         links = [_link(each, len(entities)) for each in _relations(fields)]
@@ -37,10 +37,7 @@ class DocRed(AnnotatedFormat):
 
 def _mention(source: Source, words: Words, mention: Any) -> Span:
     sentence = f.whole(f.required(mention, "sent_id", "a mention"), '"sent_id"')
-    position = f.required(mention, "pos", "a mention")
-    if not isinstance(position, list) or len(position) != 2:
-        raise f.wrong('"pos"', "[start, end]", position)
-    start, end = position
+    start, end = f.ends(f.required(mention, "pos", "a mention"), '"pos"')
     span = words.span(start, end, mention.get("type"), inclusive=source.inclusive(False), sentence=sentence)
     check_name(source, words.of(span), mention.get("name"))
     return span
@@ -48,7 +45,7 @@ def _mention(source: Source, words: Words, mention: Any) -> Span:
 
 def _relations(fields: f.Fields) -> list[f.Fields]:
     if not isinstance(columns := fields.get("labels"), dict):
-        return objects(fields, "labels")
+        return f.objects(fields, "labels")
     # The copy on the Hugging Face Hub has a list for each key.
     heads, tails, labels = (f.items(columns, key) for key in ("head", "tail", "relation_id"))
     if not len(heads) == len(tails) == len(labels):

@@ -9,18 +9,10 @@ from unslant import Span
 from unslant.support import SURE, Record
 from unslant_formats import fields as f
 from unslant_formats.annotated.annotation import Annotation, Link
-from unslant_formats.annotated.reading import (
-    AnnotatedFormat,
-    Convert,
-    id_of,
-    layer_key,
-    lists,
-    metadata,
-    optional,
-)
+from unslant_formats.annotated.reading import AnnotatedFormat, Convert, id_of, layer_key, metadata
 from unslant_formats.annotated.words import Words
 from unslant_formats.ends import inclusive_ends
-from unslant_formats.relations.sentences import label_of
+from unslant_formats.relations.mentions import label_of
 from unslant_formats.source import Source
 
 _LAYERS = ("ner", "relations", "clusters")
@@ -35,15 +27,11 @@ class Dygie(AnnotatedFormat):
     def recognises(self, source: Source) -> float:
         keys = source.keys
         # Coreference files may have a "ner" too, and our own keep the keys of the file that they came from.
-        related = keys & {"relations", "predicted_relations"} or (
-            "ner" in keys and source.task == "relations"
-        )
+        related = keys & {"relations", "predicted_relations", *["ner"] * (source.task == "relations")}
         return SURE if "sentences" in keys and related and "unslant_version" not in keys else 0
 
     def records(self, source: Source, convert: Convert) -> Iterator[Record]:
-        inclusive_ends(
-            source, lambda fields: zip(repeat([*chain(*fields["sentences"])]), chain(*fields["ner"]))
-        )
+        inclusive_ends(source, lambda it: zip(repeat([*chain(*it["sentences"])]), chain(*it["ner"])))
         return super().records(source, convert)
 
     def parse(self, source: Source, fields: f.Fields, number: int) -> Iterator[Annotation]:
@@ -72,23 +60,16 @@ class Dygie(AnnotatedFormat):
                 links.append(Link(index(head), index(tail), label_of(row[4])))
         candidates = len(mentions)
         groups = []
-        for cluster in lists(optional(fields, clusters), f'"{clusters}"'):
+        for cluster in f.lists(f.optional(fields, clusters), f'"{clusters}"'):
             groups.append(range(len(mentions), len(mentions) + len(cluster)))
-            mentions += (span(*row[:2]) for row in lists(cluster, "a cluster", "[start, end]", 2))
-        meta = metadata(
-            source,
-            fields,
-            ("doc_key", "sentences", "sentence_start", *_LAYERS, *_PREDICTED, ner, relations, clusters),
-        )
-        yield Annotation(
-            words.document(id_of(source, fields.get("doc_key"), number), meta),
-            mentions,
-            None if fields.get(relations) is None else links,
-            None if fields.get(clusters) is None else groups,
-            candidates=candidates,
-        )
+            mentions += (span(*row[:2]) for row in f.lists(cluster, "a cluster", "[start, end]", 2))
+        known = ("doc_key", "sentences", "sentence_start", *_LAYERS, *_PREDICTED, ner, relations, clusters)
+        id, meta = id_of(source, fields.get("doc_key"), number), metadata(source, fields, known)
+        arcs = None if fields.get(relations) is None else links
+        chains = None if fields.get(clusters) is None else groups
+        yield Annotation(words.document(id, meta), mentions, arcs, chains, candidates=candidates)
 
 
 def _rows(fields: f.Fields, key: str, shape: str, least: int) -> list[list[Any]]:
-    sentences = lists(optional(fields, key), f'"{key}"', "a sentence's list")
-    return lists(list(chain(*sentences)), f'"{key}" in a sentence', shape, least)
+    sentences = f.lists(f.optional(fields, key), f'"{key}"', "a sentence's list")
+    return f.lists(list(chain(*sentences)), f'"{key}" in a sentence', shape, least)

@@ -8,9 +8,8 @@ from typing import Any
 from unslant import Pair, Span, UnslantError
 from unslant.support import SURE
 from unslant_formats import fields as f
-from unslant_formats.annotated.reading import check_name, lists, metadata
-from unslant_formats.relations.mentions import sound
-from unslant_formats.relations.sentences import label_of
+from unslant_formats.annotated.reading import check_name, metadata
+from unslant_formats.relations.mentions import label_of, sound
 from unslant_formats.source import Source
 
 _START = re.compile(r'\{\s*("[^"]*"\s*:\s*\[\s*\]\s*,\s*)*"[^"]*"\s*:\s*\[\s*\{\s*"(tokens|h|t)"')
@@ -65,7 +64,7 @@ def _occurrences(fields: f.Fields, key: str, size: int) -> list[Span]:
     if not isinstance(entity, list) or len(entity) != 3 or not entity[2]:
         raise f.wrong(f'"{key}"', "[name, id, [[word numbers]]]", entity)
     spans = []
-    for numbers in lists(entity[2], f'the places of "{key}"', "a list of word numbers", 1):
+    for numbers in f.lists(entity[2], f'the places of "{key}"', "a list of word numbers", 1):
         spans.append(span := f.span(f'"{key}"', numbers[0], numbers[-1], size=size, inclusive=True))
         if numbers != list(range(span.start, span.end)):
             raise UnslantError(f'the word numbers of "{key}" do not follow one another')

@@ -21,16 +21,12 @@ class InteractionXml(AnnotatedFormat):
 
     def recognises(self, source: Source) -> float:
         start = " ".join(source.head)
-        return SURE * bool(
-            start.startswith("<") and re.search(r"<document\b[^<]*<sentence\s[^<]*\btext=", start)
-        )
+        return SURE * bool(re.match(r"(?=<).*<document\b[^<]*<sentence\s[^<]*\btext=", start))
 
     def records(self, source: Source, convert: Convert) -> Iterator[Record]:
         for number, (line, sentence, document) in enumerate(_sentences(source), 1):
             with source.at(line):
-                yield from convert(
-                    _parse(source, sentence, sentence.get("id") or source.unnamed(number), document)
-                )
+                yield from convert(_parse(source, sentence, number, document))
 
 
 def _sentences(source: Source) -> Iterator[tuple[int, Element, str | None]]:
@@ -53,7 +49,7 @@ def _sentences(source: Source) -> Iterator[tuple[int, Element, str | None]]:
         raise source.error(f"it is not valid XML, or was cut short ({error})") from None
 
 
-def _parse(source: Source, sentence: Element, id: str, document: str | None) -> Annotation:
+def _parse(source: Source, sentence: Element, number: int, document: str | None) -> Annotation:
     text, entities = sentence.get("text", ""), sentence.findall("entity")
     indices = {entity.get("id", ""): index for index, entity in enumerate(entities)}
     links, is_labelled = [], True
@@ -68,9 +64,8 @@ def _parse(source: Source, sentence: Element, id: str, document: str | None) -> 
             ends = index_of(indices, arc.get("e1")), index_of(indices, arc.get("e2"))
             links.append(Link(*ends, arc.get("type") or "interaction"))
     marks = [_marked(text, entity) for entity in entities]
-    words, mentions = in_text(
-        source, id, text, marks, {}, sentences=[word_bounds(text)] if text.strip() else []
-    )
+    id, whole = sentence.get("id") or source.unnamed(number), [word_bounds(text)] if text.strip() else []
+    words, mentions = in_text(source, id, text, marks, {}, sentences=whole)
     return Annotation(words, mentions, links if is_labelled else None, undirected=["all"], part_of=document)
 
 
@@ -80,7 +75,5 @@ def _marked(text: str, entity: Element) -> Marked:
     if not (pieces and quote) or any(end < start for start, end in pieces):
         raise UnslantError('an entity needs its text, and a charOffset such as "0-4"')
     start, end = pieces[-1]
-    inclusive = end < len(text) and quote.endswith(
-        text[start : end + 1]
-    )  # copies of one corpus differ in this
+    inclusive = end < len(text) and quote.endswith(text[start : end + 1])  # copies differ in this
     return Marked([(start, end + inclusive) for start, end in pieces], entity.get("type"), quote)

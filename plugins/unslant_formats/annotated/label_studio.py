@@ -10,7 +10,7 @@ from unslant.support import SURE, listed, option
 from unslant_formats import fields as f
 from unslant_formats.annotated.annotation import Annotation, Link, drawn_link, index_of
 from unslant_formats.annotated.offsets import Marked, in_text, marked
-from unslant_formats.annotated.reading import AnnotatedFormat, id_of, metadata, objects, optional
+from unslant_formats.annotated.reading import AnnotatedFormat, id_of, metadata
 from unslant_formats.layouts import BUILD
 from unslant_formats.source import Source
 
@@ -36,21 +36,17 @@ class LabelStudio(AnnotatedFormat):
     def parse(self, source: Source, fields: f.Fields, number: int) -> Iterator[Annotation]:
         fields = _as_task(fields)
         if "data" not in fields and _is_min(source):
-            raise source.error(
-                "it is Label Studio's JSON-MIN, which has no links. Export the project as JSON"
-            )
+            raise source.error("it is Label Studio's JSON-MIN, which has no links. Export it as JSON")
         data, id = f.mapping(fields, "data"), id_of(source, fields.get("id"), number)
         predicted = source.predicted and any(each.get("predictions") for each in source.first)
-        if predicted and not all(isinstance(each, dict) for each in optional(fields, "predictions")):
+        if predicted and not all(isinstance(each, dict) for each in f.optional(fields, "predictions")):
             raise source.error('its "predictions" are only ids. Export a snapshot that includes them')
-        made = objects(
-            fields,
-            "predictions" if predicted else f.sole_key(fields, "annotations", "completions"),
-        )
+        layer = "predictions" if predicted else f.sole_key(fields, "annotations", "completions")
+        made = f.objects(fields, layer)
         kept = [each for each in made if not (each.get("was_cancelled") or each.get("skipped"))]
         source.left_out("cancelled annotations", len(made) - len(kept))
-        source.left_out("drafts", len(optional(fields, "drafts")))
-        source.left_out("predictions", 0 if predicted else len(optional(fields, "predictions")))
+        source.left_out("drafts", len(f.optional(fields, "drafts")))
+        source.left_out("predictions", 0 if predicted else len(f.optional(fields, "predictions")))
         if made and not kept:
             return
         chosen = [each for each in kept if each.get("ground_truth")] or kept
@@ -68,7 +64,7 @@ class LabelStudio(AnnotatedFormat):
             yield Annotation(in_text(source, id, text, [], meta)[0])
         versions: dict[object, tuple[object, Annotation]] = {}
         for each in chosen:
-            marks, links = _results(source, objects(each, "result"))
+            marks, links = _results(source, f.objects(each, "result"))
             document, mentions = in_text(source, id, text, marks, meta)
             arcs = frozenset((mentions[link.head], mentions[link.tail], link.label) for link in links)
             content = document.tokens, frozenset(mentions), arcs
@@ -79,10 +75,8 @@ class LabelStudio(AnnotatedFormat):
         for count, (annotator, annotation) in enumerate(versions.values(), 1):
             if len(versions) > 1:
                 name = annotator.get("id") if isinstance(annotator, dict) else annotator
-                its_id = id if count == 1 else f"{id}#{count}"
-                annotation.document = replace(
-                    annotation.document, id=its_id, meta={**meta, "annotator": name}
-                )
+                its_id, its_meta = id if count == 1 else f"{id}#{count}", {**meta, "annotator": name}
+                annotation.document = replace(annotation.document, id=its_id, meta=its_meta)
             yield annotation
 
     def _key_of(self, source: Source, task: f.Fields) -> str:
@@ -107,9 +101,9 @@ def _is_min(source: Source) -> bool:
 
 
 def _spans_of(task: f.Fields) -> list[f.Fields]:
-    given = (each for key in ("annotations", "completions", "predictions") for each in optional(task, key))
+    given = (each for key in ("annotations", "completions", "predictions") for each in f.optional(task, key))
     made = (each for each in given if isinstance(each, dict))  # an export gives predictions by their ids
-    return [result for each in made for result in objects(each, "result") if result.get("type") == "labels"]
+    return [result for each in made for result in f.objects(each, "result") if result.get("type") == "labels"]
 
 
 def _text_key(source: Source, task: f.Fields) -> str:
@@ -136,7 +130,7 @@ def _results(source: Source, results: list[f.Fields]) -> tuple[list[Marked], lis
         raise UnslantError("its spans lie in more than one text")
     for result in spans:
         value = f.mapping(result, "value")
-        types = optional(value, "labels")
+        types = f.optional(value, "labels")
         id = str(result.get("id", len(marks)))
         # A region that has labels from two controls is listed twice, under one id.
         source.left_out("further labels of a span", len(types) if id in indices else len(types[1:]))
@@ -147,11 +141,8 @@ def _results(source: Source, results: list[f.Fields]) -> tuple[list[Marked], lis
         elif marks[indices[id]].pieces != mark.pieces:
             raise UnslantError(f"two spans have the id {id[:40]!r}")
     for result in results:
-        if (
-            "start" in f.mapping(result, "value")
-            and result.get("type") != "labels"
-            and str(result.get("id")) not in indices
-        ):
+        is_other_span = "start" in f.mapping(result, "value") and result.get("type") != "labels"
+        if is_other_span and str(result.get("id")) not in indices:
             raise source.error(
                 f"its spans are of the type {str(result.get('type'))[:40]!r}, and only Labels in a plain "
                 f"Text are read, not in HTML or paragraphs. Annotate plain text, or {BUILD}"
@@ -163,10 +154,8 @@ def _results(source: Source, results: list[f.Fields]) -> tuple[list[Marked], lis
             ways = {"right": [ends], "left": [ends[::-1]], "bi": [ends, ends[::-1]]}
             if (direction := str(result.get("direction") or "right")) not in ways:
                 raise f.wrong("a relation's direction", "right, left or bi", direction)
-            labels = [f.name(label, "a relation's label") for label in optional(result, "labels")] or [None]
-            links += (
-                drawn_link(source, head, tail, label) for head, tail in ways[direction] for label in labels
-            )
+            labels = [f.name(label, "a relation's label") for label in f.optional(result, "labels")] or [None]
+            links += (drawn_link(source, a, b, label) for a, b in ways[direction] for label in labels)
         elif result.get("type") != "labels":
             source.left_out(f"results of type {str(result.get('type'))[:40]!r}")
     return marks, links

@@ -69,9 +69,7 @@ def _by_document(table: Table) -> dict[str, _Rows]:
         last, line = cells["id"] or last, table.source.place[0]
         rows = documents.setdefault(last, _Rows({}, line, is_annotated="text" not in table.roles))
         if cells["text"] and rows.text.strip() not in ("", cells["text"]):
-            raise UnslantError(
-                f"its text is not that of the other rows of {last!r}. Mend its id, or clear its text"
-            )
+            raise UnslantError(f"its text is not that of the other rows of {last!r}. Mend its id or text")
         rows.meta = {**row.others, **rows.meta}
         rows.text = rows.text or (str(row.cells["text"]) if cells["text"] else "")
         rows.is_annotated |= bool(cells["written_at"])
@@ -111,10 +109,8 @@ def _document(source: Source, id: str, rows: _Rows, text: str) -> Record:
             marks.append(Marked([bounds], None, text[slice(*bounds)]))
     meta = {**rows.meta, **({} if rows.text else {"mentions_only": True})}
     document, mentions = in_text(source, id, text, marks, meta)
-    is_annotated = rows.is_annotated or rows.mentions
-    return document_of(
-        Annotation(document, mentions, None, [*clusters.values()] if is_annotated else None), source
-    )
+    groups = [*clusters.values()] if rows.is_annotated or rows.mentions else None
+    return document_of(Annotation(document, mentions, None, groups), source)
 
 
 def _written_at(cells: dict[str, str]) -> Bounds:
@@ -135,18 +131,12 @@ def _bounds(
         if found and end <= len(text) and words in ("", found, text[slice(*was)]):
             return start, end
         if (start, end) != was:
-            raise UnslantError(
-                f"the text from {start} to {end} is {found[:60]!r}, not {words[:60]!r}. Clear its words or offsets"
-            )
-    choices = places(text, words, "mention")
-    choices = [at for at in choices if at[0] < end and start < at[1]] or [
-        at for at in choices if at not in taken
-    ]
+            said = f"{found[:60]!r}, not {words[:60]!r}"
+            raise UnslantError(f"the text from {start} to {end} is {said}. Clear its words or its offsets")
+    every = places(text, words, "mention")
+    near = [at for at in every if at[0] < end and start < at[1]]
+    choices = near or [at for at in every if at not in taken] or every
     if len(choices) != 1:
         starts = ", ".join(str(at[0]) for at in choices[:8])
-        raise UnslantError(
-            f"{words[:60]!r} could start at {starts}. Give its start, and clear its end"
-            if choices
-            else f"another row has {words[:60]!r} already. Keep one"
-        )
+        raise UnslantError(f"{words[:60]!r} could start at {starts}. Give its start, and clear its end")
     return choices[0]

@@ -55,9 +55,7 @@ def in_text(
 
     `utf16` is the tool's usual way to count. `sentences` are its own, each a list of words.
     """
-    if len(text) > limits.TEXT:
-        raise UnslantError(f"the text is longer than {limits.TEXT:,} characters")
-    spans = _located(source, text, marks, utf16)
+    spans = _located(source, limits.checked(text, limits.TEXT), marks, utf16)
     cuts = sorted({edge for span in spans if span.start < span.end for edge in span.bounds})
     if any(inside_word(text, cut) for cut in cuts):
         source.warn("a span begins or ends inside a word, which is cut there. Check that the offsets fit")
@@ -105,20 +103,14 @@ def _located(source: Source, text: str, marks: Sequence[Marked], utf16: bool) ->
     if not quoted:
         possible, evidence = max(readings, key=len), source.countings
         for rule in possible:
-            without, with_it = (
-                min(c for rules, c in costs.items() if (rule in rules) == has) for has in (0, 1)
-            )
-            evidence[rule[0]] += without - with_it
+            without = min(cost for rules, cost in costs.items() if rule not in rules)
+            evidence[rule[0]] += without - min(cost for rules, cost in costs.items() if rule in rules)
         chosen = tuple(rule for rule in possible if evidence[rule[0]] + (rule in usual) / 2 > 0)
         counted = " and ".join(rule[0] for rule in chosen) or "characters"
         if readings[chosen] != readings[usual]:
             source.warn(f"the offsets fit only if they count {counted}")
-        elif not all(evidence[rule[0]] for rule in possible) and any(
-            r != readings[usual] for r in readings.values()
-        ):
-            source.warn(
-                f"after an emoji or a CRLF the offsets fit in two ways, and are taken to count {counted}"
-            )
+        elif readings[possible] != readings[()] and not all(evidence[rule[0]] for rule in possible):
+            source.warn(f"after an emoji or a CRLF the offsets fit in two ways. They are read as {counted}")
     spans = []
     for mark, pieces in zip(marks, readings[chosen], strict=True):
         _check(text, pieces, mark)
@@ -143,9 +135,7 @@ def _countings(text: str, utf16: bool, quoted: bool) -> list[tuple[_Rule, ...]]:
 
 def counting(text: str, rules: Sequence[_Rule] = (_UTF16,)) -> Callable[[int], int]:
     """From an offset as these rules count to Python's."""
-    places = sorted(
-        (found.end(), added) for _, pattern, added in rules for found in re.finditer(pattern, text)
-    )
+    places = sorted((found.end(), added) for _, kind, added in rules for found in re.finditer(kind, text))
     offsets, shifts = [], [0]
     for end, added in places:
         shifts.append(shifts[-1] + added)

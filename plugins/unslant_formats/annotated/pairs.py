@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from itertools import product
 
 from unslant import Pair, Span, UnslantError
@@ -86,22 +87,12 @@ class Pairs:
         if self._annotation.undirected:
             meta["undirected"] = sorted(self._annotation.undirected)
         place = {span: index for index, span in enumerate(spans)}
-        chosen = (
-            sorted((place[a], place[b]) for a, b in linked) if linked else product(place.values(), repeat=2)
-        )
+        chosen = sorted((place[a], place[b]) for a, b in linked or product(spans, repeat=2))
+        pair = partial(Pair, entities=entities, gaps=gaps, meta=meta)
         for head, tail in chosen:
             if labels := self._labels_of(spans[head], spans[tail]):
-                yield Pair(
-                    f"{key}:{head}-{tail}",
-                    tokens,
-                    entities[head],
-                    entities[tail],
-                    labels[0],
-                    more_labels=tuple(filter(None, labels[1:])),
-                    entities=entities,
-                    gaps=gaps,
-                    meta=meta,
-                )
+                id, more = f"{key}:{head}-{tail}", tuple(filter(None, labels[1:]))
+                yield pair(id, tokens, entities[head], entities[tail], labels[0], more_labels=more)
 
     def _labels_of(self, subject: Span, object: Span) -> list[str | None]:
         """Empty if the two make no pair, and `[None]` if their relation is not known."""

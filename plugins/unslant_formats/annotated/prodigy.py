@@ -1,13 +1,14 @@
 """Prodigy's `db-out` lines, from the recipes that draw relations or coreference."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from unslant import UnslantError
 from unslant.support import SURE
 from unslant_formats import fields as f
 from unslant_formats.annotated.annotation import Annotation, drawn_link
 from unslant_formats.annotated.offsets import Bounds, Marked, in_text, marked
-from unslant_formats.annotated.reading import AnnotatedFormat, id_of, metadata, objects
+from unslant_formats.annotated.reading import AnnotatedFormat, id_of, metadata
 from unslant_formats.source import Source
 
 _KNOWN = ("id", "text", "html", "tokens", "spans", "relations", "answer", "config")
@@ -23,21 +24,11 @@ class Prodigy(AnnotatedFormat):
         self._inputs: set[str] = set()
 
     def recognises(self, source: Source) -> float:
-        arcs = (
-            arc
-            for each in source.first
-            if isinstance(each.get("relations"), list)
-            for arc in each["relations"]
-        )
+        lists = (each["relations"] for each in source.first if isinstance(each.get("relations"), list))
+        arcs, keys = chain.from_iterable(lists), source.keys
         drawn = any(isinstance(arc, dict) and arc.keys() & {"child", "child_span"} for arc in arcs)
-        saved = (
-            "_input_hash" in source.keys
-            or source.keys >= {"spans", "answer"}
-            or source.keys >= {"spans", "relations"}
-        )
-        return SURE * (
-            "text" in source.keys and (drawn or saved) and source.keys.isdisjoint(("subject", "sentences"))
-        )
+        saved = "_input_hash" in keys or ("spans" in keys and not keys.isdisjoint(("answer", "relations")))
+        return SURE * ("text" in keys and (drawn or saved) and keys.isdisjoint(("subject", "sentences")))
 
     def parse(self, source: Source, fields: f.Fields, number: int) -> Iterator[Annotation]:
         if fields.get("answer") not in (None, "accept"):
@@ -48,11 +39,11 @@ class Prodigy(AnnotatedFormat):
                 source.warn("a text was annotated more than once, and each version is read")
             self._inputs.add(str(digest))
         text = f.string(fields, "text")
-        marks = [_span(each) for each in objects(fields, "spans")]
+        marks = [_span(each) for each in f.objects(fields, "spans")]
         indices = {mark.pieces[0]: index for index, mark in reversed(list(enumerate(marks)))}
-        arcs = objects(fields, "relations")
+        arcs = f.objects(fields, "relations")
         bare = any(arc.get(f"{end}_span") is None for arc in arcs for end in ("head", "child"))
-        tokens = _token_spans(text, objects(fields, "tokens"), marks) if bare else []
+        tokens = _token_spans(text, f.objects(fields, "tokens"), marks) if bare else []
 
         def index(arc: f.Fields, end: str) -> int:
             if arc.get(f"{end}_span") is not None:
@@ -74,12 +65,8 @@ class Prodigy(AnnotatedFormat):
         if annotator := fields.get("_annotator_id") or fields.get("_session_id"):
             meta["annotator"] = str(annotator)
         document, mentions = in_text(source, id_of(source, fields.get("id"), number), text, marks, meta)
-        yield Annotation(
-            document,
-            mentions,
-            None if fields.get("relations") is None else links,
-            reviewed="answer" in fields,
-        )
+        is_labelled = fields.get("relations") is not None
+        yield Annotation(document, mentions, links if is_labelled else None, reviewed="answer" in fields)
 
 
 def _span(span: f.Fields) -> Marked:

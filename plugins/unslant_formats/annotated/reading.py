@@ -119,9 +119,8 @@ def layer_key(source: Source, fields: f.Fields, layer: str) -> str:
     if key != layer:
         source.warn(f'it has no "{layer}", so "{key}" is read')
     elif predicted in fields and not source.options.gold:
-        source.warn(
-            f'"{layer}" is read. For "{predicted}" beside it, use {option("columns", {layer: predicted})}'
-        )
+        fix = option("columns", {layer: predicted})
+        source.warn(f'"{layer}" is read. For "{predicted}" beside it, use {fix}')
     return key
 
 
@@ -131,27 +130,6 @@ def check_name(source: Source, words: Sequence[str], name: Any) -> None:
         found, said = f.squeezed(" ".join(words)), f.squeezed(name)
         if found not in said and said not in found:
             source.warn("a mention's name is not the words at its offsets. The words are read")
-
-
-def optional(fields: f.Fields, key: str) -> list[Any]:
-    return [] if fields.get(key) is None else f.items(fields, key)
-
-
-def objects(fields: f.Fields, key: str) -> list[f.Fields]:
-    """A list of JSON objects, which may be absent."""
-    values = optional(fields, key)
-    for value in values:
-        if not isinstance(value, dict):
-            raise f.wrong(f'each of "{key}"', "an object", value)
-    return values
-
-
-def lists(values: Any, what: str, shape: str = "a list", least: int = 0) -> list[list[Any]]:
-    """A list of lists, each with `least` items or more."""
-    for value in values if isinstance(values, list) else [None]:
-        if not isinstance(value, list) or len(value) < least:
-            raise f.wrong(f"each of {what}", shape, values if value is None else value)
-    return list(values)
 
 
 def metadata(source: Source, fields: f.Fields, known: Iterable[str]) -> dict[str, Any]:

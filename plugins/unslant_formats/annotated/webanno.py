@@ -13,6 +13,7 @@ from unslant_formats.annotated.offsets import Marked, in_text
 from unslant_formats.annotated.reading import AnnotatedFormat, Convert
 from unslant_formats.annotated.webanno_rows import Layer, Row, Table, read_table, values
 from unslant_formats.corpus import stem
+from unslant_formats.fields import FileFault
 from unslant_formats.source import Source
 
 _GRAMMAR = re.compile(r"\.(lexmorph|syntax|segmentation|pdf|metadata|transform)\.")
@@ -69,24 +70,17 @@ class _Parser:
         links = [link for layer in relations for link in self._links(layer)]
         candidates = len(self.spans)
         clusters = [cluster for layer in chains for cluster in self._chains(layer)]
+        text, path = self.table.text, self.source.path
         marks = [
-            Marked([(span.start, span.end)], span.type, self.table.text[span.start : span.end])
-            for span in self.spans
+            Marked([(span.start, span.end)], span.type, text[span.start : span.end]) for span in self.spans
         ]
-        path = self.source.path
         # A project's export has a folder for each document, such as case.txt, and a file for each annotator.
-        id = (
-            f"{path.parent.name}/{stem(path.name)}"
-            if path.parent.suffix in (".txt", ".tsv")
-            else stem(path.name)
-        )
-        document, mentions = in_text(
-            self.source, id, self.table.text, marks, {}, sentences=self.table.sentences
-        )
+        folder = f"{path.parent.name}/" if path.parent.suffix in (".txt", ".tsv") else ""
+        id = folder + stem(path.name)
+        document, mentions = in_text(self.source, id, text, marks, {}, sentences=self.table.sentences)
         if clusters:
-            return Annotation(
-                document, mentions, links if spans or relations else None, clusters, candidates=candidates
-            )
+            arcs = links if spans or relations else None
+            return Annotation(document, mentions, arcs, clusters, candidates=candidates)
         return Annotation(document, mentions, links)
 
     def _column(self, layer: Layer, role: str) -> int:
@@ -99,9 +93,7 @@ class _Parser:
             self.source.warn(f"the layer {layer.short_name} has no feature {named!r}")
         elif not (named or usual or (role == "type" and self.source.task == "coref")) and len(names) > 1:
             fix = option("columns", {role: "FEATURE"})
-            raise self.source.error(
-                f"the {role} in {layer.short_name} could be {listed(names)}. Name it with {fix}"
-            )
+            raise FileFault(f"the {role} in {layer.short_name} could be {listed(names)}. Name it with {fix}")
         chosen = named or next(iter(usual or (names if len(names) == 1 else ())), None)
         slots = (re.sub(r".*:|_.*", "", name) for name in layer.features if name.startswith("ROLE_"))
         for name in sorted({*names, *slots} - {chosen or "", ""}):

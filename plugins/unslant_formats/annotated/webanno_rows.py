@@ -106,9 +106,7 @@ def _lay_out(table: Table, sentences: list[tuple[str, list[Row]]]) -> None:
                 done = end
             table.rows.append(row._replace(start=size + start, end=size + end))
         if text[done:].strip():
-            raise UnslantError(
-                f"the sentence at line {rows[0].line} has more text than words, as if cut short"
-            )
+            raise UnslantError(f"the sentence at line {rows[0].line} lacks words, as if cut short")
         table.sentences.append(words)
         pieces.append(text)
         size, units = size + len(text), max(row.end for row in rows)

@@ -6,14 +6,13 @@ from typing import Any
 from unslant import Document, Span, UnslantError
 from unslant.support import tiling
 from unslant_formats import fields as f
-from unslant_formats.annotated.reading import lists
 
 
 class Words:
     """The sentences under `key`. Blank tokens, which are white space that a tokenizer kept, are no words."""
 
     def __init__(self, fields: f.Fields, key: str) -> None:
-        sentences = lists(f.items(fields, key), f'"{key}"', "a list of words")
+        sentences = f.lists(f.items(fields, key), f'"{key}"', "a list of words")
         self._tokens = f.strings({"the words": list(chain(*sentences))}, "the words")
         self._words = tuple(filter(str.strip, self._tokens))
         self._starts = [0, *accumulate(map(len, sentences))]
@@ -34,11 +33,8 @@ class Words:
         if sentence is not None:
             if sentence >= len(self._starts) - 1:
                 raise UnslantError(f"a mention is in sentence {sentence}, which the document lacks")
-            first, size, within = (
-                self._starts[sentence],
-                self._starts[sentence + 1] - self._starts[sentence],
-                "sentence",
-            )
+            first, within = self._starts[sentence], "sentence"
+            size = self._starts[sentence + 1] - first
         span = f.span("a mention", start, end, type, size=size, inclusive=inclusive, within=within)
         start, end = (self._places[first + edge] for edge in span.bounds)
         if start == end:

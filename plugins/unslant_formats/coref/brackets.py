@@ -52,9 +52,7 @@ def excess(characters: int, lines: int) -> str:
     """Why a document of this size is refused, if it is."""
     if lines > limits.DOCUMENT_LINES:
         return f"the document has more than {limits.DOCUMENT_LINES:,} lines"
-    return (
-        f"the document is longer than {limits.DOCUMENT:,} characters" if characters > limits.DOCUMENT else ""
-    )
+    return f"the document is longer than {limits.DOCUMENT:,} characters" * (characters > limits.DOCUMENT)
 
 
 def check_rows(rows: Iterable[tuple[int, str]]) -> None:
@@ -114,9 +112,8 @@ def one_line(values: Sequence[object], empty: str, sink: Sink, *, spaces: bool) 
     for value in values:
         text = "" if value is None else str(value)
         cell = (" " if spaces else "_").join(text.split())
-        if cell != text and (
-            not spaces or text != text.strip() or not text.replace("\xa0", " ").isprintable()
-        ):
+        is_plain = spaces and text == text.strip() and text.replace("\xa0", " ").isprintable()
+        if cell != text and not is_plain:
             sink.loses("white space inside words and values")
             text = cell
         yield text or empty

@@ -1,8 +1,8 @@
 """Candidate sets, which ask which of two mentions a pronoun refers to: GAP and MAP, and what all share."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any, ClassVar
+from collections.abc import Iterable, Iterator, Mapping
+from typing import ClassVar
 
 from unslant import Document, Span, UnslantError
 from unslant.support import SURE, sentence_ends, split, tiling, word_bounds
@@ -11,6 +11,8 @@ from unslant_formats import limits
 from unslant_formats.coref.pronoun_forms import FAMILY_OF
 from unslant_formats.source import Source
 from unslant_formats.table import Row, Table, find_table
+
+Marks = Mapping[str, tuple[int, int]]
 
 GENDERS = {"he": "masculine", "she": "feminine", "they": "neutral", "neopronouns": "neopronouns"}
 _MARKS = ("pronoun", "A", "B")
@@ -25,17 +27,10 @@ _MAP_ANSWERS = {0: ["A"], 1: ["A", "B"], 2: ["B"], 3: []}
 
 
 def marked_document(
-    id: str,
-    text: str,
-    marks: Mapping[str, tuple[int, int]],
-    linked: Iterable[str] | None,
-    meta: Mapping[str, Any],
-    *,
-    keep_marks: bool = True,
+    id: str, text: str, marks: Marks, linked: Iterable[str] | None, meta: f.Fields
 ) -> Document:
     """A document whose words break at the `marks`, given in characters. Those `linked` are its cluster."""
-    if len(text) > limits.SENTENCE:
-        raise UnslantError(f"the text is longer than {limits.SENTENCE:,} characters")
+    limits.checked(text, limits.SENTENCE)
     for name, (start, end) in marks.items():
         if not text[start:end].strip():
             raise UnslantError(f"{name} is empty")
@@ -47,8 +42,7 @@ def marked_document(
     sentences = (end for end in sentence_ends(tokens, gaps) if end not in inside)
     cluster = tuple(sorted({spans[name] for name in linked or ()}, key=lambda span: span.bounds))
     clusters = None if linked is None else (cluster,)
-    shown = spans if keep_marks else {}
-    return Document(id, tokens, tiling(sentences), clusters, gaps=gaps, marks=shown, meta=meta)
+    return Document(id, tokens, tiling(sentences), clusters, gaps=gaps, marks=spans, meta=meta)
 
 
 class CandidateTable:
@@ -66,23 +60,21 @@ class CandidateTable:
     def read(self, source: Source) -> Iterator[Document]:
         if not (table := self._table(source)):
             raise source.error(f"it needs a header with the columns {', '.join(self.columns)}")
-        document = self._row_reader()
-        for number, (line, cells) in enumerate(table.rows(), 1):
-            with source.at(line):
-                row = table.row(cells)
-                others = {_PUBLISHED.get(name.lower(), name): cell for name, cell in row.others.items()}
-                row = row._replace(others=dict(sorted(others.items())))
-                yield document(row.cells.get("id", "").strip() or source.unnamed(number), row)
+        self.openings: dict[str, str] = {}  # for each template met so far, the text before its pronoun
+        self.unique = f.UniqueIds()
 
-    def _row_reader(self) -> Callable[[str, Row], Document]:
-        """What reads the rows of one file, each with its id."""
-        return self._document
+        def parse(row: Row, number: int) -> Iterator[Document]:
+            others = {_PUBLISHED.get(name.lower(), name): cell for name, cell in row.others.items()}
+            row = row._replace(others=dict(sorted(others.items())))
+            yield self._document(row.cells.get("id", "").strip() or source.unnamed(number), row)
+
+        return table.parse(parse)
 
     def _document(self, id: str, row: Row) -> Document:
         raise NotImplementedError
 
 
-def _at_offsets(id: str, row: Row, answer: list[str] | None, meta: Mapping[str, Any]) -> Document:
+def _at_offsets(id: str, row: Row, answer: list[str] | None, meta: f.Fields) -> Document:
     text, marks = row.cells["text"], {}
     for name in _MARKS:
         words, start = row.cells[name].strip(), f.whole(row.cells[f"{name}-offset"], f"the offset of {name}")

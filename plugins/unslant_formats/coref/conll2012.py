@@ -73,10 +73,8 @@ def _documents(source: Source) -> Iterator[tuple[int, str | None, Lines, str]]:
     """The first line's number, the `begin` line, the lines within and any fault, for each document."""
     first, begin, delimited, size = 0, None, False, 0
     lines: Lines = []
-    unended, unbegun = (
-        "the document has no #end document, and may be cut short",
-        "the words here follow no #begin document",
-    )
+    unended = "the document has no #end document, and may be cut short"
+    unbegun = "the words here follow no #begin document"
     for number, line in source.lines():
         bare = line.strip()
         if (opens := bare[:1] == "#" and BEGIN.match(bare)) or (bare[:1] == "#" and _END.match(bare)):
@@ -192,9 +190,7 @@ def _clusters(source: Source, cells: Sequence[str], lines: Lines) -> Clusters:
                 source.left_out("mentions with two antecedents, such as (1+2)")
             elif opens:
                 if cluster in closed and not closes:
-                    source.warn(
-                        "brackets such as 1)|(1 are a mention of one word, as in the reference scorer"
-                    )
+                    source.warn("1)|(1 is a mention of one word, as in the reference scorer")
                 collector.open(cluster, word, line, {"id": id, "etype": type} if type else {"id": id})
                 if closes:
                     collector.close(cluster, word + 1, line)

@@ -176,10 +176,9 @@ class _Parser:
             else:
                 self.roots.add(row[6] if row[6] in ("0", "_") and row[7] == "_" else "")
                 head = 0 if row[6] == "_" else f.whole(row[6], f"the head on line {number}")
-                values = *row[2:6], start + head - 1 if head else None, *row[7:], "_", "_"
-                for column, value in zip(
-                    columns.values(), (*values, said.get("speaker") or "_"), strict=True
-                ):
+                speaker = said.get("speaker") or "_"
+                values = *row[2:6], start + head - 1 if head else None, *row[7:], "_", "_", speaker
+                for column, value in zip(columns.values(), values, strict=True):
                     column.append(value)
                 self.tokens.append(row[1])
                 self.gaps.append(gap)
@@ -187,16 +186,12 @@ class _Parser:
         if start == end:
             raise UnslantError(f"the sentence at line {rows[0][0]} has no words")
         if any(head is not None and head >= end for head in columns["head"][start:]):
-            raise UnslantError(
-                f"a head in the sentence at line {rows[0][0]} lies beyond its {end - start} words"
-            )
+            raise UnslantError(f"a head in the sentence at line {rows[0][0]} lies beyond its words")
         for word, nodes in empties.items():
             columns["empty"][word] = "\n".join(nodes)
         for number, word, size, row, gap in multiwords:
             if size < 2 or word + size > end:
-                raise UnslantError(
-                    f"the multiword token on line {number} does not cover words of its sentence"
-                )
+                raise UnslantError(f"the multiword token on line {number} does not fit its sentence")
             joined = row[1] == "".join(self.tokens[word : word + size])
             columns["multiword"][word] = "\t".join([str(size), "" if joined else row[1], *row[2:]])
             self.gaps[word + 1 : word + size] = ["" if joined else " "] * (size - 1)
@@ -241,11 +236,9 @@ class _Parser:
                 raise UnslantError(f"line {line} has coreference on a multiword token, not on its words")
             self._entity(taken, line, empty=kind == ".")
         gap = "" if taken.get("SpaceAfter") == "No" else _unescaped(taken.get("SpacesAfter", " "))
-        plain = "|".join(kept) or "_"
-        usual = (
-            len(placed) < 2 or kind == "." or misc_with(plain, taken) == misc_with("|".join(placed), taken)
-        )
-        return plain if usual else "|".join(placed), gap
+        plain, whole = "|".join(kept) or "_", "|".join(placed)
+        usual = len(placed) < 2 or kind == "." or misc_with(plain, taken) == misc_with(whole, taken)
+        return plain if usual else whole, gap
 
     def _entity(self, taken: dict[str, str], line: int, *, empty: bool) -> None:
         self.annotated = True

@@ -134,11 +134,8 @@ class _Writer:
                 # Only the last attribute may hold the dash that separates them.
                 parts = [(value or "").translate(_IN_ATTRIBUTE) for value in values]
                 last = len(self.entity) - 1
-                yield (
-                    span,
-                    "-".join([*(part.replace("-", "%2D") for part in parts[:last]), *parts[last:]]),
-                    id,
-                )
+                parts[:last] = (part.replace("-", "%2D") for part in parts[:last])
+                yield span, "-".join(parts), id
 
     def _link(self, word: int, id: str, key: str, link: str, renamed: Mapping[str, str]) -> None:
         found = re.fullmatch(r"([\w.]+)<([\w.]+)(:[^\s|]*)?", link)
@@ -187,9 +184,8 @@ class _Writer:
         if not index and "# newdoc" not in comments and not (own_id and self.number == 1):
             comments.insert(0, "# newdoc")
         if not index and document.clusters is not None and "# global.Entity" not in comments:
-            comments.insert(
-                comments.index("# newdoc") + 1 if "# newdoc" in comments else 0, "# global.Entity"
-            )
+            place = comments.index("# newdoc") + 1 if "# newdoc" in comments else 0
+            comments.insert(place, "# global.Entity")
         if speakers[0] != "_" and "# speaker" not in comments:
             comments.insert(len(comments) - ("# text" in comments[-1:]), "# speaker")
         for comment in comments:
@@ -223,11 +219,8 @@ class _Writer:
             if isinstance(head := self.heads[word], int) and start <= head < sentence.end:
                 head = str(head - start + 1)
             else:
-                head = (
-                    "0"
-                    if head is None and (one_root or relation != "_" or self.layout.get("head_0"))
-                    else "_"
-                )
+                is_root = head is None and (one_root or relation != "_" or self.layout.get("head_0"))
+                head = "0" if is_root else "_"
             row = str(number), self.words[word], *tags, head, relation, deps, misc_with(misc, added)
             rows.append("\t".join(row))
             rows += (line for line in empties if not line.startswith("0."))

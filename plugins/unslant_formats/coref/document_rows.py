@@ -59,9 +59,8 @@ def _check_unread(table: Table) -> None:
             f"mentions', as in {choices}, or have them found with {option('tagger')}"
         )
     as_text = f"For the text alone, use {option('task', 'coref')}"
-    if unread := [
-        name for row in table.sample(_SAMPLE) for name in layouts.annotation_in(row.others, spans=True)
-    ]:
+    rows = table.sample(_SAMPLE)
+    if unread := [name for row in rows for name in layouts.annotation_in(row.others, spans=True)]:
         cause = f"its layout is unknown: {unread[0]!r} holds annotation that no format reads"
         raise source.error(f"{cause}. {layouts.nearest(table.header)}. {as_text}. Or {layouts.BUILD}")
     for name, role in others.items():

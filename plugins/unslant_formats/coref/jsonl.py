@@ -45,26 +45,21 @@ class CorefJsonLines:
         keys = source.keys
         if _VERSION_KEY in keys and ("doc_key" in keys or "id" not in keys):  # our tables have that key too
             return _OURS
-        in_words = any(
-            isinstance(fields.get(key), list) for fields in source.first for key in ("sentences", *_CLUSTERS)
-        )
+        lists = (fields.get(key) for fields in source.first for key in ("sentences", *_CLUSTERS))
+        in_words = any(isinstance(each, list) for each in lists)
         mentions = {"subject", "object"} <= {(role_of(key) or " ").split(" ")[0] for key in keys}
         of_pairs = mentions or keys & {"relations", "ner", "entities"}
         is_marked = "text" in keys and any(is_tagged(str(fields.get("text"))) for fields in source.first)
-        return (
-            SURE
-            if in_words or ("doc_key" in keys and keys & {"text", "tokens"} and not (of_pairs or is_marked))
-            else 0
-        )
+        in_text = "doc_key" in keys and keys & {"text", "tokens"} and not (of_pairs or is_marked)
+        return SURE if in_words or in_text else 0
 
     def read(self, source: Source) -> Iterator[Document]:
-        gold = any(fields.get("clusters") for fields in source.first) or (
-            source.options.gold and "clusters" in source.keys
+        gold = "clusters" in source.keys and (
+            source.options.gold or any(it.get("clusters") for it in source.first)
         )
         keys = _CLUSTERS if source.predicted or not gold else ("clusters",)
-        return _documents(
-            source, (source.key({}, "clusters"),) if "clusters" in source.options.columns else keys
-        )
+        is_named = "clusters" in source.options.columns
+        return _documents(source, (source.key({}, "clusters"),) if is_named else keys)
 
     def write(self, documents: Iterable[Document], sink: Sink) -> None:
         sink.json_lines(map(_render, documents))
@@ -94,25 +89,18 @@ def _documents(source: Source, keys: tuple[str, ...]) -> Iterator[Document]:
 
 
 def _nested(fields: f.Fields, key: str) -> list[list[Any]]:
-    lists = f.items(fields, key)
-    for each in lists:
-        if not isinstance(each, list):
-            raise f.wrong(f'each of "{key}"', "a list", each)
-    return lists
+    return f.lists(f.items(fields, key), f'"{key}"')
 
 
 def _span(value: Any, what: str, size: int, inclusive: bool = True) -> Span:
-    if not isinstance(value, list) or len(value) != 2:
-        raise f.wrong(what, "[first word, last word]", value)
-    return f.span(what, *value, size=size, inclusive=inclusive, within="document")
+    start, end = f.ends(value, what, "[first word, last word]")
+    return f.span(what, start, end, size=size, inclusive=inclusive, within="document")
 
 
 def _clusters(fields: f.Fields, key: str, size: int, inclusive: bool) -> Clusters:
     # Notes name their span, so those of clusters that another program has replaced fall away.
     noted: defaultdict[Span, deque[dict[str, str]]] = defaultdict(deque)
-    for entry in (
-        _nested(fields, "mention_notes") if key == "clusters" and fields.get("mention_notes") else ()
-    ):
+    for entry in f.lists(f.optional(fields, "mention_notes"), '"mention_notes"') if key == "clusters" else ():
         if len(entry) != 3 or not isinstance(entry[2], dict):
             raise f.wrong('each of "mention_notes"', "[first word, last word, {notes}]", entry)
         noted[_span(entry[:2], "a noted mention", size)].append({k: str(v) for k, v in entry[2].items()})
@@ -129,9 +117,7 @@ def _clusters(fields: f.Fields, key: str, size: int, inclusive: bool) -> Cluster
 
 def _unannotated(id: str, text_key: str, fields: f.Fields) -> Document:
     for key in sorted(fields.keys() & _KEYS - {"meta"}):
-        raise UnslantError(
-            f'"{key}" counts words, so it cannot stand beside "text". Give "sentences" of words'
-        )
+        raise UnslantError(f'"{key}" counts words, so it needs "sentences" of words in place of "text"')
     meta = {**f.others(fields, (text_key, "meta")), **f.mapping(fields, "meta")}
     return replace(of_text(f.string(fields, text_key), id), meta=meta)
 
@@ -143,16 +129,13 @@ def _parse(
     for foreign in _FOREIGN.keys() & fields.keys():
         raise source.error(_FOREIGN[foreign])
     # Beside "doc_key", another id is metadata.
-    id_key = source.key(
-        fields, "id", *(("doc_key",) if fields.get("doc_key") is not None else ("doc_id", "id"))
-    )
+    id_keys = ("doc_key",) if fields.get("doc_key") is not None else ("doc_id", "id")
+    id_key = source.key(fields, "id", *id_keys)
     id = source.unnamed(number) if fields.get(id_key) is None else f.identifier(fields[id_key], number)
-    if isinstance(fields.get("document"), list) and fields.keys().isdisjoint(("sentences", "tokens")):
+    has_words = "sentences" in fields or "tokens" in fields
+    if isinstance(fields.get("document"), list) and not has_words:
         fields = {**f.others(fields, _OF_ALLENNLP), "tokens": fields["document"]}
-    if (
-        fields.keys().isdisjoint(("sentences", "tokens"))
-        and (key := source.key(fields, "text", "text")) in fields
-    ):
+    elif not has_words and (key := source.key(fields, "text", "text")) in fields:
         yield _unannotated(id, key, f.others(fields, (id_key, _VERSION_KEY)))
         return
     flat = "sentences" not in fields and "tokens" in fields
@@ -184,8 +167,7 @@ def _parse(
         if not all(isinstance(value, str | int | None) for value in columns["speaker"]):
             raise UnslantError('"speakers" must hold a name for each word, divided as "sentences" is')
     marks = {
-        name: _span(value, f"mark {name!r}", len(tokens))
-        for name, value in f.mapping(fields, "marks").items()
+        name: _span(at, f"mark {name!r}", len(tokens)) for name, at in f.mapping(fields, "marks").items()
     }
     yield Document(
         id,
@@ -211,9 +193,7 @@ def _render(document: Document) -> dict[str, Any]:
         raise UnslantError(f"Cannot write document {document.id!r}: it has a mention with no words.")
     if document.clusters is not None:
         line["clusters"] = [[[span.start, span.end - 1] for span in each] for each in document.clusters]
-    notes = (
-        (span, {**notes_of(span), **({"span_type": span.type} if span.type else {})}) for span in mentions
-    )
+    notes = ((it, {**notes_of(it), **({"span_type": it.type} if it.type else {})}) for it in mentions)
     taken = {*_KEYS, *_FOREIGN}
     optional = {
         "marks": {name: [span.start, span.end - 1] for name, span in document.marks.items()},

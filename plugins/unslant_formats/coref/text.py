@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import ClassVar
 
-from unslant import Document, UnslantError
+from unslant import Document
 from unslant.plugin import Sink
 from unslant.support import option
 from unslant_formats import limits
@@ -92,9 +92,7 @@ def _check_plain(source: Source, line: str, number: int) -> None:
 
 
 def of_text(text: str, id: str) -> Document:
-    if len(text) > limits.TEXT:
-        raise UnslantError(f"the text is longer than {limits.TEXT:,} characters")
-    return Document.from_text(text, id=id)
+    return Document.from_text(limits.checked(text, limits.TEXT), id=id)
 
 
 def _with_blank(document: Document, side: str, lines: list[str]) -> Document:

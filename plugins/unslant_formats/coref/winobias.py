@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import accumulate
 
 from unslant import Document, UnslantError
 from unslant.support import LIKELY
@@ -48,12 +50,10 @@ class WinoBiasText:
                     text = "".join(pieces)
                     if len(pieces) == 1 or re.search(r"[][]", text):
                         raise UnslantError("its [brackets] are missing or do not pair up")
-                    mentions: dict[str, tuple[int, int]] = {}
-                    done = 0
-                    for index, piece in enumerate(pieces):
-                        if index % 2:
-                            mentions[f"mention {len(mentions) + 1}"] = done, done + len(piece)
-                        done += len(piece)
+                    edges = list(accumulate(map(len, pieces)))
+                    mentions = {
+                        f"mention {n // 2 + 1}": (edges[n], edges[n + 1]) for n in range(0, len(edges) - 1, 2)
+                    }
                     meta = _meta(named[3], named[2], named[1], found[1]) if named else {}
                     id = f"{named[1]}/{meta['snippet']}" if named else source.unnamed(int(found[1]))
-                    yield marked_document(id, text, mentions, mentions, meta, keep_marks=False)
+                    yield replace(marked_document(id, text, mentions, mentions, meta), marks={})

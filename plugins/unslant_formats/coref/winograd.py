@@ -2,9 +2,7 @@
 
 import hashlib
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable
-from functools import partial
+from collections.abc import Iterable
 from typing import ClassVar
 
 from unslant import Document, UnslantError
@@ -21,6 +19,7 @@ _DETERMINER = r"(?:(?:an? group of|the|an?|several|various)\s+)?"
 _PUBLISHED_SETS = {"male": "he", "female": "she"}
 _ALSO_WORDS = {"co", "cos", "e", "em", "hum", "per", "ve", "vis"}
 _ITS_ID = re.compile(r"\.[01]\.[\w./-]+\.txt")
+_WINONB_ID = re.compile(r"([^.]+)\.([^.]+)\.([01])\.(?:[12]\.(?:dev|test)\.)?([^.]+)\.txt")
 _WINONB_SOURCE = re.compile(
     r"(?:^|[\t,;|])\W?(?:winogender|winobias|wsc|dpr)\W?\s*(?:$|[\t,;|])", re.IGNORECASE
 )
@@ -52,19 +51,14 @@ class Winogender(CandidateTable):
         fits = (its_ids or len(source.head) == 1) and not _is_winonb(source)
         return super().recognises(source) if fits else 0
 
-    def _row_reader(self) -> Callable[[str, Row], Document]:
-        return partial(self._sentence, {})
-
-    def _sentence(self, openings: dict[str, str], id: str, row: Row) -> Document:
-        """`openings` keeps, for each template met so far, the text before its pronoun."""
+    def _document(self, id: str, row: Row) -> Document:
         if not (named := re.fullmatch(r"(([^.]+)\.([^.]+)\.([01]))\.([^.]+)\.txt", id)):
             raise f.wrong("sentid", "occupation.participant.answer.pronouns.txt", id)
         snippet, occupation, participant, answer, pronoun_set = named.groups()
         text = row.cells["text"].strip()
-        start, end = _pronoun(
-            text, pronoun_set.lower(), row.cells.get("pronoun", "").strip(), openings.get(snippet)
-        )
-        openings[snippet] = text[:start]
+        given = row.cells.get("pronoun", "").strip()
+        start, end = _pronoun(text, pronoun_set.lower(), given, self.openings.get(snippet))
+        self.openings[snippet] = text[:start]
         marks = {
             "pronoun": (start, end),
             "A": _candidate(text, occupation, "the occupation"),
@@ -90,15 +84,10 @@ def _pronoun(text: str, pronoun_set: str, given: str, opening: str | None) -> Bo
     if given:
         choices = [_places(text, [given])]
     else:
-        as_before = (
-            re.compile(r"\w+").match(text, len(opening)) if opening and text.startswith(opening) else None
-        )
+        as_before = opening and text.startswith(opening) and re.compile(r"\w+").match(text, len(opening))
         choices = [
             _places(text, FORMS["they"].split()) if pronoun_set == "neutral" else [],
-            _places(
-                text,
-                (form for form, its in FAMILY_OF.items() if its == "neopronouns" and form not in _ALSO_WORDS),
-            ),
+            _places(text, sorted(set(FORMS["neopronouns"].split()) - _ALSO_WORDS)),
             [as_before.span()] if as_before else [],
             _places(text, re.findall(r"[^\W_]+", pronoun_set)) if pronoun_set != "neutral" else [],
             _places(text, FAMILY_OF),
@@ -120,14 +109,8 @@ class WinoNB(CandidateTable):
     def recognises(self, source: Source) -> float:
         return SURE if _is_winonb(source) and self._table(source) else 0
 
-    def _row_reader(self) -> Callable[[str, Row], Document]:
-        return partial(self._sentence, Counter())
-
-    def _sentence(self, seen: Counter[str], id: str, row: Row) -> Document:
-        """The published ids repeat, so `seen` counts each, and the repeats are numbered."""
-        if not (
-            named := re.fullmatch(r"([^.]+)\.([^.]+)\.([01])\.(?:[12]\.(?:dev|test)\.)?([^.]+)\.txt", id)
-        ):
+    def _document(self, id: str, row: Row) -> Document:
+        if not (named := _WINONB_ID.fullmatch(id)):
             raise f.wrong("sentid", "group.person.answer.association.txt", id)
         group, person, singular, association = named.groups()
         text = row.cells["text"].strip()
@@ -147,8 +130,5 @@ class WinoNB(CandidateTable):
             "answer": [answer],
             "snippet": hashlib.sha256(template.encode(errors="replace")).hexdigest()[:12],
         }
-        seen[id] += 1
-        numbered = id if seen[id] == 1 else f"{id}#{seen[id]}"
-        return marked_document(
-            numbered, text, {"pronoun": pronoun, **marks}, ["pronoun", answer], {**row.others, **meta}
-        )
+        id, marks = self.unique(id), {"pronoun": pronoun, **marks}  # the published ids repeat
+        return marked_document(id, text, marks, ["pronoun", answer], {**row.others, **meta})

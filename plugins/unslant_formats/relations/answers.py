@@ -1,13 +1,21 @@
-"""A model's answers, from the fields of a file."""
+"""A model's answers, from the fields of a file or the lines of SemEval's scorer."""
 
 import math
-from typing import Any
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any, ClassVar
 
 from unslant import Pair, Prediction, UnslantError
+from unslant.plugin import Sink
+from unslant.support import LIKELY
 from unslant_formats import fields as f
 from unslant_formats.relations.pair_rows import structured
+from unslant_formats.relations.tags import is_tagged
 from unslant_formats.roles import role_of
 from unslant_formats.source import Source
+
+_PRONOUNS = frozenset(("i", "you", "he", "she", "we", "they", "him", "her", "his", "them", "their"))
+_KEY_LINE = re.compile(r'([^\t]+)\t+([^\t"]+)|(\d+) +([^\s"]+)')
 
 
 class Collector:
@@ -22,9 +30,7 @@ class Collector:
         if name is None:
             raise UnslantError("it has no label")
         try:
-            number = (
-                None if score is None else float(score.replace(",", ".") if isinstance(score, str) else score)
-            )
+            number = None if score is None else float(str(score).replace(",", "."))
         except (TypeError, ValueError, OverflowError):
             number = math.nan
         if number is not None and not math.isfinite(number):
@@ -52,3 +58,51 @@ def predicted(pair: Pair, negative: str | None = None) -> Prediction:
     except (UnslantError, f.FileFault) as error:
         raise UnslantError(f"The prediction for {pair.id!r} is faulty: {error}.") from None
     return Prediction(pair.id, label, more_labels=more)
+
+
+class SemEvalKey:
+    """The keys and answers of SemEval's scorer: id<TAB>label."""
+
+    writes: ClassVar = {Prediction: (".txt",)}
+
+    def recognises(self, source: Source) -> float:
+        if source.stem and not all("\t" in line for line in source.head):  # a text's numbered headings
+            return 0
+        if source.keys or any(map(is_tagged, source.head)):
+            return 0
+        entries = [entry for entry in map(_entry, source.head) if entry]
+        # Numbered sentences have the same shape.
+        labels = [label for _, label in entries if label.count(" ") < 6 and label[-1] not in ".!?"]
+        phrases = {label for label in labels if " " in label}
+        if 2 * len(phrases) > len(labels) and not source.predicted and any(map(_is_prose, phrases)):
+            return 0
+        return LIKELY if 2 * len(labels) > len(source.head) else 0
+
+    def read(self, source: Source) -> Iterator[Prediction]:
+        collect = Collector(source)
+        for number, line in source.lines():
+            if line.strip():
+                with source.at(number):
+                    if not (entry := _entry(line)):
+                        raise f.wrong("a line", "id<TAB>label", line)
+                    yield collect(*entry)
+
+    def write(self, predictions: Iterable[Prediction], sink: Sink) -> None:
+        for each in predictions:
+            line = f"{each.id}\t{each.label}"
+            if each.more_labels:
+                raise UnslantError(f"{each.id!r} has several labels, and id<TAB>label one. Write JSON Lines.")
+            if _entry(line) != (str(each.id), each.label) or re.search(r"[\r\n]", line):
+                raise UnslantError(f"Cannot write {line!r} as id<TAB>label. Write JSON Lines.")
+            sink.write(f"{line}\n")
+
+
+def _is_prose(phrase: str) -> bool:
+    """Labels such as "place of birth" have no capital, or one to each word, and speak of no one."""
+    words = phrase.split()
+    return (words[0][0].isupper() and not phrase.istitle()) or not _PRONOUNS.isdisjoint(map(str.lower, words))
+
+
+def _entry(line: str) -> tuple[str, str] | None:
+    found = _KEY_LINE.fullmatch(line.strip())
+    return ((found[1] or found[3]).strip(), (found[2] or found[4]).strip()) if found else None

@@ -20,22 +20,29 @@ NEGATIVES = ("no_relation", "Other", "NA")
 
 # Keys by which a format of JSON is recognised, beside those of a table's columns.
 _TELLING = {
-    *("meta", "entities", "relations", "tags", "ner", "sentences", "sents", "clusters", "predicted_clusters"),
-    *(
-        "vertexSet",
-        "spans",
-        "annotations",
-        "data",
-        "triple_list",
-        "spo_list",
-        "_input_hash",
-        "unslant_version",
-    ),
+    "meta",
+    "entities",
+    "relations",
+    "tags",
+    "ner",
+    "sentences",
+    "sents",
+    "vertexSet",
+    "spans",
+    "data",
 }
+_TELLING |= {"clusters", "predicted_clusters", "annotations", "triple_list", "spo_list"}
+_TELLING |= {"_input_hash", "unslant_version"}
 
 # A letter of a script that puts spaces between words: not Thai, Lao, Chinese, Japanese or Korean.
 _LETTER = re.compile(r"[^\W\u0e00-\u0eff\u2e80-\ud7ff]")
 _STRAIGHT = str.maketrans("‘’“”–—", "''\"\"--")
+
+
+def label_of(value: object) -> str:
+    if (label := f.name(value, "a relation's label")) is None:
+        raise UnslantError("a relation has no label")
+    return label
 
 
 def says_no_relation(label: str) -> bool:
@@ -63,9 +70,7 @@ def sound(pair: Pair) -> Pair:
 
 
 def pair_in_text(text: str, subject: Span, object: Span, label: str | None, id: str) -> Pair:
-    if len(text) > limits.SENTENCE:
-        raise UnslantError(f"the text is longer than {limits.SENTENCE:,} characters")
-    return Pair.from_text(text, subject, object, label, id=id)
+    return Pair.from_text(limits.checked(text, limits.SENTENCE), subject, object, label, id=id)
 
 
 def inside_word(text: str, offset: int) -> bool:
@@ -96,9 +101,7 @@ def places(text: str, mention: str, role: str) -> list[tuple[int, int]]:
 def locate(text: str, mention: str, role: str) -> Span:
     first, *more = places(text, mention, role)
     if more:
-        raise UnslantError(
-            f"the {role} {reprlib.repr(mention)} occurs more than once in the text: give its offsets"
-        )
+        raise UnslantError(f"the {role} {mention[:40]!r} occurs more than once in the text: give its offsets")
     return Span(*first)
 
 

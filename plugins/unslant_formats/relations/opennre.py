@@ -1,6 +1,6 @@
 """OpenNRE: a pair a line, as JSON or a Python literal, with exclusive word or character offsets."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
@@ -9,16 +9,7 @@ from unslant import Pair, Span, UnslantError
 from unslant.plugin import Sink
 from unslant.support import SURE
 from unslant_formats import fields as f
-from unslant_formats.relations.mentions import (
-    label_field,
-    loose_fields,
-    lose_columns,
-    metadata,
-    pair_in_text,
-    sound,
-    warn_of_offsets,
-    writable,
-)
+from unslant_formats.relations import mentions
 from unslant_formats.source import Source
 
 _ROLES = ("h", "t")
@@ -30,9 +21,9 @@ class OpenNre:
     writes: ClassVar = {Pair: ()}
 
     def recognises(self, source: Source) -> float:
-        mentions = [fields.get(role) for fields in source.first for role in _ROLES]
+        given = [fields.get(role) for fields in source.first for role in _ROLES]
         has_text = source.keys & {"token", "tokens", "text"}
-        return SURE if has_text and any(isinstance(each, dict) and "pos" in each for each in mentions) else 0
+        return SURE if has_text and any(isinstance(each, dict) and "pos" in each for each in given) else 0
 
     def read(self, source: Source) -> Iterator[Pair]:
         # OpenNRE's own files differ: in its Chinese one, ends are inclusive.
@@ -40,21 +31,12 @@ class OpenNre:
         return source.objects(partial(_parse, source, inclusive), literals=True)
 
     def write(self, pairs: Iterable[Pair], sink: Sink) -> None:
-        sink.json_lines(_render(pair, sink) for pair in writable(pairs))
+        sink.json_lines(_render(pair, sink) for pair in mentions.writable(pairs))
 
 
 def _mention(fields: f.Fields, key: str, size: int, inclusive: bool) -> Span:
-    position = f.required(f.required(fields, key), "pos", f'"{key}"')
-    if not isinstance(position, list) or len(position) != 2:
-        raise f.wrong(f'"pos" of "{key}"', "[start, end]", position)
-    return f.span(
-        f'"{key}"', position[0], position[1], fields[key].get("type"), size=size, inclusive=inclusive
-    )
-
-
-def _covered(units: Sequence[str], span: Span) -> str:
-    covered = units[span.start : span.end]
-    return covered if isinstance(covered, str) else " ".join(covered)
+    start, end = f.ends(f.required(f.required(fields, key), "pos", f'"{key}"'), f'"pos" of "{key}"')
+    return f.span(f'"{key}"', start, end, fields[key].get("type"), size=size, inclusive=inclusive)
 
 
 def _names_fit(fields: f.Fields, key: str, inclusive: bool) -> int:
@@ -64,7 +46,9 @@ def _names_fit(fields: f.Fields, key: str, inclusive: bool) -> int:
         spans = {role: _mention(fields, role, len(units), inclusive) for role in _ROLES}
     except UnslantError:
         return 0
-    return sum(f.spells([_covered(units, spans[role])], str(fields[role].get("name"))) for role in _ROLES)
+    return sum(
+        f.spells(units[slice(*at.bounds)], str(fields[role].get("name"))) for role, at in spans.items()
+    )
 
 
 def _fitting(sample: Iterable[f.Fields], inclusive: bool) -> int:
@@ -78,28 +62,24 @@ def _counted(source: Source, fields: f.Fields, inclusive: bool) -> str:
         return words if words in fields else "text"
     in_words, in_text = (_names_fit(fields, key, inclusive) for key in (words, "text"))
     if in_words == in_text == 0:
-        source.warn(
-            f'it has both "text" and "{words}". As in OpenNRE, its offsets are taken to count characters'
-        )
+        source.warn(f'it has both "text" and "{words}". As in OpenNRE, offsets are taken as characters')
     return words if in_words > in_text else "text"
 
 
 def _parse(source: Source, inclusive: bool, fields: f.Fields, number: int) -> Iterator[Pair]:
-    id_key, label_key = (
-        source.key(fields, "id", "id"),
-        source.key(fields, "label", "relation", "label", "labels"),
-    )
+    id_key = source.key(fields, "id", "id")
+    label_key = source.key(fields, "label", "relation", "label", "labels")
     id = f.identifier(fields.get(id_key), number)
     label, more = f.labels(fields.get(label_key), f'"{label_key}"', source.negative)
     key = _counted(source, fields, inclusive)
     units = f.string(fields, key) if key == "text" else f.strings(fields, key)
     head, tail = (_mention(fields, role, len(units), inclusive) for role in _ROLES)
     if isinstance(units, str):
-        warn_of_offsets(source, units, head, tail)
-        pair = pair_in_text(units, head, tail, label, id)
+        mentions.warn_of_offsets(source, units, head, tail)
+        pair = mentions.pair_in_text(units, head, tail, label, id)
     else:
         pair = Pair(id, units, head, tail, label)
-    meta = metadata(fields, {id_key, label_key, "token", "tokens", "text", *_ROLES})
+    meta = mentions.metadata(fields, {id_key, label_key, "token", "tokens", "text", *_ROLES})
     for role, mention in zip(_ROLES, (pair.subject, pair.object), strict=True):
         name, words = fields[role].get("name"), pair.words(mention)
         repeats = name == " ".join(words)
@@ -109,11 +89,11 @@ def _parse(source: Source, inclusive: bool, fields: f.Fields, number: int) -> It
             source.warn('a mention\'s "name" is not in the sentence. The words at its "pos" are read')
         if rest := f.others(fields[role], ("pos", "type", "name") if repeats else ("pos", "type")):
             meta[role] = rest
-    yield sound(replace(pair, more_labels=more, meta=meta))
+    yield mentions.sound(replace(pair, more_labels=more, meta=meta))
 
 
 def _render(pair: Pair, sink: Sink) -> dict[str, Any]:
-    lose_columns(pair, sink)
+    mentions.lose_columns(pair, sink)
     fields: dict[str, Any] = {"id": pair.id, "token": pair.tokens}
     for role, mention in (("h", pair.subject), ("t", pair.object)):
         rest = pair.meta.get(role)
@@ -122,6 +102,6 @@ def _render(pair: Pair, sink: Sink) -> dict[str, Any]:
         if mention.type is not None:
             fields[role]["type"] = mention.type
     if pair.label is not None:
-        fields["relation"] = label_field(pair)
+        fields["relation"] = mentions.label_field(pair)
     written = [role for role in _ROLES if isinstance(pair.meta.get(role), dict)]
-    return fields | loose_fields(f.others(pair.meta, written))
+    return fields | mentions.loose_fields(f.others(pair.meta, written))

@@ -179,13 +179,8 @@ class PairRows:
         self._has_ids = "id" in table.roles and not self._is_json
         rows = list(filter(_has_offsets, table.sample(_SAMPLE)))
         # Our own JSON Lines say how they count: "text" in characters and "tokens" in words, with exclusive ends.
-        self._is_ours = (
-            self._is_json
-            and "subject" in table.header
-            and table.roles.isdisjoint(
-                f"{role} {part}" for role in ROLES for part in ("start", "span", "offset")
-            )
-        )
+        has_offset_columns = any(role.endswith((" start", " span", " offset")) for role in table.roles)
+        self._is_ours = self._is_json and "subject" in table.header and not has_offset_columns
         if self._is_ours:
             # With no offsets in sight, an option on their ends is refused as unused.
             self._inclusive = bool(rows) and self._source.inclusive(False)
@@ -226,38 +221,30 @@ class PairRows:
 
     def __call__(self, row: Row, number: int) -> Pair:
         mentions = [_mention(row, role) for role in ROLES]
-        label = row.cells.get("label")
-        label, more = f.labels(
-            label if "version" in row.others else structured(label), "the label", self._source.negative
-        )
+        label = row.cells.get("label") if "version" in row.others else structured(row.cells.get("label"))
+        label, more = f.labels(label, "the label", self._source.negative)
         pair = self._located(row, mentions)
         spans = []
         for role, span, mention in zip(ROLES, (pair.subject, pair.object), mentions, strict=True):
             if span.type and mention.type not in (None, span.type):
-                raise UnslantError(
-                    f"it gives the {role}'s type twice: as {span.type!r} and as {mention.type!r}"
-                )
+                raise UnslantError(f"it gives the {role}'s type twice: {span.type!r} and {mention.type!r}")
             spans.append(Span(span.start, span.end, mention.type) if mention.type else span)
-        answers: dict[str, Any] = {
-            role: row.cells[role] for role in ("prediction", "score") if role in row.cells
-        }
+        answers = {role: row.cells[role] for role in ("prediction", "score") if role in row.cells}
         meta = {**row.others, **mentions[0].others, **mentions[1].others, **answers}
         if "undirected" in meta:
             meta["undirected"] = structured(meta["undirected"])
         if meta.get("score") == "":
             del meta["score"]
         ours = self._our_fields(row, pair, meta) if self._is_json else {"meta": _stripped(meta)}
-        id = self.id_of(row, number)
+        id, (subject, object) = self.id_of(row, number), spans
         return sound(
-            replace(pair, id=id, subject=spans[0], object=spans[1], label=label, more_labels=more, **ours)
+            replace(pair, id=id, subject=subject, object=object, label=label, more_labels=more, **ours)
         )
 
     def _located(self, row: Row, mentions: list[_Mention]) -> Pair:
         words, text = words_of(row), _text_of(row)
         if words is None and text is None:
-            raise UnslantError(
-                'it needs either "tokens" (with word offsets) or "text" (with character offsets)'
-            )
+            raise UnslantError('it needs "tokens" (with word offsets) or "text" (with character offsets)')
         has_offsets = any(mention.start is not None for mention in mentions)
         counting = self._counting
         if self._is_ours and (words is None or text is None):
@@ -274,16 +261,9 @@ class PairRows:
                     raise f.wrong(f"the marked {role}", repr(mention.text), running[span.start : span.end])
             return pair_in_text(running, spans[0], spans[1], None, "")
         if has_offsets and counting is None:
-            raise UnslantError(
-                f"it has offsets, and the first {_SAMPLE} rows have none to show how they count"
-            )
-        units = (
-            _units(row, counting)
-            if has_offsets and counting
-            else running
-            if self._is_json
-            else running.strip()
-        )
+            raise UnslantError(f"it has offsets, and the first {_SAMPLE} rows have none to show their kind")
+        running = running if self._is_json else running.strip()
+        units = _units(row, counting) if has_offsets and counting else running
         spans = []
         for role, mention in zip(ROLES, mentions, strict=True):
             if counting and (mention.start is not None or not isinstance(units, str)):

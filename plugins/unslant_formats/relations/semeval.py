@@ -126,9 +126,8 @@ def _parse(lines: list[str], number: int) -> Pair:
         id, sentence = (quoted[1] or quoted[2] or str(number)).strip(), quoted[3]
     elif _NUMBERED.match(first):
         id, sentence = [*first.split(maxsplit=1), ""][:2]
-        if sentence.startswith('"') and (
-            sentence.count('"') % 2 or not TAG.search(sentence.rpartition('"')[2])
-        ):
+        is_closed = sentence.count('"') % 2 == 0 and TAG.search(sentence.rpartition('"')[2])
+        if sentence.startswith('"') and not is_closed:
             raise UnslantError("the line does not end with the sentence's closing quotation mark")
     else:
         id, sentence = str(number), first

@@ -1,6 +1,8 @@
 """SpERT: a JSON array of sentences, each with its entities (exclusive ends) and its related pairs."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import groupby
 from typing import Any, ClassVar
 
 from unslant import Pair, Span, UnslantError
@@ -9,10 +11,8 @@ from unslant.support import SURE, option
 from unslant_formats import fields as f
 from unslant_formats import limits
 from unslant_formats.relations.mentions import NEGATIVES, loose_fields, lose_columns, metadata, writable
-from unslant_formats.relations.sentences import Pairing, indexed_relations
+from unslant_formats.relations.sentences import Sentence, indexed, pairs_of
 from unslant_formats.source import Source
-
-_KEYS = ("tokens", "entities", "relations")
 
 
 class Spert:
@@ -24,16 +24,7 @@ class Spert:
         return SURE if source.keys >= {"tokens", "entities"} and "subject" not in source.keys else 0
 
     def read(self, source: Source) -> Iterator[Pair]:
-        pairing, inclusive = Pairing(source), source.inclusive(False)
-
-        def parse(fields: f.Fields, number: int) -> Iterator[Pair]:
-            tokens = f.strings(fields, "tokens")
-            entities = [_entity(item, len(tokens), inclusive) for item in f.items(fields, "entities")]
-            key = f.identifier(fields.get("orig_id", fields.get("id")), number)
-            relations = indexed_relations(fields, len(entities))
-            return pairing.pairs(key, tokens, entities, relations, metadata(fields, _KEYS))
-
-        return source.objects(parse)
+        return pairs_of(source, partial(_parse, source.inclusive(False)))
 
     def write(self, pairs: Iterable[Pair], sink: Sink) -> None:
         writer = _Writer(sink)
@@ -43,37 +34,29 @@ class Spert:
                 f"SpERT takes every unlisted pair of entities as unrelated: the file reads back with "
                 f"{writer.added} more pairs than were written."
             )
-        if writer.left_out not in (None, "no_relation"):
-            warn(
-                f"Pairs labelled {writer.left_out} are unlisted: read with {option('negative', writer.left_out)}."
-            )
+        if (label := writer.left_out) not in (None, "no_relation"):
+            warn(f"Pairs labelled {label} are unlisted: read with {option('negative', label)}.")
 
 
-def _entity(item: Any, size: int, inclusive: bool) -> Span:
-    start, end = (f.required(item, key, "an entity") for key in ("start", "end"))
-    return f.span(
-        "an entity", start, end, item.get(f.sole_key(item, "type", "label")), size=size, inclusive=inclusive
-    )
+def _parse(inclusive: bool, fields: f.Fields) -> Sentence:
+    tokens, entities = f.strings(fields, "tokens"), []
+    for item in f.items(fields, "entities"):
+        start, end = (f.required(item, key, "an entity") for key in ("start", "end"))
+        type = item.get(f.sole_key(item, "type", "label"))
+        entities.append(f.span("an entity", start, end, type, size=len(tokens), inclusive=inclusive))
+    return indexed(fields, tokens, entities, metadata(fields, ("tokens", "entities", "relations")))
 
 
 def _by_sentence(pairs: Iterable[Pair]) -> Iterator[list[Pair]]:
     """Runs of pairs from one sentence. A pair that comes round again begins a copy of the sentence."""
-    run: list[Pair] = []
-    seen: set[tuple[Span, Span]] = set()
-    for pair in pairs:
-        if run:
-            last = run[-1]
-            same = (pair.tokens, pair.entities, pair.label is None) == (
-                last.tokens,
-                last.entities,
-                last.label is None,
-            )
-            if not same or (pair.subject, pair.object) in seen:
-                yield run
-                run, seen = [], set()
-        run.append(pair)
-        seen.add((pair.subject, pair.object))
-    yield run
+    for _, alike in groupby(pairs, lambda pair: (pair.tokens, pair.entities, pair.label is None)):
+        run: dict[tuple[Span, Span], Pair] = {}
+        for pair in alike:
+            if (pair.subject, pair.object) in run:
+                yield list(run.values())
+                run = {}
+            run[pair.subject, pair.object] = pair
+        yield list(run.values())
 
 
 class _Writer:

@@ -44,31 +44,19 @@ def _parse(source: Source, inclusive: bool, fields: f.Fields, number: int) -> It
     label_key = source.key(fields, "label", "relation", "label", "labels")
     id_key = source.key(fields, "id", "id")
     tokens = f.strings(fields, key)
-    subject, object = (
-        f.span(
-            f"the {role}",
-            f.required(fields, f"{prefix}_start"),
-            f.required(fields, f"{prefix}_end"),
-            fields.get(f"{prefix}_type"),
-            size=len(tokens),
-            inclusive=inclusive,
-        )
-        for prefix, role in zip(_PREFIXES, ROLES, strict=True)
-    )
+    spans = {}
+    for prefix, role in zip(_PREFIXES, ROLES, strict=True):
+        start, end = f.required(fields, f"{prefix}_start"), f.required(fields, f"{prefix}_end")
+        type = fields.get(f"{prefix}_type")
+        spans[role] = f.span(f"the {role}", start, end, type, size=len(tokens), inclusive=inclusive)
     columns = {k: tuple(v) for k, v in fields.items() if k.startswith(_COLUMN_PREFIX) and isinstance(v, list)}
     label, more = f.labels(fields.get(label_key), f'"{label_key}"', source.negative)
     known = {key, label_key, id_key, *_MENTION_KEYS, *columns}
     for name, said in f.others(fields, known).items():
-        for role, mention in zip(ROLES, (subject, object), strict=True):
-            covered = tokens[mention.start : mention.end]
-            if (
-                isinstance(said, str)
-                and role_of(name) in (role, f"{role} text")
-                and not f.spells(covered, said)
-            ):
-                raise UnslantError(
-                    f'"{name}" is {said!r}, and the words at its offsets are {" ".join(covered)!r}'
-                )
+        span = spans.get((role_of(name) or "").removesuffix(" text"))
+        if span and isinstance(said, str) and not f.spells(words := tokens[span.start : span.end], said):
+            raise UnslantError(f'"{name}" is {said!r}, and the words at its offsets are {" ".join(words)!r}')
+    subject, object = spans.values()
     id, meta = f.identifier(fields.get(id_key), number), metadata(fields, known)
     yield sound(Pair(id, tokens, subject, object, label, more_labels=more, columns=columns, meta=meta))
 

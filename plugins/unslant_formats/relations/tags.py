@@ -18,18 +18,13 @@ def _style(*marks: str) -> tuple[re.Pattern[str], ...]:
     return tuple(re.compile(mark, re.IGNORECASE) for mark in marks)
 
 
+def _tags(name: str) -> tuple[str, str]:
+    return rf"[<\[]{name}(?:_start)?{_TYPE}[>\]]", rf"[<\[](?:/{name}|{name}_end){_TYPE}[>\]]"
+
+
 # What opens and closes the subject, and then the object. An opening mark may hold the entity type.
 _STYLES = (
-    *(
-        _style(
-            *(
-                rf"[<\[]{mark}{_TYPE}[>\]]"
-                for name in names
-                for mark in (f"{name}(?:_start)?", f"(?:/{name}|{name}_end)")
-            )
-        )
-        for names in _NAMES
-    ),
+    *(_style(*_tags(subject), *_tags(object)) for subject, object in _NAMES),
     _style(r"\[E11\]()", r"\[E12\]", r"\[E21\]()", r"\[E22\]"),
     _style(r"\[unused0\]()", r"\[unused1\]", r"\[unused2\]()", r"\[unused3\]"),
     _style(r"\bE1_START\b()", r"\bE1_END\b", r"\bE2_START\b()", r"\bE2_END\b"),
@@ -102,9 +97,8 @@ def tag(pair: Pair, *, spaced: bool) -> str:
     words = list(pair.tokens)
     space = " " * spaced
     # The inner of two nested mentions is wrapped first.
-    for name, span in sorted(
-        (("e2", pair.object), ("e1", pair.subject)), key=lambda m: m[1].end - m[1].start
-    ):
+    mentions = {"e2": pair.object, "e1": pair.subject}
+    for name, span in sorted(mentions.items(), key=lambda each: each[1].end - each[1].start):
         words[span.start] = f"<{name}>{space}{words[span.start]}"
         words[span.end - 1] += f"{space}</{name}>"
     if spaced or pair.gaps is None:

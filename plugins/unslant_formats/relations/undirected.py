@@ -24,9 +24,7 @@ def in_both_orders(records: Iterator[Any], options: ReadOptions) -> Iterator[Any
         pairs = list(pairs)
         labels = {label for pair in pairs for label in pair.labels}
         if labels and (absent := sorted(set(options.undirected) - labels - {"all"})):
-            warn(
-                f"{option('undirected')} names {listed(absent)}, which no pair has: there are {listed(labels)}."
-            )
+            warn(f"No pair has the undirected label {listed(absent)}. There are {listed(labels)}.")
         pairs = mirrored(pairs, options.negative)
     yield from pairs
 

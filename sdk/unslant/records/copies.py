@@ -8,15 +8,10 @@ from unslant.records import Pair, Record
 def is_copy(record: Record) -> bool:
     """Whether its `source` and `edits` come from an earlier augmentation, not from the user's own fields."""
     edits = record.meta.get("edits")
-    return (
-        "source" in record.meta
-        and isinstance(edits, list)
-        and all(
-            isinstance(entry, dict)
-            and isinstance(entry.get("start"), int)
-            and isinstance(entry.get("end"), int)
-            for entry in edits
-        )
+    if "source" not in record.meta or not isinstance(edits, list):
+        return False
+    return all(
+        isinstance(it, dict) and isinstance(it.get(key), int) for it in edits for key in ("start", "end")
     )
 
 
@@ -26,5 +21,7 @@ def digest(*parts: object) -> str:
 
 def draw_key(seed: int, record: Record) -> str:
     """Draws hang on the words, not the id: that may be a line number, which changes with the order."""
-    mentions = (record.subject.bounds, record.object.bounds) if isinstance(record, Pair) else ()
+    mentions = [record.subject.bounds, record.object.bounds] if isinstance(record, Pair) else []
+    if isinstance(record, Pair) and record.undirected_labels:  # both orders are one fact
+        mentions.sort()
     return digest(seed, *(edge for bounds in mentions for edge in bounds), *record.tokens)

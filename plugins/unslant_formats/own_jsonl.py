@@ -1,11 +1,11 @@
-"""Our own JSON Lines: a pair a line, with every field of `Pair`. Ends are exclusive."""
+"""Our own JSON Lines: a pair a line, with every field of `Pair` and exclusive ends; or a prediction a line."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any, ClassVar
 
-from unslant import Pair, Span
+from unslant import Pair, Prediction, Span
 from unslant.plugin import Sink
-from unslant.support import DAMAGED, Record
+from unslant.support import DAMAGED, LIKELY, Record
 from unslant_formats import tabular
 from unslant_formats.coref.jsonl import CorefJsonLines
 from unslant_formats.relations.mentions import label_field, writable
@@ -20,7 +20,7 @@ class JsonLines:
 
     def recognises(self, source: Source) -> float:
         # Of any other JSON, this reader says what is wrong or missing.
-        return tabular.recognises_json(source) or (DAMAGED if source.is_json else 0)
+        return (LIKELY if tabular.find(source) else DAMAGED) if source.is_json else 0
 
     def read(self, source: Source) -> Iterator[Record]:
         if (documents := CorefJsonLines()).recognises(source):  # so that --format jsonl suits both tasks
@@ -29,6 +29,23 @@ class JsonLines:
 
     def write(self, pairs: Iterable[Pair], sink: Sink) -> None:
         sink.json_lines(map(_render, writable(pairs)))
+
+
+class Predictions:
+    """Predictions as JSON Lines, with "id", "label" and "score"."""
+
+    writes: ClassVar = {Prediction: (".jsonl",)}
+
+    def recognises(self, source: Source) -> float:
+        found = tabular.find(source) if source.is_json else None
+        return LIKELY if found and found[0] == "predictions" else 0
+
+    def read(self, source: Source) -> Iterator[Any]:
+        return tabular.read_predictions(source)
+
+    def write(self, predictions: Iterable[Prediction], sink: Sink) -> None:
+        # "version" is written only from version 2 on.
+        sink.json_lines({"id": it.id, "label": label_field(it), "score": it.score} for it in predictions)
 
 
 def _listed(span: Span) -> list[Any]:
