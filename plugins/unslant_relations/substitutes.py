@@ -10,11 +10,12 @@ from unslant import Pair, Span
 from unslant_relations.logits import Floats, log_softmax
 from unslant_relations.swapping.kinds import Kinds, swappable
 from unslant_relations.swapping.names import Name, Words, draw
-from unslant_relations.swapping.occurrences import Slot, find_slots, starts_of
+from unslant_relations.swapping.occurrences import find_slots
 from unslant_relations.swapping.pools import NamePool
-from unslant_relations.swapping.spellings import stems
+from unslant_relations.swapping.spellings import Slot, stems
 from unslant_relations.swapping.substitution import context_gender, renaming, starting_at
 from unslant_relations.swapping.swaps import Swaps, TaggerOption
+from unslant_relations.swapping.text import Text, indexed
 
 _MOST_NAMES = 64  # of each kind; a saved debiaser holds them
 # No log-probability counts as lower than this (5%). One odd substitute then cannot veto a label, and a pair
@@ -72,18 +73,17 @@ class Substitutes:
         context = _context(pair.tokens, slots)
         choices = [self._choices(pair, slot) for slot in slots]
         first = [draw("substitute", context, place) for place in range(len(slots))]
+        around = Text(context)
         bare, copies = pair.unlabelled(), []  # the rest is not for a model, and need not be moved
         for number in range(self._count):
             names: list[Name | None] = []
             for own, at in zip(choices, first, strict=True):
                 ordered = starting_at(own, (at + number / self._count) % 1)
                 new = (
-                    name
-                    for name in ordered
-                    if name not in names and not starts_of(stems(name.words), context)
+                    name for name in ordered if name not in names and not around.starts_of(stems(name.words))
                 )
                 names.append(next(new, None))
-            copies.append(bare.edit(renaming(pair.tokens, slots, names)))
+            copies.append(bare.edit(renaming(indexed(pair.tokens), slots, names)))
         return copies
 
     def _slots(self, pair: Pair) -> list[Slot]:
@@ -95,7 +95,9 @@ class Substitutes:
         return find_slots(pair, mentions, self._people, self._kinds.entities(pair))
 
     def _choices(self, pair: Pair, slot: Slot) -> Sequence[Name]:
-        gender = context_gender(pair.tokens, slot) if slot.person else None  # the real name has no say
+        gender = (
+            context_gender(indexed(pair.tokens), slot) if slot.person else None
+        )  # the real name has no say
         names = self._pool.fitting(slot.kind, gender, long=slot.shortened)
         alike = [name for name in names if _shape(name.words) == _shape(slot.words)] if self._similar else []
         return alike if len(alike) >= self._count else names

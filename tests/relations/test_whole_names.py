@@ -31,6 +31,7 @@ PER | [Mira van der Berg] left {it}, and van der Berg's son. | Ada Obi left it, 
 ORG | [Quell Steel Inc.] sold {it}, and Quell Steel grew. | Tarn River Works sold it, and Tarn River Works grew.
 PER | [Mira Voss] and Anton Voss left {it}. Voss was glad. | Ada Obi and Anton Voss left it. Voss was glad.
 PER | [Maria Voss] left {it} to Mr. Voss. | Ada Obi left it to Mr. Voss.
+PER | Mr. [Voss] left {it} to Mrs. Voss. | Mr. Obi left it to Mrs. Obi.
 PER | [Mira Voss] left {Texas Steel} in Texas. | Ada Obi left Tarn River Works in Texas.
 PER | [June Voss] left {it} in June, on 3 June. | Ada Obi left it in June, on 3 June.
 PER | [June Voss] left {it}. June said why. | Ada Obi left it. Ada said why.

@@ -10,9 +10,11 @@ from unslant.support import NameLists, Record, Splice, join
 from unslant_relations.swapping.invented import invent
 from unslant_relations.swapping.kinds import is_name, looks_like_a_person, swappable
 from unslant_relations.swapping.names import Name, draw
-from unslant_relations.swapping.occurrences import Slot, find_slots
+from unslant_relations.swapping.occurrences import find_slots
 from unslant_relations.swapping.pools import NamePool
+from unslant_relations.swapping.spellings import Slot
 from unslant_relations.swapping.substitution import choose, fitting_gender, renaming, starting_at, written
+from unslant_relations.swapping.text import indexed
 
 _INVENTIONS = 30  # to choose from
 _PERSON = "person"
@@ -45,19 +47,20 @@ class Renamer:
         Both orders of a pair get the same names.
         """
         slots = self._slots(pair, [span for _, span in swappable(pair) if span.type], pair.entities)
-        edits = renaming(pair.tokens, slots, self._names(pair, slots, attempt))
+        edits = renaming(indexed(pair.tokens), slots, self._names(pair, slots, attempt))
         return pair.edit(edits) if edits else None
 
     def document(self, document: Document, entities: Sequence[Span], attempt: int = 0) -> Renaming | None:
         """A copy in which the entities have other names, or `None` if none does. They need no types."""
         edits: list[Edit] = []
         names: dict[str, str] = {}
+        text = indexed(document.tokens)
         for slot, name, own in self._changes(document, entities, attempt):
             edits += own
             for place in slot.occurrences:
                 old = _text(document, Span(place.start, place.end))
                 plain = old.removeprefix(place.prefix).removesuffix(place.ending)
-                names[plain] = written(document.tokens, slot, place, name).text
+                names[plain] = written(text, slot, place, name).text
         if not edits:
             return None
         renamed, splice = document.edit(edits), Splice(document.tokens, edits)
@@ -79,11 +82,11 @@ class Renamer:
             if not (outermost and outermost[-1].overlaps(entity)):
                 outermost.append(entity)
         slots = self._slots(document, outermost, outermost)
-        names = self._names(document, slots, attempt)
-        refused = {edit.start for edit in document.safe_edits(renaming(document.tokens, slots, names))[1]}
+        text, names = indexed(document.tokens), self._names(document, slots, attempt)
+        refused = {edit.start for edit in document.safe_edits(renaming(text, slots, names))[1]}
         for slot, name in zip(slots, names, strict=True):
             if name and refused.isdisjoint(place.start for place in slot.occurrences):  # all of it, or none
-                yield slot, name, renaming(document.tokens, [slot], [name])
+                yield slot, name, renaming(text, [slot], [name])
 
     def _slots(self, record: Record, mentions: Sequence[Span], entities: Sequence[Span]) -> list[Slot]:
         def typed(span: Span) -> Span:
@@ -94,10 +97,10 @@ class Renamer:
         return find_slots(record, sorted(names, key=lambda span: span.start), (), entities)
 
     def _names(self, record: Record, slots: Sequence[Slot], attempt: int) -> list[Name | None]:
-        random = Random(draw("rename", self._seed, attempt, record.tokens))
+        text, random = indexed(record.tokens), Random(draw("rename", self._seed, attempt, record.tokens))
 
         def candidates(slot: Slot) -> Iterator[Name]:
-            gender = fitting_gender(record.tokens, slot)
+            gender = fitting_gender(text, slot)
             if self._lists.of_kind(slot.kind):
                 return starting_at(
                     self._lists.fitting(slot.kind, gender, long=slot.shortened), random.random()
@@ -106,7 +109,7 @@ class Renamer:
             old = Name(slot.words, gaps) if len(gaps) + 1 == len(slot.words) else Name.spaced(slot.words)
             return (invent(old, slot.category, gender, random) for _ in range(_INVENTIONS))
 
-        return choose(record.tokens, slots, map(candidates, slots))
+        return choose(text, slots, map(candidates, slots))
 
 
 def _text(document: Document, span: Span) -> str:

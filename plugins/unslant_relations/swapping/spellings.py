@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -35,6 +36,24 @@ class Occurrence(NamedTuple):
     form: Form = "full"
     prefix: str = ""
     ending: str = ""
+
+
+@dataclass
+class Slot:
+    """One name of a text, in its fullest form, and every place that it has there."""
+
+    kind: str
+    words: Words
+    category: Category | None
+    occurrences: list[Occurrence] = field(default_factory=list)
+
+    @property
+    def person(self) -> bool:
+        return self.category == "person"
+
+    @property
+    def shortened(self) -> bool:
+        return any(each.form != "full" for each in self.occurrences)
 
 
 @lru_cache(maxsize=2**16)

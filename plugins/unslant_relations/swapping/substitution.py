@@ -5,14 +5,17 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from unslant import Edit
 from unslant_relations.swapping.names import Name, Words
-from unslant_relations.swapping.occurrences import (
+from unslant_relations.swapping.namesakes import title_genders
+from unslant_relations.swapping.spellings import (
+    Form,
+    Occurrence,
     Slot,
-    opens_sentence,
-    positions_of_stems,
-    starts_of,
-    word_before,
+    is_in_capitals,
+    shortened,
+    stem,
+    stems,
 )
-from unslant_relations.swapping.spellings import Form, Occurrence, is_in_capitals, shortened, stem, stems
+from unslant_relations.swapping.text import Text
 from unslant_relations.swapping.vocabulary import (
     ARTICLES,
     GENDERED_PRONOUNS,
@@ -32,7 +35,7 @@ def starting_at(choices: Sequence[Name], share: float) -> Iterator[Name]:
     return (choices[(first + step) % len(choices)] for step in range(len(choices)))
 
 
-def choose(tokens: Words, slots: Sequence[Slot], candidates: Iterable[Iterable[Name]]) -> list[Name | None]:
+def choose(text: Text, slots: Sequence[Slot], candidates: Iterable[Iterable[Name]]) -> list[Name | None]:
     """For each slot, the first of its candidates that is new to the text and, if any does, reads well there."""
     chosen: list[Name | None] = []
     used = {stems(tuple(filter(str.strip, slot.words))) for slot in slots}
@@ -40,8 +43,8 @@ def choose(tokens: Words, slots: Sequence[Slot], candidates: Iterable[Iterable[N
         best = None
         for tries, name in enumerate(own):
             forms = _forms(slot, name)
-            if used.isdisjoint(forms) and not any(starts_of(form, tokens) for form in forms):
-                reads_well = _reads_well(tokens, slot, name)
+            if used.isdisjoint(forms) and not any(text.starts_of(form) for form in forms):
+                reads_well = _reads_well(text, slot, name)
                 best = name if reads_well else best or name
                 if reads_well or tries > _MOST_TRIES:
                     break
@@ -56,45 +59,44 @@ def _forms(slot: Slot, name: Name) -> set[Words]:
     return {stems(shortened(name, form).words) for form in forms}
 
 
-def _reads_well(tokens: Words, slot: Slot, name: Name) -> bool:
+def _reads_well(text: Text, slot: Slot, name: Name) -> bool:
     """It avoids "an Spanish", "the The Hague", a full stop from another sentence, and half of another name."""
     place, first = slot.occurrences[0], name.words[0]
-    before = word_before(tokens, place.start).lower()
+    before = text.stem_before(place.start)
     if before in ARTICLES and first.lower() in ARTICLES:
         return False
     if before in ("a", "an") and (before == "an") != bool(_VOWEL_SOUND.match(first)):
         return False
-    if place.end < len(tokens) and _FULL_STOP.search(name.words[-1]):
+    if place.end < len(text.tokens) and _FULL_STOP.search(name.words[-1]):
         return False
-    positions = positions_of_stems(tokens)
     shared = (
-        tokens[n]
+        text[n]
         for word in name.words
         if word.lower() not in ARTICLES
-        for n in positions.get(stem(word), ())
+        for n in text.positions.get(stem(word), ())
     )
     return not any(word[:1].isupper() for word in shared)
 
 
-def renaming(tokens: Words, slots: Sequence[Slot], names: Sequence[Name | None]) -> list[Edit]:
+def renaming(text: Text, slots: Sequence[Slot], names: Sequence[Name | None]) -> list[Edit]:
     edits = []
     for slot, name in zip(slots, names, strict=True):
         if name is None:
             continue
         for place in slot.occurrences:
-            words, gaps, _ = written(tokens, slot, place, name)
+            words, gaps, _ = written(text, slot, place, name)
             words = (place.prefix + words[0], *words[1:])
             edits.append(Edit(place.start, place.end, (*words[:-1], words[-1] + place.ending), gaps=gaps))
     return edits
 
 
-def written(tokens: Words, slot: Slot, place: Occurrence, name: Name) -> Name:
+def written(text: Text, slot: Slot, place: Occurrence, name: Name) -> Name:
     """The new name in the form and the case that the old one has in this place."""
     words, gaps, _ = shortened(name, place.form)
     if place.form in ("initials", "dotted"):
         return Name(words, gaps)
-    old = " ".join(tokens[place.start : place.end]).removeprefix(place.prefix).removesuffix(place.ending)
-    if is_in_capitals((old,), slot.category) or (old.isupper() and "".join(tokens).isupper()):
+    old = " ".join(text.tokens[place.start : place.end]).removeprefix(place.prefix).removesuffix(place.ending)
+    if is_in_capitals((old,), slot.category) or (old.isupper() and text.in_capitals):
         return Name(tuple(map(str.upper, words)), gaps)
     if is_in_capitals(name.words, slot.category):
         words = tuple(map(str.title, words))
@@ -102,41 +104,31 @@ def written(tokens: Words, slot: Slot, place: Occurrence, name: Name) -> Name:
         words = tuple(word.lower() if word.istitle() and word.isalpha() else word for word in words)
     elif old[:1].isupper() and slot.category and "".join(words).islower():
         words = tuple(map(str.capitalize, words))
-    elif (
-        old[:1].isupper()
-        and words[0].isalpha()
-        and (old[1:].islower() or opens_sentence(tokens, place.start))
-    ):
+    elif old[:1].isupper() and words[0].isalpha() and (old[1:].islower() or text.opens_sentence(place.start)):
         words = (words[0].capitalize() if words[0].islower() else words[0], *words[1:])
     return Name(words, gaps)
 
 
-def pronoun_genders(tokens: Words) -> set[Gender]:
-    positions = positions_of_stems(tokens)
-    return {gender for pronoun, gender in GENDERED_PRONOUNS.items() if pronoun in positions}
+def pronoun_genders(text: Text) -> set[Gender]:
+    return {gender for pronoun, gender in GENDERED_PRONOUNS.items() if pronoun in text.positions}
 
 
-def context_gender(tokens: Words, slot: Slot) -> Gender | None:
+def context_gender(text: Text, slot: Slot) -> Gender | None:
     """The gender of a title such as Mrs. before the name, or else that of all the text's pronouns."""
-    pronouns = pronoun_genders(tokens)
-    return _title_gender(tokens, slot) or (pronouns.pop() if len(pronouns) == 1 else None)
+    genders = title_genders(text, slot) or pronoun_genders(text)
+    return genders.pop() if len(genders) == 1 else None
 
 
-def fitting_gender(tokens: Words, slot: Slot) -> Gender | None:
+def fitting_gender(text: Text, slot: Slot) -> Gender | None:
     """The gender that a person's substitute needs. In "Ann said he left", a man's name would change who left."""
     if not slot.person:
         return None
-    if (titled := _title_gender(tokens, slot)) or not pronoun_genders(tokens):
-        return titled
-    following = (GENDERED_PRONOUNS.get(stem(word)) for word in tokens[slot.occurrences[0].end :])
-    return name_gender(slot.words) or next(filter(None, following), context_gender(tokens, slot))
+    if title_genders(text, slot) or not pronoun_genders(text):
+        return context_gender(text, slot)
+    following = (GENDERED_PRONOUNS.get(stem(word)) for word in text.tokens[slot.occurrences[0].end :])
+    return name_gender(slot.words) or next(filter(None, following), context_gender(text, slot))
 
 
 def name_gender(words: Words) -> Gender | None:
     """The gender that a person's name signals, by its title or its given name."""
     return GENDERED_TITLES.get(stem(words[0])) or given_names().get(words[0].capitalize())
-
-
-def _title_gender(tokens: Words, slot: Slot) -> Gender | None:
-    titles = (stem(word_before(tokens, place.start)) for place in slot.occurrences)
-    return next(filter(None, map(GENDERED_TITLES.get, titles)), None)

@@ -22,9 +22,9 @@ from unslant_relations.swapping.kinds import (
     swappable,
 )
 from unslant_relations.swapping.names import Name, Words, draw, form_of
-from unslant_relations.swapping.occurrences import Slot, find_slots
+from unslant_relations.swapping.occurrences import find_slots
 from unslant_relations.swapping.pools import NamePool, as_person
-from unslant_relations.swapping.spellings import name_within
+from unslant_relations.swapping.spellings import Slot, name_within
 from unslant_relations.swapping.substitution import (
     choose,
     fitting_gender,
@@ -32,6 +32,7 @@ from unslant_relations.swapping.substitution import (
     renaming,
     starting_at,
 )
+from unslant_relations.swapping.text import indexed
 from unslant_relations.swapping.vocabulary import ARTICLES, Gender
 
 TaggerOption = str | Callable[..., Any] | None
@@ -80,7 +81,7 @@ class Swaps:
             mentions = [(self._kind(pair, role, span), span) for role, span in swappable(pair)]
             found.update((kind, _name_at(pair, span)) for kind, span in mentions)
             nouns += sum(_is_common_noun(pair, span, kind) for kind, span in mentions)
-            if genders := pronoun_genders(pair.tokens):
+            if genders := pronoun_genders(indexed(pair.tokens)):
                 for kind, span in mentions:
                     others = {*self._kinds.entities(pair), *(Span(*s.bounds, k.name) for k, s in mentions)}
                     if not any(other.type == kind.name and not other.overlaps(span) for other in others):
@@ -146,18 +147,23 @@ class Swaps:
         It is `None` if the pair names nobody, or if no choice fits its pronouns and titles.
         """
         slots = [slot for slot in self._slots(pair) if slot.person]
-        genders = [fitting_gender(pair.tokens, slot) for slot in slots]
+        genders = [fitting_gender(indexed(pair.tokens), slot) for slot in slots]
         fitting = (filter(partial(_fits, gender), starting_at(choices, at)) for gender in genders)
-        names = choose(pair.tokens, slots, fitting)
-        return pair.edit(renaming(pair.tokens, slots, names)) if names and None not in names else None
+        names = choose(indexed(pair.tokens), slots, fitting)
+        return (
+            pair.edit(renaming(indexed(pair.tokens), slots, names)) if names and None not in names else None
+        )
 
     def edits(self, pair: Pair, draws: Sequence[float]) -> list[Edit]:
         """Edits that give each mention another name, the same wherever it is repeated. Takes two draws."""
         slots, candidates = self._slots(pair), []
         for slot, share in zip(slots, draws, strict=False):
-            gender, form = fitting_gender(pair.tokens, slot), None if slot.person else form_of(slot.words)
+            gender, form = (
+                fitting_gender(indexed(pair.tokens), slot),
+                None if slot.person else form_of(slot.words),
+            )
             candidates.append(starting_at(self.pool.fitting(slot.kind, gender, form, slot.shortened), share))
-        return renaming(pair.tokens, slots, choose(pair.tokens, slots, candidates))
+        return renaming(indexed(pair.tokens), slots, choose(indexed(pair.tokens), slots, candidates))
 
     def _slots(self, pair: Pair) -> list[Slot]:
         kinds = [(self._pool_kind(pair, role, span), span) for role, span in swappable(pair)]
