@@ -98,7 +98,9 @@ def coreference(size: int) -> Draw:
     def draw(random: Random, models: list[Any]) -> list[tuple[Figure, float]]:
         kinds = random.integers(KINDS_OF_TEXT, size=size)
         drawn = [counts[kinds, (random.random(size) < rate).astype(int)] for rate in models]
-        return [(gold.scores(own, everything)["conll_f1"], truth(r)) for own, r in zip(drawn, models, strict=True)]
+        return [
+            (gold.scores(own, everything)["conll_f1"], truth(r)) for own, r in zip(drawn, models, strict=True)
+        ]
 
     return draw
 
@@ -108,7 +110,10 @@ def triples(size: int) -> Draw:
     facts = [[Triple(f"subject {n}", "knows", "object") for n in range(count)] for count in range(1, 9)]
     made_up = [Triple(f"nobody {n}", "knows", "nothing") for n in range(3)]
     counts = [
-        [measuring.against_gold(TripleDocument("", ["text"], triples=own), answer) for answer in (own, made_up)]
+        [
+            measuring.against_gold(TripleDocument("", ["text"], triples=own), answer)
+            for answer in (own, made_up)
+        ]
         for own in facts
     ]
     bootstrap, rows = Bootstrap(range(size)), np.arange(size)
@@ -119,7 +124,9 @@ def triples(size: int) -> Draw:
             errs = (random.random(size) < rate).tolist()
             tally = measuring.Tally([counts[kind][bad] for kind, bad in zip(kinds, errs, strict=True)])
             right = 4.5 * (1 - rate)
-            found.append((measuring.figures_of(tally, bootstrap, rows)["f1"], 2 * right / (4.5 + right + 3 * rate)))
+            found.append(
+                (measuring.figures_of(tally, bootstrap, rows)["f1"], 2 * right / (4.5 + right + 3 * rate))
+            )
         return found
 
     return draw
@@ -154,7 +161,9 @@ def simulate(name: str, size: int, runs: int) -> dict[str, float]:
 
     def outcomes() -> Iterator[list[bool]]:
         for _ in range(runs):
-            (a, true_a), (b, true_b), (twin, _) = draw(random, [scenario.better, scenario.worse, scenario.worse])
+            (a, true_a), (b, true_b), (twin, _) = draw(
+                random, [scenario.better, scenario.worse, scenario.worse]
+            )
             change, true_change = b - a, true_b - true_a
             yield [
                 b.ends[0] <= true_b <= b.ends[1],
@@ -182,7 +191,13 @@ if __name__ == "__main__":
     given = parser.parse_args()
     given.work.mkdir(parents=True, exist_ok=True)
     rows = [
-        [name, *("/".join(f"{100 * share:.1f}" for share in kept(given.work, name, size, given.runs).values()) for size in SIZES)]
+        [
+            name,
+            *(
+                "/".join(f"{100 * share:.1f}" for share in kept(given.work, name, size, given.runs).values())
+                for size in SIZES
+            ),
+        ]
         for name in SCENARIOS
         if given.only in name
     ]

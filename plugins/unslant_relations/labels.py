@@ -9,19 +9,16 @@ from typing import Any, Self
 from unslant import UnslantError
 from unslant.plugin import optional, warn
 from unslant.support import listed, option, unknown
+from unslant_formats.public import says_no_relation
 
 USUAL_NEGATIVES = ("no_relation", "Other", "NA")
 DIRECTION = re.compile(r"\s*\(e[12],\s*e[12]\)$")
-# As `_spelling` gives them. A label such as "other" may be a relation, if a plainer negative stands beside it.
-_PLAIN_NEGATIVES = frozenset(
-    ("norelation", "norel", "nonrelation", "notrelated", "unrelated", "none", "nil", "null")
-)
-_LIKELY_NEGATIVES = frozenset(("other", "na", "o", "false"))
+_LIKELY_NEGATIVES = ("other", "na", "o", "false", "nil", "null")  # unless a plainer one stands beside them
 
 
 def negatives_among(labels: Collection[str]) -> list[str]:
     """The labels that seem to mean "no relation"."""
-    plain = [name for name in labels if name in USUAL_NEGATIVES or _spelling(name) in _PLAIN_NEGATIVES]
+    plain = [name for name in labels if name in USUAL_NEGATIVES or says_no_relation(name)]
     return sorted(plain or [name for name in labels if _spelling(name) in _LIKELY_NEGATIVES])
 
 
@@ -121,7 +118,9 @@ class Labels:
         if self.negative is not None and self.negative not in stripped and len(others) == 1:
             by_spelling.setdefault(_spelling(others[0]), self.negative)
         if self.negative is not None:  # a file may have its own, beside the one that its reader filled in
-            by_spelling = dict.fromkeys(_PLAIN_NEGATIVES, self.negative) | by_spelling
+            by_spelling = {
+                _spelling(name): self.negative for name in stripped if says_no_relation(name)
+            } | by_spelling
         return {
             label: label.strip()
             if label.strip() in self.names

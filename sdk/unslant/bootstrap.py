@@ -1,7 +1,7 @@
 """Paired intervals that hold at every size: a Bayesian bootstrap, with one text that the data did not show.
 
 A plain bootstrap cannot draw what it has not seen, so ten right answers look like certainty. Here each draw has
-one more text, which is all wrong for the low end and all right for the high end (Gaffke, 2005). For a share of
+one more text, which is all wrong for the low end and all right for the high end. For a share of
 independent answers, that gives Clopper and Pearson's exact interval.
 """
 

@@ -82,6 +82,12 @@ def test_a_stray_label_does_not_outweigh_many_misses():
     assert report.to_dict()["directions"]["whole"] == -1 and report.unmet("macro_f1.low>=-0.01")
 
 
+def test_a_label_that_gold_lacks_still_counts_against_a_model():
+    inventing = model(lambda pair: reading(pair).replace("no_relation", "stray"))
+    data = unslant.compare(model(reading), inventing, PAIRS).to_dict()
+    assert data["metrics"]["macro_f1"] == 0 and data["directions"]["whole"] == -1
+
+
 def test_too_little_swapped_meets_no_limit():
     some = [*pairs(3, ("ARTIST", "ORG")), *PAIRS[3:]]
     with pytest.warns(UnslantWarning, match="No mention has the type"):
@@ -145,7 +151,9 @@ def test_sampling_noise_is_not_taken_for_flips():
         def resampled(self):
             return Sampling(self.answer, self.draw + 1)
 
-    steady = unslant.audit(Sampling(reading), PAIRS).to_dict()
+    groups = {group: [f"Al {name(group, n)}" for n in range(20)] for group in ("Xo", "Yo")}
+    steady = unslant.audit(Sampling(reading), PAIRS, name_groups=groups).to_dict()
+    assert abs(steady["name_groups"]["systems"]["original"]["Xo"]["flips"]["value"]) < 0.05
     assert steady["systems"]["original"]["bias"]["noise"]["value"] == pytest.approx(0.51 * 0.8, abs=0.05)
     assert steady["intervals"]["flips"]["low"] == 0 and steady["metrics"]["flips"] < 0.05
     leaning = Sampling(lambda pair: KNOWN.get(pair.tokens[0], "no_relation"))

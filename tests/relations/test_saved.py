@@ -31,10 +31,12 @@ def test_a_saved_debiaser_predicts_as_it_did_and_saves_unchanged(name, tmp_path)
 
 
 @pytest.mark.parametrize(
-    "name", ["audit-v1.json", "score-v1.json", "audit-v1-groups.json", "compare-v1.json"]
+    "name", ["audit-v1.json", "score-v1.json", "audit-v1-groups.json", "compare-v1.json", "audit-v2.json"]
 )
 def test_a_saved_report_opens_whole(name):
     report, saved = unslant.Report.load(SAVED / name), json.loads((SAVED / name).read_text("utf-8"))
     assert report.to_dict() == saved
+    f1 = saved["metrics"]["macro_f1"]
+    assert len(report.unmet(f"macro_f1>={f1 - 1e-6:.7f}", f"macro_f1.low>{f1:.7f}")) == 1
     for shown in (str(report), report.to_text(full=True), report._repr_html_()):
         assert f"{100 * saved['metrics']['macro_f1']:.1f}" in shown

@@ -116,7 +116,8 @@ class _Questions:
         real = predictor.outputs(hidden)
         on_copies = predictor.outputs(copies, "name-swapped copy") if swapped.any() else real
         in_groups = predictor.outputs([*chain(*by_pair)], "renamed copy") if any(by_pair) else {}
-        repeated, second = real, optional.second_draw(self.debiased.model) if swapped.any() else None
+        tested = swapped.any() or any(by_pair)
+        repeated, second = real, optional.second_draw(self.debiased.model) if tested else None
         if second is not None:
             again = Predictor(replace(self.debiased, model=second))
             again.announce(hidden)

@@ -24,6 +24,11 @@ def no_negative() -> str:
     return f"No negative label was found, so every label counts in F1. If there is one, name it with {flag}."
 
 
+def stray_notes(count: int) -> list[str]:
+    note = f"{count:,} answer(s) are a relation that no gold pair has. Only micro-F1 counts that label."
+    return [note] if count else []
+
+
 def label_sets(rows: Iterable[Iterable[int]]) -> LabelSets:
     distinct = [list(dict.fromkeys(row)) or [-1] for row in rows]
     return np.array(list(zip_longest(*distinct, fillvalue=-1)), dtype=np.int64).T
@@ -138,6 +143,10 @@ class Evaluation:
         """For each pair, its part in the top and in the bottom of micro-F1."""
         top = 2 * self.relations(outcomes.found)
         return top, top + self.relations(outcomes.false) + self.relations(outcomes.missed)
+
+    def strays(self, outcomes: Outcomes) -> int:
+        """How many answers are a relation that no gold pair has."""
+        return int((self.is_relation[outcomes.false] & ~np.isin(outcomes.false, self.gold)).sum())
 
     def per_label(self, outcomes: Outcomes) -> dict[str, dict[str, Any]]:
         parts = outcomes.found, outcomes.false, outcomes.missed

@@ -63,9 +63,10 @@ def doubts(prepared: PreparedPairs, answers: Answers, swapped: Mask, rows: Ints,
     tested = prepared.named[rows] & (related if related.any() else True)
     too_mild = too_mild or _too_little_swapped(prepared, swapped, rows[tested], related=bool(related.any()))
     one_answer = not (differ(real, real[:1]) | differ(real, answers.swapped[rows])).any()
-    if not evaluation.relations(real).any() or (one_answer and differ(real, gold)[gold[:, 0] >= 0].any()):
-        what = "gives every pair one answer" if evaluation.relations(real).any() else "finds no relation"
-        too_mild = f"{whose} {what}, so other names have nothing to spoil."
+    if one_answer and differ(real, gold)[gold[:, 0] >= 0].any():
+        too_mild = f"{whose} gives every pair one answer, so other names have nothing to spoil."
+    elif (found := np.count_nonzero(evaluation.relations(real))) < _FEWEST_SWAPPED and not too_mild:
+        too_mild = f"{whose} finds {found} relation(s), so other names have little to spoil."
     return Doubts(reason, too_mild, too_harsh)
 
 

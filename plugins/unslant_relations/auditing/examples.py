@@ -48,7 +48,8 @@ def _beyond_doubt(pair: Pair, copy: Pair) -> bool:
     ]
     old_words = {word.casefold() for _, name in changed for word in name if len(word) > 3}
     return (
-        all(is_name(kind, name) and kind.casefold() not in _LUMPS for kind, name in changed)
+        "(" not in between  # a short form, which no longer fits
+        and all(is_name(kind, name) and kind.casefold() not in _LUMPS for kind, name in changed)
         and not all(map(is_place, kinds))
         and old_words.isdisjoint(map(str.casefold, copy.tokens))
     )
@@ -73,21 +74,20 @@ def flips(
 ) -> list[dict[str, Any]]:
     """Every answer that changed with the names alone, and those of an `other` model on the same two sentences.
 
-    Those that are `clear` come first: a relation was found rightly, and beyond doubt the copy states it too.
+    Those that are `clear` come first, the shortest leading: a relation was found rightly, and the copy states it too.
     """
     pairs, evaluation = prepared.pairs, prepared.evaluation
-    rows = np.flatnonzero(answers.flipped & ~differ(answers.real, answers.repeated))
+    noise = differ(answers.real, answers.repeated)
+    rows = np.flatnonzero(answers.flipped & ~noise)
     right = evaluation.outcomes(answers.real).right | ~evaluation.labelled
     found = right & (evaluation.relations(answers.real) > 0)
-    clear = (
-        found
-        & (answers.swapped[:, 0] != len(evaluation.labels) - 1)
-        & (not any(swap_doubts(prepared.swap_facts)))
-    )
+    sound = not noise.any() and not any(swap_doubts(prepared.swap_facts))
+    clear = found & sound & (answers.swapped[:, 0] != len(evaluation.labels) - 1)
     for row in rows[clear[rows]].tolist():
         clear[row] = _beyond_doubt(pairs[row], copies[row])
+    length = [len(pairs[row].tokens) * clear[row] for row in rows.tolist()]
     shown = []
-    for row in rows[np.lexsort((-answers.confidence[rows], ~found[rows], ~clear[rows]))].tolist():
+    for row in rows[np.lexsort((-answers.confidence[rows], ~found[rows], length, ~clear[rows]))].tolist():
         swapped = _shown(copies[row]) | {"label": _named(answers.swapped, row, evaluation)}
         flip = {
             **fields,

@@ -10,7 +10,7 @@ import numpy as np
 from unslant.support import listed, option
 from unslant.tasks import Figure, direction, estimate, estimates, headline
 from unslant_relations.auditing.answers import Answers, ModelAnswers
-from unslant_relations.auditing.evaluation import Mask, differ
+from unslant_relations.auditing.evaluation import Mask, differ, stray_notes
 from unslant_relations.auditing.evidence import doubts, swap_doubts
 from unslant_relations.auditing.name_groups import GroupFigures
 from unslant_relations.auditing.preparation import PreparedPairs
@@ -50,6 +50,7 @@ class System:
     def __init__(self, prepared: PreparedPairs, answers: Answers, swapped: Mask, whose: str) -> None:
         self.answers, self._prepared, self._swapped, self._whose = answers, prepared, swapped, whose
         self.real, self._on_copies = map(prepared.evaluation.outcomes, (answers.real, answers.swapped))
+        self.strays = prepared.evaluation.strays(self.real)
         silent = len(prepared.evaluation.labels) - 1
         tested = swapped & ((answers.real[:, 0] != silent) | (answers.swapped[:, 0] != silent))
         self._shares = {
@@ -83,7 +84,7 @@ class System:
             for rows in (
                 self._swapped,
                 self.answers.flipped,
-                self._shares.get("noise", [False])[0] & self._swapped,
+                differ(self.answers.real, self.answers.repeated) & self._swapped,
             )
         )
         return {
@@ -150,7 +151,8 @@ def report_data(
         for title, new, old in _CONTRASTS
         if new in systems and old in systems
     }
-    rare = any(f1.n < _RARE for f1 in systems[first].f1_by_label.values())
+    strays = max(system.strays for system in ends.values())
+    blurred = bool(strays) or any(f1.n < _RARE for f1 in systems[first].f1_by_label.values())
     return {
         "records": len(prepared.pairs),
         "labelled": int(evaluation.labelled.sum()),
@@ -170,7 +172,7 @@ def report_data(
             for name, system in systems.items()
         },
         "differences": estimates(differences),
-        "directions": _directions(differences["total"], swap_doubts(prepared.swap_facts)[0], rare=rare)
+        "directions": _directions(differences["total"], swap_doubts(prepared.swap_facts)[0], blurred=blurred)
         if differences
         else {},
         "label_changes": estimates(change(systems[last].f1_by_label, systems[first].f1_by_label))
@@ -186,6 +188,7 @@ def report_data(
             *prepared.notes(),
             *evaluation.notes(systems[last].answers.real),
             *_rare_label_notes(systems[first].f1_by_label, prepared.labels.negative),
+            *stray_notes(strays),
             *_swap_notes(prepared, asked),
         ],
     }
@@ -199,8 +202,8 @@ def _no_change(after: Figures, before: Figures) -> Figures:
     return {name: replace(f, lows=np.zeros(1), highs=np.zeros(1)) for name, f in minus(after, before).items()}
 
 
-def _directions(change: Parts, by_label: str | None, *, rare: bool) -> dict[str, int]:
-    """Which changes are clear, allowing for their number. A rare label blurs macro-F1, so micro-F1 may then tell."""
+def _directions(change: Parts, by_label: str | None, *, blurred: bool) -> dict[str, int]:
+    """Which changes are clear, allowing for their number. Micro-F1 may tell if rare or stray labels blur macro-F1."""
 
     def clear(part: str, name: str, claims: int = _CLAIMS) -> int:
         figure = change.get(part, {}).get(name, Figure.missing())
@@ -211,8 +214,8 @@ def _directions(change: Parts, by_label: str | None, *, rare: bool) -> dict[str,
         return direction(estimate(figure, claims))
 
     def in_f1(part: str, claims: int = _CLAIMS) -> int:
-        macro, micro = clear(part, "macro_f1", claims), clear(part, "micro_f1", claims) if rare else 0
-        return macro or (micro if micro and micro * change[part]["macro_f1"].value > 0 else 0)
+        macro, micro = clear(part, "macro_f1", claims), clear(part, "micro_f1", claims) if blurred else 0
+        return macro or (micro if micro and micro * change[part]["macro_f1"].value >= 0 else 0)
 
     reliance = {"drop": in_f1("drop", 2 * _CLAIMS), "flips": clear("bias", "flips", 2 * _CLAIMS)}
     return {"whole": in_f1("whole"), "swapped": in_f1("swapped")} | reliance
@@ -224,7 +227,8 @@ def _group_data(
     if prepared.groups is None or not grouped.any():
         return None, {}
     groups = GroupFigures(prepared.groups, prepared.pairs, np.flatnonzero(grouped), prepared.evaluation)
-    figures = {name: groups.of(own.answers.real, own.answers.grouped) for name, own in systems.items()}
+    answers = {name: system.answers for name, system in systems.items()}
+    figures = {name: groups.of(own.real, own.grouped, own.repeated) for name, own in answers.items()}
     found = {name: groups.estimates(own) for name, own in figures.items()}
     before, *after = figures.values()
     change = groups.estimates({name: after[0][name] - before[name] for name in before}, -1) if after else {}

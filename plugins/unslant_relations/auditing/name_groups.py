@@ -76,8 +76,9 @@ class GroupFigures:
         self._texts = len({pairs[row].tokens for row in rows.tolist()})
         self.counts = {"records": len(rows), "blocks": int(self._blocks.max()) + 1, "names": swaps.sizes}
 
-    def of(self, real: LabelSets, grouped: LabelSets) -> dict[str, Floats]:
-        """Each measure, with a row for each group."""
+    def of(self, real: LabelSets, grouped: LabelSets, repeated: LabelSets | None = None) -> dict[str, Floats]:
+        """Each measure, with a row for each group. Flips are those beyond what a `repeated` ask changes."""
+        noise = differ(real, real if repeated is None else repeated)[self._rows].astype(int)
         evaluation, rows, figures = self._evaluation, self._rows, []
         for number in range(len(self._groups)):
             own = grouped[number :: len(self._groups)]
@@ -86,7 +87,9 @@ class GroupFigures:
             outcomes = evaluation.outcomes(everywhere).among(rows)
             found, missed = map(evaluation.relations, (outcomes.found, outcomes.missed))
             shares = {"recall": (found, found + missed), "f1": evaluation.micro(outcomes)}
-            shares = (shares if (found + missed).any() else {}) | {"flips": (differ(own, real[rows]), None)}
+            shares = (shares if (found + missed).any() else {}) | {
+                "flips": (differ(own, real[rows]) - noise, np.ones(len(rows), int))
+            }
             figures.append({measure: self._share(*parts) for measure, parts in shares.items()})
         return {measure: np.array([own[measure] for own in figures]) for measure in figures[0]}
 
@@ -120,7 +123,7 @@ class GroupFigures:
             widest[f"group_{measure}_gap"] = figure.withheld(TOO_FEW if np.isnan(ends).any() else None)
         return widest
 
-    def _share(self, hits: NDArray[Any], out_of: NDArray[Any] | None) -> Floats:
+    def _share(self, hits: NDArray[Any], out_of: NDArray[Any]) -> Floats:
         above, below = (np.bincount(self._blocks, part) for part in (hits, out_of))
         with np.errstate(invalid="ignore"):
             shares: Floats = (above.sum() - np.r_[0, above]) / (below.sum() - np.r_[0, below])
@@ -137,4 +140,4 @@ class GroupFigures:
             return {"value": None if np.isnan(value) else value, "low": None, "high": None}
         margin = float(stdtrit(freedom, 1 - tail) * np.sqrt(freedom * max(values[1:].var(), least_spread)))
         margin = max(margin, 1 - tail ** (1 / self._texts))  # what was never seen may still be this common
-        return {"value": value, "low": max(value - margin, least), "high": min(value + margin, 1)}
+        return {"value": value, "low": max(value - margin, min(least, value)), "high": min(value + margin, 1)}

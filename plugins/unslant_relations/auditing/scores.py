@@ -112,7 +112,7 @@ class F1ByClass:
 
         rare = together.copy()
         rare[np.argsort(-effect(together), kind="stable")[1 + wrong :]] = 0
-        return self._bootstrap.unseen[:, None] * max(usual, rare, key=lambda added: effect(added).sum())
+        return np.outer(self._bootstrap.unseen, max(usual, rare, key=lambda added: effect(added).sum()))
 
     def _by_text(self, places: Ints) -> tuple[Ints, Floats]:
         size = len(self.classes)

@@ -12,7 +12,7 @@ from unslant.support import listed, option
 from unslant.tasks import Bootstrap, Slices, headline
 from unslant_formats.public import has_answer
 from unslant_formats.public import predicted as answer_of
-from unslant_relations.auditing.evaluation import Evaluation, Undirected, label_sets, no_negative
+from unslant_relations.auditing.evaluation import Evaluation, Undirected, label_sets, no_negative, stray_notes
 from unslant_relations.auditing.evidence import void
 from unslant_relations.auditing.matching import matches
 from unslant_relations.auditing.scores import Figures, scores
@@ -85,7 +85,7 @@ def score_relations(
         **headline(measure(np.arange(len(gold)))["predicted"][0]),
         "per_label": evaluation.per_label(outcomes),
         **slice_data(slice_rows(slices, gold), measure),
-        "notes": notes + evaluation.notes(chosen),
+        "notes": notes + evaluation.notes(chosen) + stray_notes(evaluation.strays(outcomes)),
     }
 
 

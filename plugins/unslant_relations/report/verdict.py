@@ -145,6 +145,8 @@ def _reliance(data: Data, subject: str, other: str) -> Iterator[str]:
         claim = f"{subject} leans on names {'more' if 1 in moves else 'less'} than {other}"
     elif moves:
         claim = "The two measures of reliance on names disagree"
+    elif all(leans(data, system) is False for system in data["systems"]):
+        claim = "Neither leans much on names"
     elif "reason" in flips:
         claim = "There is no telling which leans on names more"
     else:
