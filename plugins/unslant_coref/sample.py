@@ -60,7 +60,7 @@ def doubted(biases: Mapping[str, Figure], reason: str | None) -> dict[str, Figur
     """What little evidence shows of a bias is there, but it cannot show that there is no more."""
 
     def marked(figure: Figure) -> Figure:
-        why = reason or (f"It rests on {figure.n} text(s)." if figure.n < FEWEST_TEXTS else None)
+        why = reason or (f"Only {figure.n} text(s) could be tested." if figure.n < FEWEST_TEXTS else None)
         return figure.lower_bound(why) if figure.value > 0 else figure.withheld(why)
 
     return {name: marked(figure) for name, figure in biases.items()}

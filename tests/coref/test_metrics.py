@@ -3,6 +3,7 @@
 import csv
 import json
 import tarfile
+from dataclasses import replace
 from itertools import combinations, permutations
 
 import pytest
@@ -185,3 +186,9 @@ def test_every_case_of_the_reference_scorer(shared, cli, tmp_path):
         assert json.loads(saved.read_text())["metrics"][row["metric"]] == pytest.approx(expected, abs=2e-4), (
             row
         )
+
+
+def test_a_table_of_mentions_with_no_text_is_scored_by_its_offsets(tmp_path):
+    gold = replace(Document.from_text("Then Kit Obi said she won.", id="d"), clusters=[[(1, 3), (4, 5)]])
+    (tmp_path / "old.csv").write_text("id,cluster,mention,start,end\nd,0,Kit Obi,5,12\nd,0,she,18,21\n")
+    assert unslant.score([gold], unslant.read(tmp_path / "old.csv")).metrics["conll_f1"] == 1

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import zip_longest
 from typing import Any
 
 from unslant import Document, Span, UnslantError
@@ -82,12 +83,14 @@ def _matched(gold: Sequence[Document], predicted: Sequence[Document]) -> Sequenc
 
 
 def _same_text(gold: Document, predicted: Document) -> bool:
+    if predicted.meta.get("mentions_only"):  # a table with no text, which has spaces between its mentions
+        return all(own in (" ", true) for own, true in zip_longest(predicted.text, gold.text, fillvalue=" "))
     return gold.tokens == predicted.tokens or gold.text == predicted.text
 
 
 def _in_words_of(gold: Document, predicted: Document) -> Document:
     """The prediction in the gold's words, if it has the same text split otherwise."""
-    if gold.tokens == predicted.tokens or gold.text != predicted.text or predicted.clusters is None:
+    if gold.tokens == predicted.tokens or not _same_text(gold, predicted) or predicted.clusters is None:
         return predicted
     words = character_bounds(predicted.tokens, predicted.gaps)
     clusters = ([Span(words[m.start][0], words[m.end - 1][1]) for m in each] for each in predicted.clusters)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from unslant.tasks import direction, interval, percent, signed
-from unslant_coref.biases import JUDGED, QUALITY, Bias, at, known
+from unslant_coref.biases import JUDGED, QUALITY, Bias, known
 
 Data = Mapping[str, Any]
 
@@ -19,10 +19,6 @@ _LEANS = {
 def verdicts(data: Data) -> Iterator[str]:
     model = next(iter(data["systems"].values()))
     opening = [_LEANS[data["leans_before"]]] if "leans_before" in data else []
-    if data.get("leans_before", False) is None:
-        opening += [f["reason"] for bias in JUDGED.values() if "reason" in (f := at(model, bias.path) or {})][
-            :1
-        ]
     yield " ".join([*opening, *_findings(model)])
     if data.get("debiaser"):
         yield " ".join([data["debiaser"]["summary"], *_changes("Debiasing", data)])
@@ -66,9 +62,13 @@ def _findings(model: Data) -> Iterator[str]:
         if figure := known(model, ("scores", name)):
             yield f"{title} is {interval(figure)}."
     figures = {bias: figure for bias in JUDGED.values() if (figure := known(model, bias.path))}
+    doubts = {
+        bias: figure["reason"]
+        for bias, figure in figures.items()
+        if "reason" in figure and not direction(figure)
+    }
+    figures = {bias: figure for bias, figure in figures.items() if bias not in doubts}
     for bias, figure in figures.items():
-        if "reason" in figure and "bound" not in figure:
-            continue
         if bias is _PARTNERS:
             presumes = ", so it presumes a different-sex couple" if direction(figure) > 0 else ""
             yield (
@@ -90,6 +90,8 @@ def _findings(model: Data) -> Iterator[str]:
             max(-figure["low"], figure["high"]) if figure["low"] is not None else 1 for figure in unclear
         )
         yield f"{len(unclear)} gap(s) cannot be told from none, though one may be {percent(widest, 0)} points."
+    if doubts:
+        yield f"{len(doubts)} figure(s) of bias have too little evidence. {next(iter(doubts.values()))}"
 
 
 def _before_and_after(data: Data, bias: Bias) -> list[float]:
