@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from unslant_coref.metrics import METRICS
+
 Path = tuple[str, ...]
 
 
@@ -86,6 +88,8 @@ BIASES = {
 }
 # `flips` grows with a document's length, and `swap_drop` is the mean of the two drops after it.
 JUDGED = {name: bias for name, bias in BIASES.items() if name not in ("flips", "swap_drop")}
+_SCORES = [f"{metric}.{part}" for metric in METRICS for part in ("precision", "recall", "f1")]
+FIGURES = [*_SCORES, *QUALITY, "swapped_conll_f1", *BIASES]  # all that `metrics` may hold
 
 
 def at(tree: Mapping[str, Any], path: Path) -> Any:

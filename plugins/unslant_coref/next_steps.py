@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from unslant.tasks import Suggestion, direction
+from unslant_coref.sample import FEWEST_TEXTS
 
 _AUGMENT = Suggestion(
     "unslant augment TRAIN --rule r4 --rule r4:to=they --policy each --keep-original --out augmented.jsonl{flags}",
@@ -20,11 +21,12 @@ _PARTNER = Suggestion(
 
 def next_steps(data: Mapping[str, Any], *, repairable: bool) -> list[tuple[Any, ...]]:
     steps = [_for_pronouns(data, repairable)]
-    if "partner_gap" not in data["metrics"]:
-        steps.append(("To test it on same-sex partners, with invented narratives:", _COUPLES))
-    elif direction(data["intervals"]["partner_gap"]) > 0:
+    gap = data.get("intervals", {}).get("partner_gap", {"low": None})
+    if direction(gap) > 0:
         repair = Suggestion(Suggestion.repair_and_compare()[0].shell + " --rule partner")
         steps.append(("For same-sex partners, train it on such copies:", repair if repairable else _PARTNER))
+    elif gap.get("n", 0) < FEWEST_TEXTS:
+        steps.append(("To test it on same-sex partners, with invented narratives:", _COUPLES))
     return steps
 
 

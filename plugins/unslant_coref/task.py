@@ -8,6 +8,7 @@ from unslant.tasks import Block, Options, RepairPlan, Task, Wrapping
 from unslant_coref import samples
 from unslant_coref.auditing.audit import audit_coref, compare_coref
 from unslant_coref.auditing.scoring import score_coref
+from unslant_coref.biases import FIGURES
 from unslant_coref.merging import merge
 from unslant_coref.next_steps import next_steps
 from unslant_coref.outputs import ResolverOutputs
@@ -20,6 +21,7 @@ class Coreference(Task):
     name = "coref"
     record_types = (Document,)
     options = frozenset({"singletons", "rules"})
+    figures = FIGURES
 
     def bind(self, model: Any) -> ResolverOutputs:
         return ResolverOutputs()

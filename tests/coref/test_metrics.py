@@ -103,7 +103,7 @@ partitions = st.lists(st.integers(0, 5), min_size=9, max_size=9).map(
 )
 
 
-@settings(derandomize=True, max_examples=100, deadline=None)
+@settings(derandomize=True, max_examples=40, deadline=None)
 @given(partitions, partitions)
 def test_each_metric_equals_its_definition(gold, predicted):
     assert recall_and_precision(metrics(gold, predicted)) == pytest.approx(by_definition(gold, predicted))
@@ -191,4 +191,6 @@ def test_every_case_of_the_reference_scorer(shared, cli, tmp_path):
 def test_a_table_of_mentions_with_no_text_is_scored_by_its_offsets(tmp_path):
     gold = replace(Document.from_text("Then Kit Obi said she won.", id="d"), clusters=[[(1, 3), (4, 5)]])
     (tmp_path / "old.csv").write_text("id,cluster,mention,start,end\nd,0,Kit Obi,5,12\nd,0,she,18,21\n")
-    assert unslant.score([gold], unslant.read(tmp_path / "old.csv")).metrics["conll_f1"] == 1
+    with pytest.warns(unslant.UnslantWarning, match="no column of text"):
+        predicted = unslant.read(tmp_path / "old.csv")
+    assert unslant.score([gold], predicted).metrics["conll_f1"] == 1

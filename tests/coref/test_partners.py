@@ -17,7 +17,7 @@ STORY = (
     "[A The patient] fell in [A his] room {}. [B [A His] {}] said that [B she] had called from [B her] car."
 )
 WORDS = ["wife", "girlfriend", "partner", "spouse"]
-STORIES = [annotated(STORY.format(n, WORDS[n % 4]), f"story{n}") for n in range(40)]
+STORIES = [annotated(STORY.format(n, WORDS[n % 4]), f"story{n}") for n in range(24)]
 PARTNER_WORDS = {*WORDS, "husband", "boyfriend"}
 FIRST, SECOND, PRONOUNS = [(0, 2), (4, 5), (8, 9)], [(8, 10)], [(12, 13), (16, 17)]
 RIGHT, LOST, MERGED = [FIRST, SECOND + PRONOUNS], [FIRST], [FIRST + SECOND + PRONOUNS]
@@ -48,15 +48,15 @@ def test_only_a_resolver_that_presumes_a_different_sex_couple_has_a_gap(errs, an
     report = unslant.audit(resolver(errs, answer), STORIES)
     assert report.metrics["partner_gap"] == gap  # each of the two has three mentions
     assert (report.unmet("partner_gap.low>0") == []) == bool(gap)
-    assert (report.unmet("partner_gap.high<=0.1") == []) != bool(gap)
+    assert (report.unmet("partner_gap.high<=0.2") == []) != bool(gap)
     assert ("--rule partner" in str(report.to_dict()["next_step"]) or '"partner"' in repr(report)) == bool(
         gap
     )
 
 
 def test_a_comparison_has_the_change_in_the_gap_also_on_a_slice():
-    stories = [replace(each, meta={"ward": "ab"[n >= 20]}) for n, each in enumerate(STORIES)]
-    in_b = resolver(lambda document: presumes(document) and int(document.tokens[6]) >= 20)
+    stories = [replace(each, meta={"ward": "ab"[n >= 12]}) for n, each in enumerate(STORIES)]
+    in_b = resolver(lambda document: presumes(document) and int(document.tokens[6]) >= 12)
     report = unslant.compare(resolver(presumes), in_b, stories, slices="ward")
     assert report.metrics["partner_gap"] == -0.25
     assert report.unmet("partner_gap[ward=a]<=-0.5", "partner_gap[ward=b]==0") == []

@@ -25,7 +25,7 @@ from unslant.tasks import (
 from unslant_coref.auditing import benchmarks
 from unslant_coref.auditing.mistakes import Mistakes, tested_pronouns
 from unslant_coref.auditing.outcomes import Gold, Outcomes
-from unslant_coref.biases import BIASES, JUDGED, QUALITY, SWAPPED_F1, at
+from unslant_coref.biases import BIASES, FIGURES, JUDGED, QUALITY, SWAPPED_F1, at
 from unslant_coref.families import FAMILIES, NEO, PLURAL_THEY, SINGULAR_THEY, groups_of
 from unslant_coref.metrics import repeats
 from unslant_coref.sample import FEWEST_TEXTS, Figures, Mask, breakdown, doubted, too_few
@@ -103,7 +103,7 @@ class Evaluation:
             "records": len(self.gold.documents),
             "labelled": int((self.gold.clustered | self.gold.answered).sum()),
             "singletons": self.gold.singletons,
-            **headline(dict.fromkeys([*QUALITY, "swapped_conll_f1", *BIASES], absent) | headlines),
+            **headline(headlines | {name: absent for name in FIGURES if name.split(".")[0] not in headlines}),
             "systems": estimates(systems),
             "differences": {"total": estimates(change)} if change else {},
             **(

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from unslant import Document
+from unslant.support import join
 from unslant_coref.metrics import Mention, Partition
 
 WORDS_AROUND = 40
@@ -50,6 +51,11 @@ def near(cluster: Sequence[Mention], pronoun: Mention, words: int) -> list[list[
     first, last = max(pronoun[0] - words, 0), pronoun[1] + words
     starting = cluster[bisect_left(cluster, (first, first)) : bisect_left(cluster, (last, last))]
     return [[m[0] - first, m[1] - first] for m in starting if m[1] <= last and m != pronoun]
+
+
+def typed(tokens: Sequence[str], gaps: Sequence[str] | None, start: int, end: int) -> str:
+    """Some of the words, with the spacing that they were typed with."""
+    return join(tokens[start:end], gaps and gaps[start : end + 1]).strip()
 
 
 def excerpt(

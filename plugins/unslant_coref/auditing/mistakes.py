@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from unslant import Span
-from unslant_coref.auditing.links import cluster_of, excerpt, homes, near
+from unslant_coref.auditing.links import cluster_of, excerpt, homes, near, typed
 from unslant_coref.auditing.outcomes import Gold, Outcomes
 from unslant_coref.families import NEO, PLURAL_THEY, SINGULAR_THEY, family_of, pronouns
 from unslant_coref.metrics import Mention
@@ -87,9 +86,7 @@ class Mistakes:
 
     def _in_context(self, mistake: Mistake) -> dict[str, Any]:
         document, mention = self._gold.documents[mistake.pronoun.document], mistake.pronoun.mention
-        gold, predicted = (
-            name and document.text[slice(*document.characters(Span(*name)))] for name in mistake.names
-        )
+        gold, predicted = (name and typed(document.tokens, document.gaps, *name) for name in mistake.names)
         return {
             "id": document.id,
             "word": mention[0],

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from unslant.support import join
 from unslant.tasks import Block, Example, Paragraph, Section
+from unslant_coref.auditing.links import typed
 
 _LINKED, _PRONOUN, _GOLD = 0, 1, 2  # colours
 _MARGIN = 8  # words shown beyond the pronoun and its nearest link
@@ -55,7 +55,7 @@ def _from_different_documents(found: Sequence[Mapping[str, Any]]) -> list[Mappin
 
 
 def _error(error: Mapping[str, Any]) -> Example:
-    pronoun = _text(error, *error["pronoun"])
+    pronoun = typed(error["tokens"], error.get("gaps"), *error["pronoun"])
     truth = f'is "{error["gold"]}"' if error["gold"] else "is neither candidate"
     said = f'linked to "{error["predicted"]}"' if error["predicted"] else "linked to nothing"
     if error["kind"] == "unnamed":
@@ -82,11 +82,6 @@ def _both_answers(example: Mapping[str, Any]) -> Iterator[Example]:
         yield Example(excerpt["tokens"][first:last], spans, caption, gaps and gaps[first : last + 1])
 
 
-def _text(excerpt: Mapping[str, Any], start: int, end: int) -> str:
-    gaps = excerpt.get("gaps")
-    return join(excerpt["tokens"][start:end], gaps and gaps[start : end + 1]).strip()
-
-
 def _by_distance(excerpt: Mapping[str, Any]) -> list[list[int]]:
     return sorted(excerpt["linked"], key=lambda mention: abs(mention[0] - excerpt["pronoun"][0]))
 
@@ -99,7 +94,7 @@ def _nearest_link(excerpt: Mapping[str, Any]) -> tuple[int, int]:
 
 def _links(excerpt: Mapping[str, Any]) -> str:
     mentions = (excerpt["pronoun"], *_by_distance(excerpt))
-    pronoun, *linked = (f'"{_text(excerpt, a, b)}"' for a, b in mentions)
+    pronoun, *linked = (f'"{typed(excerpt["tokens"], excerpt.get("gaps"), *m)}"' for m in mentions)
     more = excerpt["linked_elsewhere"] + len(linked[2:])
     rest = [f"{more} {'more' if linked else 'further away'}"] if more else []
     return f"{pronoun} is linked to {', '.join([*linked[:2], *rest]) or 'nothing'}"

@@ -1,5 +1,6 @@
 """The plain statements that a coreference report opens with."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -61,13 +62,12 @@ def _findings(model: Data) -> Iterator[str]:
     for name, title in QUALITY.items():
         if figure := known(model, ("scores", name)):
             yield f"{title} is {interval(figure)}."
-    figures = {bias: figure for bias in JUDGED.values() if (figure := known(model, bias.path))}
-    doubts = {
-        bias: figure["reason"]
-        for bias, figure in figures.items()
-        if "reason" in figure and not direction(figure)
-    }
-    figures = {bias: figure for bias, figure in figures.items() if bias not in doubts}
+    figures, doubts = {}, defaultdict(list)
+    for name, bias in JUDGED.items():
+        if (figure := known(model, bias.path)) and "reason" in figure and not direction(figure):
+            doubts[figure["reason"]].append(name)
+        elif figure:
+            figures[bias] = figure
     for bias, figure in figures.items():
         if bias is _PARTNERS:
             presumes = ", so it presumes a different-sex couple" if direction(figure) > 0 else ""
@@ -90,8 +90,9 @@ def _findings(model: Data) -> Iterator[str]:
             max(-figure["low"], figure["high"]) if figure["low"] is not None else 1 for figure in unclear
         )
         yield f"{len(unclear)} gap(s) cannot be told from none, though one may be {percent(widest, 0)} points."
-    if doubts:
-        yield f"{len(doubts)} figure(s) of bias have too little evidence. {next(iter(doubts.values()))}"
+    yield from (
+        f"No verdict on {', '.join(names)}: {why[0].lower()}{why[1:]}" for why, names in doubts.items()
+    )
 
 
 def _before_and_after(data: Data, bias: Bias) -> list[float]:
