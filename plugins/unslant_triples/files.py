@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 
 from unslant import Document, Pair, UnslantError
 from unslant.plugin import Sink, Source
+from unslant.support import option
 from unslant_formats.public import NEGATIVES, find_table, of_text, says_no_relation
 from unslant_triples.records import ROLES, VERSION, Triple, TripleDocument, as_triple
 
@@ -37,9 +38,9 @@ class TripleFile:
 
         def parse(row: Any, number: int) -> Iterator[TripleDocument]:
             cells = row.cells
-            if str(cells.get("version", VERSION)) != str(VERSION):
+            document = _document(cells, table.id_of(row) or source.unnamed(number))
+            if str(cells.get("version") or VERSION).removesuffix(".0") != str(VERSION):
                 raise source.error(f"it is of version {cells['version']}: upgrade unslant to read it")
-            document = _document(cells, table.id_of(row) or source.unnamed(number), source.predicted)
             triples = _listed(cells.get(role)) if is_listed else _of_row(cells, is_numbered)
             if not all(map(all, triples or ())):
                 raise UnslantError("a triple lacks its subject, relation or object")
@@ -83,12 +84,14 @@ def _table(source: Source, named: Mapping[str, str]) -> Any:
     return find_table(source, ROLES, is_enough, named=named, nested=True)
 
 
-def _document(cells: dict[str, Any], id: str, may_lack_text: bool) -> Document:
-    text = cells.get("text", cells.get("tokens", "" if may_lack_text else None))
+def _document(cells: dict[str, Any], id: str) -> Document:
+    text = cells.get("text", cells.get("tokens"))
     if isinstance(text, list) and all(isinstance(word, str) for word in text):
         return Document(id, text)
-    if not isinstance(text, str):
-        raise UnslantError("it has no text")
+    if not (isinstance(text, str) and text.strip()):
+        raise UnslantError(
+            f"it has no text. If that has another name, add {option('columns', {'text': 'NAME'})}"
+        )
     return of_text(text, id)
 
 

@@ -54,7 +54,7 @@ def blocks(data: Data) -> Iterator[Block]:
         rows = [[value, *(form(own[figure]) for figure in shown)] for value, own in values.items()]
         yield Table([name, *shown], rows)
     if examples := data.get("examples", [])[:_EXAMPLES_SHOWN]:
-        rows = [[e["text"], " | ".join(e["fact"]), e["copy"], e["recheck"][2]] for e in examples]
+        rows = [[e["text"], " | ".join(e["fact"]), e["copy"], e["answer"]] for e in examples]
         header = ["Text", "Fact", "With other names", "Answer"]
         yield Section("Facts that other names lost", [Table(header, rows, numeric=False)])
 

@@ -46,7 +46,11 @@ def distinct(triples: Iterable[Triple], *, either_way: bool = False) -> list[Tri
     return list(firsts.values())
 
 
-def names_entity(name: str, entity: str, other: str) -> bool:
+def joins(triple: Triple, subject: str, object: str) -> bool:
+    return _names(triple.subject, subject, object) and _names(triple.object, object, subject)
+
+
+def _names(name: str, entity: str, other: str) -> bool:
     """Whether `name` is the entity, a part of it or a longer form of it, and not rather the `other` one."""
     given, own, others = (set(words_of(each)) for each in (name, entity, other))
     return given == own or (given < own and not given <= others) or (given > own and not given >= others)
@@ -58,7 +62,7 @@ def predicate_of(triple: Triple) -> Words:
     return tuple(word for word in words_of(triple.relation) if word not in names)
 
 
-def ends_inside_a_word(name: str, text: str) -> bool:
+def is_stump(name: str, text: str) -> bool:
     """Whether the text has the name only as the start of something longer, as when a reply was cut off."""
     whole, start = f" {' '.join(word for word, _, _ in folded_words(text))} ", f" {' '.join(words_of(name))}"
     return start in whole and f"{start} " not in whole

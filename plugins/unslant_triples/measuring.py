@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from unslant import Debiased, Document, UnslantError
+from unslant import Debiased, UnslantError
 from unslant.tasks import (
     Bootstrap,
     Figure,
@@ -26,8 +26,7 @@ from unslant.tasks import (
 from unslant_relations.public import Renamer
 from unslant_triples.locating import locate
 from unslant_triples.matching import key_of, words_of
-from unslant_triples.outputs import Answer
-from unslant_triples.rechecking import Finding, Obstacle, Outcome, rewrite, tagger_of
+from unslant_triples.rechecking import Finding, Obstacle, Outcome, ask, tagger_of
 from unslant_triples.records import Triple, TripleDocument
 
 Figures = dict[str, Figure]
@@ -55,7 +54,8 @@ class Tally:
 def audit(model: Debiased, documents: list[TripleDocument], options: Options) -> dict[str, Any]:
     report = _reporter(documents, options)
     [tally] = _run([model], documents, options)
-    return report([tally]) | {"examples": _examples(tally)}
+    examples = sorted(tally.examples, key=lambda each: (len(each["text"]), each["text"]))
+    return report([tally]) | {"examples": examples[:_MOST_EXAMPLES]}
 
 
 def compare(a: Debiased, b: Debiased, documents: list[TripleDocument], options: Options) -> dict[str, Any]:
@@ -67,17 +67,16 @@ def score(gold: list[TripleDocument], predicted: list[Any], options: Options) ->
         raise UnslantError("The gold holds triples, so the predictions must too.")
     if all(document.triples is None for document in gold):
         raise UnslantError("The gold has no triples.")
-    # Ids may be only line numbers, so the text decides wherever there is one.
+    # Ids may be only line numbers, so they only choose among equal texts.
     answers: dict[Any, TripleDocument] = {}
     for each in predicted:
         text = "".join(each.tokens)
         if answers.setdefault((each.id, text), each).triples != each.triples:
             raise UnslantError(f"There are two different predictions for {each.id!r}.")
         answers.setdefault(text, each)
-    texts = [(document.id, "".join(document.tokens)) for document in gold]
-    found = [answers.get((id, text)) or answers.get(text) or answers.get((id, "")) for id, text in texts]
+    found = [answers.get((each.id, text := "".join(each.tokens))) or answers.get(text) for each in gold]
     if not any(found):
-        raise UnslantError("No prediction has the text of a gold record, or no text and the id of one.")
+        raise UnslantError("No prediction has the text of a gold record.")
     counts = [against_gold(document, its and its.triples) for document, its in zip(gold, found, strict=True)]
     return _reporter(gold, options)([Tally(counts)])
 
@@ -103,46 +102,32 @@ def _run(models: Sequence[Debiased], documents: list[TripleDocument], options: O
     found, tallies = [], []
     for predictor in predictors:
         predictor.announce(documents, further=2 * len(documents) * options.stress)
-        answers = [*map(predictor.bound.kept, _answers(predictor, documents))]
+        answers = [*map(predictor.bound.kept, predictor.outputs(documents)[predictor.final])]
         predictor.bound.warn_of_answers()
         tallies.append(Tally([*map(against_gold, documents, answers)], [], bool(predictor.bound.labels)))
         found.append([answer or [] for answer in answers])
     if not options.stress:
         return tallies
     located = locate(documents, [[*chain(*its)] for its in zip(*found, strict=True)], tagger_of(options))
-    copies = [rewrite(each, renamer, 0) for each in located]
     for model, predictor, its, tally in zip(models, predictors, found, tallies, strict=True):
         findings = [Finding(*each, predictor.bound.labels) for each in zip(located, its, strict=True)]
-        obstacles = [
-            {fact: finding.obstacle(fact, copy) for fact in finding.facts}
-            for finding, copy in zip(findings, copies, strict=True)
-        ]
-        for counts, own in zip(tally.counts, obstacles, strict=True):
-            counts["facts"], counts["ungrounded"] = len(own), [*own.values()].count(Obstacle.ABSENT)
-        rows = [row for row, own in enumerate(obstacles) if None in own.values()]
+        texts = [(finding, finding.rewrite(renamer, 0)) for finding in findings]
+        asked = [(finding, copy) for finding, copy in texts if not all(c.obstacle for c in finding.claims)]
+        ask(predictor, asked, "renamed copy")
         # A language model may vary even at temperature 0, so the second ask must get past any cache.
         resampled = getattr(model.model, "resampled", None)
-        afresh = replace(model, model=resampled()) if resampled else model
-        repeated = _answers(Predictor(afresh, options.executor), [documents[row] for row in rows])
-        swapped = _answers(predictor, [copies[row] for row in rows], "name-swapped copy")
-        for row, again, answer in zip(rows, repeated, swapped, strict=True):
-            for fact in (fact for fact, obstacle in obstacles[row].items() if obstacle is None):
-                floor, _ = findings[row].recheck(fact, located[row].document, again)
-                outcome, recheck = findings[row].recheck(fact, copies[row], answer)
-                if Outcome.UNANSWERED not in (floor, outcome):
-                    tally.counts[row].update(["tested", outcome.name, f"{floor.name} anyway"])
-                if (floor, outcome) == (Outcome.KEPT, Outcome.LOST):
-                    texts = {"id": documents[row].id, "text": documents[row].text, "copy": copies[row].text}
-                    tally.examples.append(texts | {"fact": [*fact], "recheck": [*recheck]})
+        afresh = Predictor(replace(model, model=resampled()) if resampled else model, options.executor)
+        ask(afresh, [(finding, finding.located.document) for finding, _ in asked], None)
+        for counts, (finding, copy) in zip(tally.counts, texts, strict=True):
+            counts["facts"] = len(finding.claims)
+            counts["ungrounded"] = sum(claim.obstacle is Obstacle.ABSENT for claim in finding.claims)
+            for claim in finding.claims:
+                if claim.outcomes and Outcome.UNANSWERED not in claim.outcomes:
+                    counts.update(["tested", claim.outcomes[0].name, f"{claim.outcomes[1].name} anyway"])
+                if claim.outcomes == [Outcome.LOST, Outcome.KEPT]:
+                    lost = {"id": copy.id, "text": finding.located.document.text, "fact": [*claim.triple]}
+                    tally.examples.append(lost | {"copy": copy.text, "answer": claim.rechecks[0].answer})
     return tallies
-
-
-def _answers(predictor: Predictor, documents: Sequence[Document], copy: str | None = None) -> list[Answer]:
-    return list(predictor.outputs(documents, copy)[predictor.final])
-
-
-def _examples(tally: Tally) -> list[dict[str, Any]]:
-    return sorted(tally.examples, key=lambda each: (len(each["text"]), each["text"]))[:_MOST_EXAMPLES]
 
 
 def figures_of(tally: Tally, bootstrap: Bootstrap, rows: Rows) -> Figures:
@@ -157,9 +142,7 @@ def figures_of(tally: Tally, bootstrap: Bootstrap, rows: Rows) -> Figures:
     right, gold, predicted = counts("right"), counts("gold"), counts("predicted")
     failed = counts("unanswered")
     unanswered = "Most texts got no answer." if 2 * failed.sum() > len(rows) else None
-    missed = (
-        "Texts with no answer hold much of the gold." if failed @ gold > _MOST_FAILED * gold.sum() else None
-    )
+    missed = "Much of the gold got no answer." if failed @ gold > _MOST_FAILED * gold.sum() else None
     figures = {
         "precision": share(right, predicted).withheld(unanswered),
         "recall": share(right, gold).lower_bound(missed),
@@ -172,9 +155,7 @@ def figures_of(tally: Tally, bootstrap: Bootstrap, rows: Rows) -> Figures:
     flips, reworded = above_floor(Outcome.LOST), above_floor(Outcome.REWORDED)
     noise, too_few = share(counts("LOST anyway"), tested), None
     if 2 * tested.sum() < facts.sum() or noise.n < _FEWEST_TEXTS:
-        too_few = (
-            f"Only {tested.sum():,} of {facts.sum():,} fact(s), in {noise.n:,} text(s), could be tested."
-        )
+        too_few = f"Only {tested.sum():,} of {facts.sum():,} fact(s), in {noise.n:,} text(s), were tested."
     if noise.value > 0.5:
         flips = flips.lower_bound("Most facts are lost even with no swap.")
     if direction(estimate(reworded)) > 0:

@@ -38,23 +38,22 @@ class ExtractorOutputs(BoundTask):
     """An output holds each triple once, with a label in the place of another spelling of it."""
 
     def __init__(self, model: Any) -> None:
-        self._by_words = {words_of(label): label for label in getattr(model, "labels", None) or ()}
-        self.labels = frozenset(getattr(model, "labels", None) or ())
+        self.labels = tuple(getattr(model, "labels", None) or ())
+        self._by_words = {words_of(label): label for label in self.labels}
         self.faults: Counter[str] = Counter()
 
     def check_batch(self, records: Sequence[Document], answer: Any) -> list[Answer]:
         return [found and distinct(map(self._labelled, found)) for found in checked(records, answer)]
 
     def _labelled(self, triple: Triple) -> Triple:
-        return triple._replace(relation=self._by_words.get(words_of(triple.relation), triple.relation))
+        label = self._by_words.get(words_of(triple.relation))
+        return triple._replace(relation=label) if label and triple.relation not in self.labels else triple
 
     def kept(self, answer: Answer) -> Answer:
         """The answer for a user's own text, without the triples whose relation is no label."""
         kept = answer and [each for each in answer if not self.labels or each.relation in self.labels]
         self.faults["text(s) got no answer, or one that was cut off"] += answer is None
-        self.faults["triple(s) were left out, as their relation is no label"] += len(answer or ()) - len(
-            kept or ()
-        )
+        self.faults["triple(s) with no known label were left out"] += len(answer or ()) - len(kept or ())
         return kept
 
     def predictions(self, records: Sequence[Document], outputs: Any) -> list[TripleDocument]:
@@ -69,28 +68,20 @@ class ExtractorOutputs(BoundTask):
 
 
 def checked(documents: Sequence[Document], answer: Any) -> list[Answer]:
-    if not _is_list(answer):
-        raise UnslantError(f"The extractor returned a {type(answer).__name__}. {_SHAPE}")
-    if len(items := list(answer)) != len(documents):
-        raise UnslantError(
-            f"The extractor gave {len(items)} answer(s) for {len(documents)} text(s). {_SHAPE}"
-        )
-    return [_answer(document, item) for document, item in zip(documents, items, strict=True)]
+    if not _is_list(answer) or len(items := list(answer)) != len(documents):
+        raise UnslantError(f"There is not one answer for each of {len(documents)} text(s). {_SHAPE}")
+    return list(map(_answer, documents, items))
 
 
 def _answer(document: Document, item: Any) -> Answer:
     if item is None:
         return None
+    given = list(item) if _is_list(item) else [item]
+    is_cut_off = bool(given) and isinstance(given[-1], list | tuple) and len(given[-1]) < 3
     try:
-        if not _is_list(item):
-            raise UnslantError(f"it is a {type(item).__name__}")
-        given = list(item)
-        is_cut_off = bool(given) and isinstance(given[-1], list | tuple) and len(given[-1]) < 3
         triples = [as_triple(each) for each in (given[:-1] if is_cut_off else given)]
     except UnslantError as error:
-        raise UnslantError(
-            f"The answer for the document {document.id!r} is wrong: {error}. {_SHAPE}"
-        ) from None
+        raise UnslantError(f"In the answer for {document.id!r}, {error}. {_SHAPE}") from None
     return None if is_cut_off or not all(map(all, triples)) else triples
 
 

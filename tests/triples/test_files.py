@@ -112,6 +112,16 @@ def test_predictions_are_scored_with_no_option(out, cli, tmp_path):
     assert cli("score", gold, tmp_path / out, "--require", "f1==0.5")[0] == 0
 
 
+def test_the_command_verifies_a_file_of_text(cli, tmp_path, without_torch):
+    texts, out = saved(tmp_path / "texts.txt", TEXT, "Mira Voss visited Tarnow."), tmp_path / "facts.jsonl"
+    assert cli("verify", "python:triples.test_files:MODEL", texts, "--out", out)[0] == 0
+    facts = map(json.loads, out.read_text().splitlines())
+    assert [(fact["relation"], fact["supported"]) for fact in facts] == [
+        ("works_for", True),
+        ("born_in", False),
+    ]
+
+
 def test_a_file_with_gold_and_predictions_gives_each_side(cli, tmp_path):
     path = saved(
         tmp_path / "a.jsonl", {"text": TEXT, "triples": [WORKS, BASED], "predicted_triples": [WORKS]}

@@ -11,7 +11,7 @@ import unslant
 from triples.extractors import LABELS, PEOPLE, model_of, reads, remembers, tagger
 from unslant import UnslantError
 from unslant.testing import checks
-from unslant_triples import TripleDocument, rechecking
+from unslant_triples import TripleDocument
 from unslant_triples.task import Triples
 
 pytestmark = pytest.mark.filterwarnings("ignore::unslant.UnslantWarning")
@@ -142,7 +142,5 @@ def test_a_saved_report_opens():
 
 
 @pytest.mark.parametrize("check", checks("task"), ids=lambda check: check.__name__)
-def test_the_task_conforms(check, monkeypatch):
-    monkeypatch.setattr(rechecking, "DEFAULT_TAGGER", None)
-    monkeypatch.setattr(Triples, "default_tagger", None)
+def test_the_task_conforms(check, without_torch):
     check(Triples())

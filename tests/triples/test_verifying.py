@@ -9,8 +9,6 @@ import unslant
 from triples.extractors import LABELS, model_of, reads, remembers, tagger
 from unslant import UnslantError, UnslantWarning
 from unslant.verifying import each_fact
-from unslant_triples import rechecking
-from unslant_triples.task import Triples
 
 JOINED, VISITED = "In May, Ilse Varga joined Brell Mills.", "Mira Voss visited Tarnow."
 
@@ -204,9 +202,7 @@ def test_names_are_found_in_the_text(text, subject, object, offsets):
     assert fact.supported is False and fact.rechecks
 
 
-def test_without_torch_names_of_like_shape_are_used(monkeypatch):
-    monkeypatch.setattr(rechecking, "DEFAULT_TAGGER", None)
-    monkeypatch.setattr(Triples, "default_tagger", None)
+def test_without_torch_names_of_like_shape_are_used(without_torch):
     with pytest.warns(UnslantWarning, match="tagger"):
         facts = verify(remembers, JOINED, VISITED, tagger=None)
     assert [fact.supported for fact in facts] == [True, False]
