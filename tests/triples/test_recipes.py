@@ -101,3 +101,16 @@ def test_langchain_with_a_local_server(server, fault, monkeypatch):  # noqa: F81
             ("works_for", True),
             ("born_in", False),
         ]
+
+
+def test_a_prompt_with_a_local_server(server):  # noqa: F811
+    def respond(request):
+        text = request["messages"][-1]["content"].rpartition("Text: ")[2]
+        message = {"role": "assistant", "content": json.dumps(remembers(text))}
+        return 200, {"choices": [{"index": 0, "message": message, "finish_reason": "stop"}]}
+
+    server.respond = respond
+    model = unslant.load("chat:m", url=server.url, task="triples", labels=LABELS)
+    assert unslant.audit(model, TEXTS, tagger=tagger).metrics["flips"] == 0.5
+    assert len(server.requests) == 3 * len(TEXTS)
+    assert [fact.supported for fact in unslant.verify(model, TEXTS, tagger)] == [True, False]

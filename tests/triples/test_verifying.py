@@ -1,5 +1,6 @@
 """Which facts `verify` supports, however untidily an extractor spells them."""
 
+import random
 import re
 from itertools import count, islice
 
@@ -9,6 +10,7 @@ import unslant
 from triples.extractors import LABELS, model_of, reads, remembers, tagger
 from unslant import UnslantError, UnslantWarning
 from unslant.verifying import each_fact
+from unslant_triples.matching import words_of
 
 JOINED, VISITED = "In May, Ilse Varga joined Brell Mills.", "Mira Voss visited Tarnow."
 
@@ -228,3 +230,37 @@ def test_it_streams():
 def test_an_answer_of_the_wrong_shape_is_refused(answer):
     with pytest.raises(UnslantError, match="Return a list"):
         unslant.verify(unslant.wrap(lambda documents: answer, output="triples"), [JOINED], tagger)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_any_piece_of_any_text_gives_a_sound_fact(seed):
+    luck = random.Random(seed)
+    pieces = [
+        "Ilse",
+        "Varga",
+        "Ilse Varga's",
+        "Osk",
+        "OSK-based",
+        "the",
+        "Dr.",
+        "ß",
+        "İ",
+        "北京",
+        "1984",
+        "of",
+    ]
+    pieces += [",", "’s", "_", "C++", "(Brell Mills)", "é", "\n", "She", "May", "🙂"]
+
+    def extract(text):
+        cuts = [sorted(random.Random(f"{n}{text}").choices(range(len(text) + 1), k=2)) for n in range(6)]
+        names = [text[start : min(end, start + 14)].strip() or "Osk" for start, end in cuts]
+        return [(names[n], "visited", names[n + 1]) for n in range(5)]
+
+    texts = [" ".join(luck.choices(pieces, k=luck.randint(1, 9))) for _ in range(40)]
+    for fact in verify(extract, *texts):
+        assert len(fact.rechecks) <= 3 and (fact.rechecks or fact.note)
+        assert (fact.support is None) == (fact.supported is None)
+        if fact.subject_start is not None:
+            assert set(words_of(fact.text[fact.subject_start : fact.subject_end])) <= set(
+                words_of(fact.subject)
+            )
