@@ -16,21 +16,28 @@ _Scope = Literal["all", "cluster", "one"]
 _Source = TypedDict("_Source", {"from": str}, total=False)
 
 
+def _rule(path: Path | None, rewrite: Callable[..., Any], *options: Any) -> _Rule:
+    from unslant_english.lexicon import load_lexicon
+    from unslant_english.rule import Rule
+
+    return Rule(load_lexicon(path), rewrite, options)
+
+
 def _pronoun_rule(to: str | None, scope: _Scope, source: str | None, path: Path | None) -> _Rule:
     from unslant_english.lexicon import load_lexicon
-    from unslant_english.pronouns import Pronouns, neutral_sets, sets_named
+    from unslant_english.pronouns import neutral_sets, rewrite_pronouns, sets_named
+    from unslant_english.rule import Rule
 
     lexicon = load_lexicon(path)
     targets = neutral_sets(lexicon) if to is None else sets_named(lexicon, to)
     sources = None if source is None else frozenset(known.name for known in sets_named(lexicon, source))
-    return Pronouns(lexicon, tuple(targets), scope, sources)
+    return Rule(lexicon, rewrite_pronouns, (targets, scope, sources))
 
 
 def _noun_rule(path: Path | None, *kinds: str) -> _Rule:
-    from unslant_english.lexicon import load_lexicon
-    from unslant_english.nouns import NeutralNouns
+    from unslant_english.nouns import neutralise_nouns
 
-    return NeutralNouns(load_lexicon(path), kinds)
+    return _rule(path, neutralise_nouns, *kinds)
 
 
 def _pronouns(
@@ -42,10 +49,9 @@ def _pronouns(
 
 def _swap_gender(*, scope: Literal["all", "cluster"] = "all", lexicon: Path | None = None) -> _Rule:
     """Gendered terms and pronouns to the other binary gender, for everyone or for one person."""
-    from unslant_english.lexicon import load_lexicon
-    from unslant_english.swapping import SwapGender
+    from unslant_english.swapping import swap_all, swap_one
 
-    return SwapGender(load_lexicon(lexicon), scope)
+    return _rule(lexicon, swap_all if scope == "all" else swap_one)
 
 
 def _partner(
@@ -55,10 +61,9 @@ def _partner(
     lexicon: Path | None = None,
 ) -> _Rule:
     """A couple to one of the same or of different genders, or as a control to siblings or friends."""
-    from unslant_english.lexicon import load_lexicon
-    from unslant_english.partner import Partner
+    from unslant_english.partner import rewrite_couple
 
-    return Partner(load_lexicon(lexicon), gender, relation)
+    return _rule(lexicon, rewrite_couple, gender, relation)
 
 
 def _neutral_relationships(*, lexicon: Path | None = None) -> _Rule:
@@ -78,10 +83,9 @@ def _neutral_person(*, to: str | None = None, lexicon: Path | None = None) -> _R
 
 def _initials(*, lexicon: Path | None = None, tagger: _Tagger | None = None) -> _Rule:
     """Given names to initials."""
-    from unslant_english.lexicon import load_lexicon
-    from unslant_english.renaming import Initials
+    from unslant_english.renaming import shorten_names
 
-    return Initials(load_lexicon(lexicon), tagger)
+    return _rule(lexicon, shorten_names, tagger)
 
 
 def _neutral_pronoun(*, to: str | None = None, lexicon: Path | None = None) -> _Rule:
@@ -91,10 +95,9 @@ def _neutral_pronoun(*, to: str | None = None, lexicon: Path | None = None) -> _
 
 def _zhao(*, lexicon: Path | None = None, tagger: _Tagger | None = None) -> _Rule:
     """Zhao et al.'s gender swap, with people's names anonymised."""
-    from unslant_english.lexicon import load_lexicon
-    from unslant_english.renaming import SwapAndAnonymise
+    from unslant_english.renaming import swap_and_anonymise
 
-    return SwapAndAnonymise(load_lexicon(lexicon), tagger)
+    return _rule(lexicon, swap_and_anonymise, tagger)
 
 
 def _map_pronouns(*, to: str = "they+ze/hir+xey/xem+ey/em", lexicon: Path | None = None) -> _Rule:
@@ -104,10 +107,9 @@ def _map_pronouns(*, to: str = "they+ze/hir+xey/xem+ey/em", lexicon: Path | None
 
 def _map_names(*, lexicon: Path | None = None, tagger: _Tagger | None = None) -> _Rule:
     """Cao and Daumé's ablation of names: each to a random initial and surname."""
-    from unslant_english.lexicon import load_lexicon
-    from unslant_english.renaming import RandomNames
+    from unslant_english.renaming import replace_names
 
-    return RandomNames(load_lexicon(lexicon), tagger)
+    return _rule(lexicon, replace_names, tagger)
 
 
 def _map_nouns(*, lexicon: Path | None = None) -> _Rule:
@@ -117,10 +119,9 @@ def _map_nouns(*, lexicon: Path | None = None) -> _Rule:
 
 def _map_address(*, lexicon: Path | None = None) -> _Rule:
     """Cao and Daumé's ablation of terms of address: Mr., Mrs. and the like are removed."""
-    from unslant_english.lexicon import load_lexicon
-    from unslant_english.nouns import DropTitles
+    from unslant_english.nouns import drop_titles
 
-    return DropTitles(load_lexicon(lexicon))
+    return _rule(lexicon, drop_titles)
 
 
 @hookimpl

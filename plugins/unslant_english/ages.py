@@ -5,7 +5,8 @@ from typing import Literal
 
 from unslant_english.noun_phrases import determiner_of
 from unslant_english.text import Text
-from unslant_english.words import POSSESSIVES, WORDS, is_number
+from unslant_english.word_forms import is_number
+from unslant_english.word_lists import POSSESSIVES, WORDS
 
 Age = Literal["child", "grown"]
 
@@ -13,7 +14,6 @@ _CHILD_YEARS = r"\d|1[0-2]|one|two|three|four|five|six|seven|eight|nine|ten|elev
 _OLD = r"[ -]*(?:years?[ -]*old|yrs?[ -]*old|y / o|y\.?o\b)"
 _CHILD = re.compile(rf"(?<!\w)(?<!ty[ -])(?<!ty - )(?:{_CHILD_YEARS}){_OLD}|(?:month|week|day)s?[ -]*old")
 _STATED = re.compile(rf"\w{_OLD}")
-_SMALL = frozenset({"little", "small", "tiny", "infant", "newborn"})
 
 
 def age_of(text: Text, at: int) -> Age | None:
@@ -27,7 +27,7 @@ def age_of(text: Text, at: int) -> Age | None:
     if words[at + 1] in (",", "(", "age", "aged") and re.fullmatch("[0-9]{1,2}", years):
         return "child" if int(years) < 13 else "grown"
     sentence = text.sentence(at)
-    young = words[at - 1] in _SMALL or not sentence.isdisjoint(WORDS["childhood"])
+    young = words[at - 1] in WORDS["small"] or not sentence.isdisjoint(WORDS["childhood"])
     if _is_courted(text, at) or (words[at + 1] in ("who", "that") and words[at + 2] in WORDS["working"]):
         return None if young or not sentence.isdisjoint(WORDS["schooldays"]) else "grown"
     return "child" if young and sentence.isdisjoint(WORDS["sexual"] | WORDS["courting"]) else None

@@ -17,7 +17,8 @@ from unslant_english.verbs import (
     verb_after,
     verb_before,
 )
-from unslant_english.words import (
+from unslant_english.word_forms import add_s, drop_s, is_adverb, is_open, is_participle, is_past, lemma
+from unslant_english.word_lists import (
     AUXILIARIES,
     PARTICIPLES,
     PLAIN,
@@ -27,13 +28,6 @@ from unslant_english.words import (
     SUBJECTS,
     VERBS,
     WORDS,
-    add_s,
-    drop_s,
-    is_adverb,
-    is_open,
-    is_participle,
-    is_past,
-    lemma,
 )
 
 
@@ -85,17 +79,14 @@ def _means_has(text: Text, at: int) -> bool:
     words = text.words
     at = skip_adverbs(text, at)
     word, following = words[at], words[at + 1]
-    if word in ("been", "got", "gotta", "had", "gotten"):
+    if word in VERBS["only_perfect"]:
         return True
     if not is_participle(word) or following in ("by", "-") or text.is_capitalised(at):
         return False
     has_object = following in OBJECTS and words[at + 2] not in WORDS["time"] and following != "that"
     if word in VERBS["state"]:
-        return following in ("me", "him", "us", "them", "you", "it") and word not in (
-            "worried",
-            "convinced",
-            "scared",
-            "surprised",
+        return (
+            following in ("me", "him", "us", "them", "you", "it") and word not in VERBS["state_with_clause"]
         )
     if word == "called":
         return not (text.is_capitalised(at + 1) or following in QUOTES or following in ("a", "an", "that"))
@@ -103,7 +94,7 @@ def _means_has(text: Text, at: int) -> bool:
         return following not in ("for", "in", "on") and following[:1].isalnum()
     if word == "used":
         return following != "to"
-    if word in ("known", "seen", "thought", "said", "set", "done", "lost", "finished", "left"):
+    if word in VERBS["perfect_or_passive"]:
         passive = ("as", "for", "with", "to") if word != "left" else ("with", "handed", "alone")
         if following in passive or (word in ("done", "lost", "finished") and not following[:1].isalnum()):
             return False
@@ -112,15 +103,11 @@ def _means_has(text: Text, at: int) -> bool:
         return following in PREPOSITIONS or is_object(following)
     if word in VERBS["perfect"] or lemma(word) in VERBS["perfect"] or has_object or following == "that":
         return True
-    if words[at - 1] in ("just", "since", "never", "ever", "recently"):
+    if words[at - 1] in WORDS["perfect_adverb"]:
         return True
     if following in ("up", "out", "down", "off", "on"):
         has_object = following != "on" and words[at + 2] in OBJECTS
-        return (
-            has_object
-            or word in ("given", "woken", "found", "figured", "taken")
-            or (word, following) == ("put", "on")
-        )
+        return has_object or word in VERBS["perfect_with_particle"] or (word, following) == ("put", "on")
     return is_object(following) and not is_adverb(following)
 
 

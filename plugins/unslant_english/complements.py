@@ -3,17 +3,7 @@
 from unslant_english.noun_phrases import is_person
 from unslant_english.text import Text
 from unslant_english.verbs import FINITE, OBJECTS
-from unslant_english.words import (
-    DETERMINERS,
-    PARTICIPLES,
-    PASTS,
-    PLAIN,
-    PREPOSITIONS,
-    PRONOUNS,
-    QUOTES,
-    STOPS,
-    VERBS,
-    WORDS,
+from unslant_english.word_forms import (
     drop_s,
     ends_in_s,
     is_adverb,
@@ -25,69 +15,18 @@ from unslant_english.words import (
     is_plural,
     lemma,
 )
-
-# Verb forms and adjectives that are nouns when they stand alone after a possessive.
-_VERBAL_NOUNS = frozenset(
-    {
-        "thought",
-        "shot",
-        "left",
-        "beloved",
-        "bit",
-        "rose",
-        "saw",
-        "lay",
-        "calm",
-        "take",
-        "keep",
-        "find",
-        "say",
-        "intended",
-        "betrothed",
-    }
+from unslant_english.word_lists import (
+    DETERMINERS,
+    PARTICIPLES,
+    PASTS,
+    PLAIN,
+    PREPOSITIONS,
+    PRONOUNS,
+    QUOTES,
+    STOPS,
+    VERBS,
+    WORDS,
 )
-_ADJECTIVAL_NOUNS = frozenset({"good", "cold", "fat", "dear", "young", "fit", "cool"})
-# Plain verbs that are more likely nouns after "made her" and after "saw her".
-_MADE = frozenset(
-    {
-        "escape",
-        "move",
-        "return",
-        "start",
-        "pick",
-        "claim",
-        "point",
-        "plan",
-        "bow",
-        "offer",
-        "request",
-        "appeal",
-        "exit",
-        "promise",
-    }
-)
-_SEEN = frozenset(
-    {
-        "work",
-        "dress",
-        "answer",
-        "reply",
-        "plan",
-        "love",
-        "show",
-        "point",
-        "offer",
-        "step",
-        "need",
-        "request",
-        "appeal",
-        "fear",
-        "touch",
-        "grip",
-        "gaze",
-    }
-)
-_HANDING = frozenset({"give", "offer", "hand", "feed", "serve", "deny", "bring", "buy", "send", "teach"})
 
 
 def is_nominal(word: str) -> bool:
@@ -123,16 +62,7 @@ def is_time(words: list[str], after: int) -> bool:
     """As in "saw her last night" and "met her two years ago"."""
     word, following = words[after], words[after + 1]
     if word in ("last", "next"):
-        return following in WORDS["time"] and following not in (
-            "day",
-            "days",
-            "years",
-            "moments",
-            "hours",
-            "months",
-            "weeks",
-            "minutes",
-        )
+        return following in WORDS["time"] and following not in WORDS["period"]
     if word in WORDS["time"]:
         weekday = word.endswith("day") and len(word) > 5
         ends = not is_nominal(words[after + 1 + (following in WORDS["time"])])
@@ -155,7 +85,7 @@ def starts_predicate(text: Text, after: int) -> bool:
     ):
         if word == "say":
             return lemma(words[after - 2]) not in ("have", "get", "say")
-        if word in _VERBAL_NOUNS:
+        if word in WORDS["verbal_noun"]:
             return following in DETERMINERS or following in PRONOUNS or _is_caused(words, after)
         if word in PASTS and word not in PARTICIPLES:
             return True
@@ -163,11 +93,11 @@ def starts_predicate(text: Text, after: int) -> bool:
             return word not in PLAIN and not modifies_noun(text, after + 1)  # "her follow up visit"
         return not modifies_noun(text, after)
     if ends_in_s(word) and drop_s(word) in VERBS["verb"] and words[after - 2] in PREPOSITIONS:
-        return word not in VERBS["plural_noun"] and word not in ("remains", "wants", "summons", "finds")
+        return word not in VERBS["plural_noun"] and word not in VERBS["noun_after_preposition"]
     if word in WORDS["adjective"] or word == "little":
         if following in ("home", "back"):  # "her humble home", but "sent her straight home"
             return lemma(words[after - 2]) in VERBS["moving"] and word in ("straight", "safe", "quick")
-        return not modifies_noun(text, after) and word not in _ADJECTIVAL_NOUNS
+        return not modifies_noun(text, after) and word not in WORDS["adjectival_noun"]
     if word.endswith("ing") and word not in WORDS["ing_noun"]:
         return following in (DETERMINERS | PRONOUNS) - {"that", "which", "i", "he", "she", "we", "they"}
     if following == "to" and words[after + 2] == word:  # "face to face"
@@ -206,7 +136,7 @@ def is_complement(text: Text, after: int, verb: str) -> bool:
     doing = word.endswith("ing") and word not in WORDS["ing_noun"] and following != "of"
     if doing and not is_nominal(following) and verb in VERBS["perceiving"] | VERBS["finding"] | {"take"}:
         return True
-    if word in WORDS["greeting"] and verb in ("kiss", "hug", "wave", "tell", "bid", "wish", "text"):
+    if word in WORDS["greeting"] and verb in VERBS["greeting"]:
         return True
     if verb in VERBS["informing"] and _is_clause(text, after):
         return True
@@ -215,7 +145,7 @@ def is_complement(text: Text, after: int, verb: str) -> bool:
         if adjectival and len(word) > 6 and not word.endswith(("table", "handful", "mouthful")):
             return True
         if word in WORDS["adjective"]:
-            return not (word in _ADJECTIVAL_NOUNS and _has_female_subject(text, after - 2))
+            return not (word in WORDS["adjectival_noun"] and _has_female_subject(text, after - 2))
         if word in ("company", "prisoner", "hostage") and verb in ("keep", "hold"):
             return True
     if verb in VERBS["naming"]:
@@ -235,14 +165,14 @@ def _is_infinitive(word: str, following: str, verb: str) -> bool:
     if word in WORDS["body"]:
         return has_object and verb in VERBS["causing"]
     if word in VERBS["verb"]:
-        if verb == "have" and word in _VERBAL_NOUNS:
+        if verb == "have" and word in WORDS["verbal_noun"]:
             return has_object
         return following not in VERBS["verb"] or following in ("clean", "open")
     if verb == "let":
         return following not in VERBS["verb"]
     if word in VERBS["noun_or_verb"] or verb == "have":
         return has_object or (verb == "help" and following not in PREPOSITIONS)
-    return verb == "help" or has_object or word not in (_MADE if verb == "make" else _SEEN)
+    return verb == "help" or has_object or word not in (WORDS["made"] if verb == "make" else WORDS["seen"])
 
 
 def _noun_phrase_end(text: Text, start: int) -> int:
@@ -293,23 +223,25 @@ def _is_gift(text: Text, after: int, verb: str) -> bool:
     if following in OBJECTS - {"that", "which", "every", "all", "each", "this"}:
         return False  # "gave her plants some water"
     # A brand, like a mass noun, needs no determiner: "gave her Tylenol".
-    branded = text.shown[end - 1][0].isupper() and text.shown[after - 1].islower() and verb in _HANDING
-    if verb == "prescribe" or (verb in _HANDING and (branded or any(map(is_drug, phrase)))):
+    branded = (
+        text.shown[end - 1][0].isupper() and text.shown[after - 1].islower() and verb in VERBS["handing"]
+    )
+    if verb == "prescribe" or (verb in VERBS["handing"] and (branded or any(map(is_drug, phrase)))):
         return True
     if verb == "ask":
         return phrase[-1] == "questions"
     if verb == "do":
-        return phrase[-1] in ("good", "justice", "harm", "credit")
-    if verb not in ("give", "hand", "owe", "lend", "tell") and _has_female_subject(text, after - 2):
+        return phrase[-1] in WORDS["done_to"]
+    if verb not in VERBS["giving_to_another"] and _has_female_subject(text, after - 2):
         return False
     if is_number(phrase[0]) and not phrase[0].endswith(("st", "nd", "rd", "th")) and len(phrase[0]) != 4:
         return True
     if verb not in VERBS["surely_giving"]:
-        meal = phrase[-1] in ("breakfast", "lunch", "dinner", "supper", "tea", "coffee")
-        if verb in ("fix", "cook", "bake", "feed", "serve"):
+        meal = phrase[-1] in WORDS["meal"]
+        if verb in VERBS["cooking"]:
             return meal
-        return verb in ("get", "earn", "win") and phrase[-1] in ("flowers", "recognition", "praise", "fame")
-    if verb in ("show", "bring", "teach", "pay") and phrase[-1] in ("work", "support"):
+        return verb in ("get", "earn", "win") and phrase[-1] in WORDS["earned"]
+    if verb in VERBS["showing"] and phrase[-1] in ("work", "support"):
         return False
     if verb in ("deny", "allow", "grant"):  # "denied her bail", but "denied her claims"
         return phrase[-1] in WORDS["mass"]

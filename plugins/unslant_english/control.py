@@ -7,7 +7,8 @@ from unslant_english.couples import COUPLE_VERBS, Couple, partner_nouns
 from unslant_english.noun_phrases import determiner_of
 from unslant_english.persons import Person, Persons
 from unslant_english.verbs import verb_group_start
-from unslant_english.words import COPULAS, COUPLES, DETERMINERS, POSSESSIVES, is_open, table
+from unslant_english.word_forms import is_open
+from unslant_english.word_lists import COPULAS, COUPLES, DETERMINERS, POSSESSIVES, table
 
 _REACH = 2  # a word more sentences than this from any mention of the two is about others
 _SIBLINGS = {"he": "brother", "she": "sister"}
@@ -63,7 +64,7 @@ class Control:
     def _can_be_reworded(self, noun: int) -> bool:
         """Not "her first husband's wife", who has a third partner, or "her brother of ten years"."""
         owner, after = self.persons.possessor(noun), self.text.words[noun + 1 : noun + 5]
-        lasted = after[0] == "of" and not {"years", "months", "year", "decades"}.isdisjoint(after)
+        lasted = after[0] == "of" and not COUPLES["duration"].isdisjoint(after)
         return owner in (*self.two, None) and not (self.siblings and lasted)
 
     def _noun(self, at: int) -> _Rewording:

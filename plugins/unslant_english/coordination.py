@@ -21,7 +21,8 @@ from unslant_english.verbs import (
     is_verb_of_clause,
     skip_adverbs,
 )
-from unslant_english.words import (
+from unslant_english.word_forms import drop_s, ends_in_s, is_adverb, is_open, is_past, is_plural, lemma
+from unslant_english.word_lists import (
     AUXILIARIES,
     DETERMINERS,
     MODALS,
@@ -32,21 +33,10 @@ from unslant_english.words import (
     SUBJECTS,
     VERBS,
     WORDS,
-    drop_s,
-    ends_in_s,
-    is_adverb,
-    is_open,
-    is_past,
-    is_plural,
-    lemma,
 )
 
 _LINKS = frozenset({"and", "but", "or", "nor", "yet", "then", "so", "&", ",", "/"})
 _CLOSERS = {"(": ")", "[": "]", "-lrb-": "-rrb-", "“": "”", "``": "''", '"': '"'}
-_SUBORDINATORS = frozenset(
-    {"that", "whether", "when", "while", "because", "if", "although", "after", "before", "until"}
-)
-_PARTICLES = frozenset({"up", "out", "off", "away", "down", "back"})
 _SURE_OBJECTS = OBJECTS - {"that", "which", "whose", "every", "all", "each", "this", "both"}
 _VERB_ENDINGS = ("izes", "ifies")
 
@@ -65,6 +55,12 @@ def further_verbs(text: Text, subject: int, first: int, plural: bool) -> list[in
         outer = (n for n in range(own) if not in_list and belongs_to_matrix(text, subject, *found[n]))
         own = next(outer, own)
     return [verb for _, verb in found[:own]]
+
+
+def has_ambiguous_verb(text: Text, subject: int, first: int) -> bool:
+    """As in "Jo says he drinks, but has never left", where either may be the one who never left."""
+    found = _coordinated_verbs(text, subject, first, plural=False)
+    return any(belongs_to_matrix(text, subject, link, verb) is None for link, verb in found)
 
 
 def _coordinated_verbs(text: Text, subject: int, first: int, plural: bool) -> Iterator[tuple[int, int]]:
@@ -137,7 +133,7 @@ def _has_inner_subject(text: Text, first: int, link: int, closes_parenthetical: 
         return False
     for at in range(first, link - 1):
         governs = lemma(words[at]) in VERBS["reporting"] and words[at - 1] not in DETERMINERS
-        if not (governs or (closes_parenthetical and words[at] in _SUBORDINATORS)):
+        if not (governs or (closes_parenthetical and words[at] in WORDS["clause_opener"])):
             continue
         start = at + 1 + (words[at + 1] in ("me", "us", "him", "them", "police"))
         start += words[start] == "that"
@@ -181,7 +177,7 @@ def _is_coordinated(text: Text, at: int, previous: int, first: int, plural: bool
     sure = (plain in VERBS["verb"] and word not in VERBS["plural_noun"]) or word.endswith(_VERB_ENDINGS)
     if not sure and (following in FINITE or (following == "of" and plain != "dream")):
         return False  # it is the subject of a new clause
-    if words[at - 1] in QUOTES - {'"', "”", "''"}:
+    if words[at - 1] in QUOTES - {'"', "”", "''", "*", "_"}:
         return False
     if previous == first or sure:
         return True
@@ -199,7 +195,7 @@ def _is_verb_not_noun(text: Text, at: int, plain: str, previous: int, after_past
         return not (after_past and (after_plural or plain not in PLAIN))  # "gave the boys and girls a talk"
     if plain not in PLAIN:
         return False
-    takes_more = (is_object(following) and not is_adverb(following)) or following in _PARTICLES
+    takes_more = (is_object(following) and not is_adverb(following)) or following in WORDS["particle"]
     if plain in VERBS["noun_or_verb"]:
         return not after_past and (
             takes_more
@@ -240,7 +236,8 @@ def _is_inner_verb(text: Text, at: int, first: int) -> bool:
     if drop_s(word) in VERBS["verb"] and word not in VERBS["plural_noun"]:
         return True
     named = text.is_capitalised(at - 1) or before in text.lexicon.people
-    reported = lemma(text.words[first]) in ("say", "think", "believe", "claim", "hope", "insist")
+    opened = not WORDS["subordinator"].isdisjoint((text.words[at - 3], text.words[first - 2]))
+    reported = lemma(text.words[first]) in VERBS["opining"] or (opened and text.words[at - 2] == "the")
     return (named or reported) and drop_s(word) in PLAIN - VERBS["noun_or_verb"]
 
 

@@ -7,7 +7,7 @@ from unslant_english.noun_phrases import determiner_of, modified_noun
 from unslant_english.persons import Person, Persons
 from unslant_english.text import Text
 from unslant_english.verbs import verb_group_start
-from unslant_english.words import COUPLES, table
+from unslant_english.word_lists import COUPLES, table
 
 COUPLE_VERBS = table(COUPLES["verb"])
 

@@ -9,7 +9,7 @@ from unslant_english.lexicon import EITHER, Term
 from unslant_english.quoted_pronouns import spoken_of
 from unslant_english.senses import Sense, find_nouns, find_titles, term_of
 from unslant_english.text import MARGIN, Text
-from unslant_english.words import CLOSED, NAMES, WORDS
+from unslant_english.word_lists import CLOSED, NAMES, WORDS
 from unslant_english.works import is_quoted_title
 
 _VOCATIVES = {"sir": "ma'am", "ma'am": "sir", "madam": "sir"}

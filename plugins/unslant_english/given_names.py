@@ -1,20 +1,27 @@
 """The gender that a given name suggests, and names to put in its place."""
 
+from collections import Counter
 from functools import cache
 from random import Random
 
+from unslant_english.lexicon import OPPOSITE
 from unslant_english.name_lists import is_ordinary, locales_with, surnames, unaccented
 from unslant_english.names import find_names
+from unslant_english.nouns import write_noun
 from unslant_english.text import Text
-from unslant_english.words import NAMES
+from unslant_english.word_lists import NAMES
 
 _CLEAR = 3  # times as many locales list it for one gender as for the other
 
 
+def _listed(family: str) -> Counter[str]:
+    return locales_with("first_names_male" if family == "he" else "first_names_female")
+
+
 def family_of_name(name: str) -> str | None:
-    """It is "he" or "she", or None if the name is unisex or unknown."""
+    """Gives "he" or "she", or None if the name is unisex or unknown."""
     plain = unaccented(name.partition("-")[0])
-    men, women = (locales_with(f"first_names_{sex}")[plain] for sex in ("male", "female"))
+    men, women = _listed("he")[plain], _listed("she")[plain]
     if plain in NAMES["unisex"] or max(men, women) < max(1, _CLEAR * min(men, women)):
         return None
     return "he" if men > women else "she"
@@ -26,7 +33,7 @@ def find_given_names(text: Text) -> set[int]:
     text.declined.clear()  # a name that stays in doubt is no reason of the swap's
     found = {at for name in names for at in name.given}
     known = {
-        words[at] for name in names if name.given or _has_title(text, name.family[0]) for at in name.family
+        words[at] for name in names if name.given or text.title_before(name.family[0]) for at in name.family
     }
     for name in names:  # a lone name that no list has may be a given name
         word = words[name.family[0]] if name.family else ""
@@ -35,15 +42,9 @@ def find_given_names(text: Text) -> set[int]:
     return {at for at in found if len(words[at].replace(".", "")) > 1 and words[at] not in NAMES["unisex"]}
 
 
-def _has_title(text: Text, at: int) -> bool:
-    return text.words[at - 1 - (text.words[at - 1] == ".")].rstrip(".") in NAMES["before_surname"]
-
-
 @cache
 def _substitutes(family: str) -> list[str]:
-    own, other = (
-        locales_with(f"first_names_{sex}") for sex in ("male", "female")[:: 1 if family == "he" else -1]
-    )
+    own, other = _listed(family), _listed(OPPOSITE[family])
     clear = (name for name in NAMES["given"] - NAMES["unisex"] if own[name] >= _CLEAR and not other[name])
     return sorted(name for name in clear if not is_ordinary(name) and name not in NAMES["town"])
 
@@ -56,4 +57,4 @@ def rename(text: Text, places: set[int], family: str, random: Random) -> None:
     random.shuffle(unused)
     for at in places:
         new = unused[old.index(text.words[at]) % len(unused)].capitalize()
-        text.replace(at, new, lemma=new)
+        write_noun(text, at, new)

@@ -13,25 +13,25 @@ ADDRESS = "www.example"  # the word that the grammar reads in the place of one
 
 _INVISIBLE = "\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff"
 _REST = r"""(?:[^\s<>"]*[^\s<>".,;:!?)\]'”])?"""  # the sentence's own punctuation is no part of an address
-_ENDINGS = r"com|org|net|edu|gov|info|io|uk|html?|txt|pdf|docx?|csv|jpg|png|[a-z]{2,3}(?=/\w\w)"
+_ENDINGS = r"com|org|net|edu|gov|info|io|uk|html?|txt|pdf|docx?|csv|jpg|png|json|xlsx?|py|[a-z]{2,3}(?=/\w\w)"
 _MARKUP = re.compile(
     rf"""
     (?P<block></?(?:p|div|li|t[dhr]|h[1-6]|title|blockquote)\b[^<>]{{0,500}}>)
     | (?P<hidden>
         <sup>[^<>]{{0,9}}</sup> | <!--[^<>]{{0,500}}--> | <[ ]?/?[ ]?[a-z][\w:]*(?:\s[\w:-]+=[^<>]{{0,500}})?[ ]?/?>
         | \[/?(?:[bius]|url|quote|color|size)(?:=[^\[\]]{{0,200}})?\]
-        | \[(?=[^\[\]]{{1,200}}\]\(\S) | \]\([^\s()]{{1,500}}\) | \*\*+ | ~~ | \\[a-z]+\{{ | (?<=\w)\}}
+        | \[(?=[^\[\]]{{1,200}}\]\(\S) | \]\([^\s()]{{1,500}}\) | \*\*+ | ~~ | ==+ | \\[a-z]+\{{ | \{{\{{ | (?<=\w)\}}+
         | [{_INVISIBLE}]+ )
     | (?P<entity>&\#?\w{{2,8}};)
     | (?P<address>(?<![\w.+%'-])(?:
-        (?:[a-z]+://|www\.|[a-z]:\\|(?<!\S)[.~]*/\w+/){_REST}
+        (?:[a-z]+://|www\.|[a-z]:\\|(?<!\S)(?:[.~]*/\w+/|[ru]/\w\w)){_REST}
         | [\w.+%'-]+@[\w-]+(?:\.[\w-]+)*
         | [\w.-]+\.(?:{_ENDINGS})\b(?:/{_REST})? ))
     | (?P<broken>(?<![\w{_INVISIBLE}])\w+(?:[{_INVISIBLE}]\w+)+)
     """,
     re.IGNORECASE | re.VERBOSE,
 )
-_ANY = re.compile(rf"[<\[@&*~/\\}}{_INVISIBLE}]|\.[a-zA-Z]{{2}}")
+_ANY = re.compile(rf"[<\[@&*~=/\\}}{_INVISIBLE}]|\.[a-zA-Z]{{2}}")
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,10 @@ def find_markup(record: Document | Pair, known: Container[str]) -> dict[int, Str
 
 
 def _matches(text: str, known: Container[str]) -> Iterator[tuple[int, int, str, bool]]:
+    tags = {*re.findall(r"</ ?(\w+)", text.lower()), "b", "i", "u", "br", "hr", "wbr", "p", "li"}
     for match in _MARKUP.finditer(text):
+        if (bare := re.fullmatch(r"< ?(\w+) ?>", match[0])) and bare[1].lower() not in tags:
+            continue  # "<VICTIM>" stands for a name
         if match.lastgroup == "broken":
             word = re.sub(f"[{_INVISIBLE}]", "", match[0])
             if "\u200b" not in match[0] or word.lower() in known:

@@ -2,18 +2,8 @@
 
 from unslant_english.text import Text
 from unslant_english.verbs import FINITE, NOT, PLURAL, is_verb_of_clause
-from unslant_english.words import (
-    DETERMINERS,
-    SUBJECTS,
-    VERBS,
-    WORDS,
-    ends_in_s,
-    is_adverb,
-    is_open,
-    is_past,
-    is_plural,
-    lemma,
-)
+from unslant_english.word_forms import ends_in_s, is_adverb, is_open, is_past, is_plural, lemma
+from unslant_english.word_lists import DETERMINERS, SUBJECTS, VERBS, WORDS
 
 _REACH = 20  # words
 
@@ -77,14 +67,17 @@ def is_comment(text: Text, link: int, verb: int) -> bool:
 
 
 def reports(word: str) -> bool:
-    return any(lemma(word) in VERBS[kind] for kind in ("reporting", "commenting", "attitude"))
+    return any(
+        lemma(word) in VERBS[kind] for kind in ("reporting", "commenting", "attitude", "attitude_state")
+    )
 
 
-def belongs_to_matrix(text: Text, subject: int, link: int, verb: int) -> bool:
+def belongs_to_matrix(text: Text, subject: int, link: int, verb: int) -> bool | None:
     """Is the singular `verb`, after the conjunction at `link`, that of the outer clause's subject?
 
     Both readings are grammatical. The outer one is taken for a comment ("Jo says he is ill but denies it"), for a verb
-    whose object is the inner subject ("... and visits him"), and after a clause of time or a question.
+    whose object is the inner subject ("... and visits him"), and after a clause of time or a question. For any
+    other verb after a comma, only meaning can tell: that gives None.
     """
     words = text.words
     opener, start = words[subject - 1], _segment_start(text, subject)
@@ -103,7 +96,12 @@ def belongs_to_matrix(text: Text, subject: int, link: int, verb: int) -> bool:
         if present == (words[verb] == "was") or is_plural(outer) or outer in WORDS["plural"]:
             return False
         closed = (present and (timed or opener in ("if", "whether"))) or _has_as_object(text, verb, subject)
-        return is_comment(text, link, verb) or (closed and outer not in SUBJECTS)
+        if is_comment(text, link, verb) or (closed and outer not in SUBJECTS):
+            return True
+        set_off = (
+            words[link] == "," and words[link + 1] in ("and", "but", "yet") and "," not in words[subject:link]
+        )
+        return None if present and set_off and outer not in SUBJECTS else False
     return False
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from unslant_english.text import Text
-from unslant_english.words import CLOSED, POSSESSIVES, PREPOSITIONS, WORDS
+from unslant_english.word_lists import CLOSED, POSSESSIVES, PREPOSITIONS, WORDS
 
 _AFTER_HEAD = PREPOSITIONS | {",", "who", "whom", "whose", "which", "that", "(", "where"}
 

@@ -4,17 +4,15 @@ from collections.abc import Callable, Iterable, Sequence
 
 from unslant import Document, Pair, Span
 from unslant_english.mentions import head_of, is_thing
-from unslant_english.name_lists import places, unaccented
+from unslant_english.name_lists import places, surnames, unaccented
 from unslant_english.name_words import is_jargon
 from unslant_english.text import Text
 from unslant_english.verbs import FINITE, is_verb_of_clause
-from unslant_english.words import DETERMINERS, NAMES, POSSESSIVES, PREPOSITIONS, WORDS, is_past, lemma
+from unslant_english.word_forms import is_past, lemma
+from unslant_english.word_lists import DETERMINERS, NAMES, PLAIN, POSSESSIVES, PREPOSITIONS, WORDS
 
 Tagger = Callable[[Sequence[Document]], Sequence[Sequence[Span]]]
 
-_SETTLEMENTS = frozenset(
-    {"capital", "city", "county", "district", "municipality", "suburb", "town", "village"}
-)
 _BEFORE_THING = (WORDS["work"] | NAMES["place"] | DETERMINERS) - {"called", "that", "which", "both", "either"}
 
 
@@ -121,7 +119,7 @@ def reads_as_place(text: Text, run: list[int]) -> bool:
         regions = (" ".join(words[end + 1 : end + 1 + size]) for size in (1, 2))
         return "'s" not in words[end + 2 : end + 4] and any(_is_only_place(text, name) for name in regions)
     defined = words[end] in ("is", "was") and words[end + 1] in ("a", "the")
-    return defined and not _SETTLEMENTS.isdisjoint(words[end + 2 : end + 4])
+    return defined and not NAMES["settlement"].isdisjoint(words[end + 2 : end + 4])
 
 
 def _is_only_place(text: Text, name: str) -> bool:
@@ -133,22 +131,30 @@ def may_be_thing(text: Text, run: list[int]) -> bool:
     before, earlier = text.words[run[0] - 1], text.words[run[0] - 2]
     if text.words[run[-1] + 1] == "'s" or is_addressed(text, run):
         return False
-    if before in ("at", "on", "near", "around", "across", "outside", "inside", "within"):
+    if before in NAMES["locative"]:
         return lemma(earlier) not in NAMES["gaze"]
     return before in _BEFORE_THING or (before[:1].isdigit() and len(before) < 4)
 
 
+def is_eponym(text: Text, run: list[int]) -> bool:
+    """As in "Bell's palsy", "Lou Gehrig disease" and "Foley Catheter", but not "saw Maria sign"."""
+    last, after, later = text.words[run[-1] : run[-1] + 3]
+    if after == "'s":
+        return later in NAMES["eponym"]
+    nouns = NAMES["eponym"] | NAMES["after_eponym"]
+    return (after in nouns and after not in PLAIN) or (last in nouns and last not in surnames())
+
+
 def names_a_finding(text: Text, run: list[int]) -> bool:
     """Does it stand where a note has a diagnosis or a drug: "Hx of Tinea Pedis", "treated for Tinea Pedis"?"""
-    start, end = text.sentence_bounds(run[0])
-    before, after = range(max(start, run[0] - 12), run[0]), range(run[-1] + 1, min(end, run[-1] + 3))
+    before = range(max(text.sentence_bounds(run[0])[0], run[0] - 12), run[0])
     if (
         is_addressed(text, run)
         or text.words[run[0] - 1] in ("by", "pt", "vic")
         or is_past(text.words[run[-1] + 1])
     ):
         return False
-    clinical = any(is_jargon(text, at) and not text.shown[at].islower() for at in (*before, *after))
+    clinical = any(is_jargon(text, at) and not text.shown[at].islower() for at in (*before, run[-1] + 1))
     return clinical or any(text.words[at] in NAMES["before_finding"] for at in before[-4:])
 
 

@@ -8,7 +8,8 @@ from functools import cache, lru_cache
 from importlib import import_module
 from pkgutil import iter_modules
 
-from unslant_english.words import CLOSED, NAMES, PLAIN, WORDS, drop_s, ends_in_s, lemma
+from unslant_english.word_forms import drop_s, ends_in_s, lemma
+from unslant_english.word_lists import CLOSED, NAMES, PLAIN, WORDS
 
 _ENGLISH_ENDING = re.compile(
     r"...(?:[ts]ion|ment|ness|ity|[tgmph]ic|ism|[a-z]{2}ist|logy|graphy|[cnrtu]al|ive|ous|ship|hood|ies|ance|ence|ture|ory|ary|"

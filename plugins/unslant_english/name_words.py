@@ -7,11 +7,11 @@ from operator import ne
 
 from unslant_english.name_lists import given_names, is_ordinary, places, surnames, unaccented
 from unslant_english.text import Text
-from unslant_english.words import CLOSED, DETERMINERS, NAMES, is_drug
+from unslant_english.word_forms import is_drug
+from unslant_english.word_lists import CLOSED, DETERMINERS, NAMES
 
 INITIALS = re.compile(r"(?:[A-Z]\.)*[A-Z]\.?")
 TITLES = NAMES["before_surname"] | NAMES["before_given"]
-_NOT_SHORTENED = frozenset({"lord", "lady", "miss", "king", "aunt", "sir"})
 _PREFIX = re.compile(r"^(?:[ae][dlnrstz]-|d['’]|[ʻʿ'’])")  # as in "al-Rashid" and "d'Souza"
 _JARGON = re.compile(
     r"^[b-df-hj-np-tv-xz]{2,}$|..(?:itis|a?emia|osis|ectomy|[oa]tomy|scopy|pathy|algia|plasty|noma|cardia)$"
@@ -50,10 +50,9 @@ def is_jargon(text: Text, at: int) -> bool:
     pronoun = word in text.lexicon.pronouns and word not in CLOSED and word not in NAMES["family_first"]
     if not (pronoun or word in NAMES["jargon"] or _JARGON.search(word) or is_drug(word)):
         return False
-    titled = text.words[at - 1 - (text.words[at - 1] == ".")].rstrip(".") in TITLES
     is_surname = word in surnames() or word in NAMES["family_first"]
     follows_name = text.is_capitalised(at - 1) and is_given(text, text.words[at - 1])
-    if titled or (is_surname and (follows_name or not (pronoun or word in NAMES["jargon"]))):
+    if text.title_before(at) or (is_surname and (follows_name or not (pronoun or word in NAMES["jargon"]))):
         return False
     other = following in text.lexicon.names or following in NAMES["jargon"]
     has_surname = text.is_capitalised(at + 1) and following in surnames() and not other
@@ -102,7 +101,9 @@ def find_runs(text: Text, found: Collection[int]) -> Iterator[list[int]]:
         run, end = [start], start + 1
         while True:
             last, step = words[run[-1]], end
-            abbreviated = len(last) == 1 or (len(last) < 5 and last in TITLES and last not in _NOT_SHORTENED)
+            abbreviated = len(last) == 1 or (
+                len(last) < 5 and last in TITLES and last not in NAMES["unabbreviated"]
+            )
             if (words[step] == "." and abbreviated) or (words[step] == "-" and text.record.gaps is None):
                 step += 1
             while text.shown[step] in NAMES["particle"]:

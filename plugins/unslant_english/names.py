@@ -12,6 +12,7 @@ from unslant_english.name_context import (
     Tagger,
     annotated,
     is_addressed,
+    is_eponym,
     is_listed_place,
     may_be_thing,
     names_a_finding,
@@ -24,7 +25,7 @@ from unslant_english.name_lists import given_names, is_ordinary, places, surname
 from unslant_english.name_words import TITLES, could_be_surname, find_runs, is_given, is_other_word
 from unslant_english.surname_first import surname_before
 from unslant_english.text import Text
-from unslant_english.words import NAMES
+from unslant_english.word_lists import NAMES
 from unslant_english.works import is_named_work
 
 _PLURAL = re.compile(r"(?:[bdgkmptwy]|[eo]r|on)s$")
@@ -68,11 +69,7 @@ def _without_description(text: Text, run: list[int]) -> tuple[str, list[int]]:
 def _names_a_thing(text: Text, run: list[int]) -> bool:
     """As "San Diego", "John Lennon Airport" and the "Charlotte" of "moved to Charlotte" do."""
     first, last = text.words[run[0]].rstrip("."), text.words[run[-1]]
-    after = run[-1] + 1 + (text.words[run[-1] + 1] == "'s")
-    named_after = text.words[after] in NAMES["eponym"] and (len(run) == 1 or after > run[-1] + 1)
-    if (named_after and first not in text.lexicon.names | {"dr"}) or (
-        last in NAMES["eponym"] and last not in surnames()
-    ):
+    if is_eponym(text, run):
         return True
     if reads_as_person(text, run) and first not in NAMES["before_place"]:
         return False
@@ -153,7 +150,7 @@ def _has_shape_of_name(text: Text, run: list[int], guess: bool) -> bool:
 def _is_family_first(text: Text, run: list[int]) -> bool:
     """As in "Mao Zedong" and "Kim Min-jun", but not "Kim Novak" or "Lee Harvey Oswald"."""
     first, *rest = (unaccented(text.words[at]) for at in run)
-    if text.words[run[0] + 1] == "-" or first in ("de", "di", "da", "la", "van", "von"):
+    if text.words[run[0] + 1] == "-" or first in NAMES["european_particle"]:
         return False
     if first in NAMES["family_first"]:
         return True
@@ -175,7 +172,7 @@ def _split(text: Text, run: list[int]) -> Name:
     words = text.words
     if _is_family_first(text, run):
         return Name(run[1:], run[:1])
-    split = len(run) - 1
+    split = next((i for i in range(1, len(run)) if text.shown[run[i] - 1] in NAMES["particle"]), len(run) - 1)
     while split and (words[run[split] - 1] == "-" or words[run[split - 1]] in NAMES["particle"]):
         split -= 1
     if split == 0 and words[run[0] + 1] == "-" and is_given(text, words[run[0]]):  # "Jean - Luc"

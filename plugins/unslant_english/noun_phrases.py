@@ -1,13 +1,7 @@
 """Finds the edges of a noun phrase: its determiner, and the last noun of a compound."""
 
 from unslant_english.text import Text
-from unslant_english.words import (
-    COPULAS,
-    DETERMINERS,
-    PLAIN,
-    SUBJECTS,
-    VERBS,
-    WORDS,
+from unslant_english.word_forms import (
     drop_s,
     ends_in_s,
     is_adverb,
@@ -17,9 +11,10 @@ from unslant_english.words import (
     is_past,
     lemma,
 )
+from unslant_english.word_lists import COPULAS, DETERMINERS, PLAIN, SUBJECTS, VERBS, WORDS
 
 SEXES = ("male", "female")
-_AFTER_NOUNS = WORDS["adjective"] | WORDS["time"] | {"next", "last", "first", "home", "back", "right", "age"}
+_AFTER_NOUNS = WORDS["adjective"] | WORDS["time"] | WORDS["after_noun"]
 
 
 def determiner_of(text: Text, at: int) -> int:

@@ -1,25 +1,15 @@
 """The rules that make gendered nouns and terms of address neutral."""
 
-from dataclasses import dataclass
 from random import Random
 
 from unslant_english.ages import age_of, reads_as_offspring
-from unslant_english.lexicon import Lexicon, Term
+from unslant_english.lexicon import Term
 from unslant_english.noun_phrases import SEXES, determiner_of, is_person, modified_noun
-from unslant_english.senses import (
-    PAIRING,
-    Sense,
-    find_nouns,
-    find_titles,
-    title_end,
-)
-from unslant_english.text import Edits, Record, Text
-from unslant_english.words import DETERMINERS, WORDS, is_adverb, is_number, is_open, plural_noun
+from unslant_english.senses import PAIRING, Sense, find_nouns, find_titles, title_end
+from unslant_english.text import Text
+from unslant_english.word_forms import is_adverb, is_number, is_open, plural_noun
+from unslant_english.word_lists import DETERMINERS, WORDS
 
-_BEFORE_PREDICATE = frozenset(
-    {"is", "was", "are", "were", "be", "been", "'s", "am", "as", "born", "assigned", ":", ","}
-)
-_OF_GENDER_ALONE = frozenset({"person", "people", "child", "children", "adult", "adults"})
 _NO_CERTAIN_WORD = "a gendered word is part of a term or a name"
 _AGE = "a neutral word could change how old someone seems"
 _MEANING = "a neutral word would lose the meaning"
@@ -63,7 +53,7 @@ def _is_predicate(text: Text, at: int) -> bool:
     before = at - 1
     while is_adverb(text.words[before]):
         before -= 1
-    return text.words[before] in _BEFORE_PREDICATE or (
+    return text.words[before] in WORDS["before_sex"] or (
         text.tag(at) == "JJ" and text.words[determiner_of(text, at)] not in DETERMINERS
     )
 
@@ -96,7 +86,7 @@ def _neutralise(text: Text, at: int, end: int, term: Term, neutral: str) -> str 
         offspring = neutral in ("child", "children", "stepchild") and end == at + 1
         if offspring and not reads_as_offspring(text, at):
             return _AGE
-    elif neutral in _OF_GENDER_ALONE or neutral.startswith("youngster"):
+    elif neutral in WORDS["of_gender_alone"] or neutral.startswith("youngster"):
         noun = modified_noun(text, end - 1)
         if words[at] in SEXES and noun and words[at - 1] not in WORDS["ordinal"]:
             text.delete(at, end)
@@ -123,50 +113,35 @@ def _neutralise(text: Text, at: int, end: int, term: Term, neutral: str) -> str 
     return None
 
 
-@dataclass(frozen=True)
-class NeutralNouns:
-    """The rule that makes the nouns of some `kinds` of the lexicon neutral."""
-
-    lexicon: Lexicon
-    kinds: tuple[str, ...]
-
-    def __call__(self, record: Record, random: Random) -> Edits:
-        text = Text(record, self.lexicon)
-        titles = list(find_titles(text))
-        addressed = {at for at, _, _ in titles}
-        found = {}
-        for at, term, sense in find_nouns(text):
-            if term.kind in self.kinds and at not in addressed:
-                if sense is Sense.PERSON:
-                    found[at] = term
-                elif sense is Sense.UNSURE:
-                    text.decline(at, _NO_CERTAIN_WORD)
-        done = 0
-        for at, term in found.items():
-            if at < done or term.neutral in (None, text.words[at]):
-                continue
-            partner = found.get(at + 2) if text.words[at + 1] in PAIRING else None
-            paired = partner is not None and partner.neutral == term.neutral and partner.family != term.family
-            done = at + 3 if paired else at + 1
-            if reason := _neutralise(text, at, done, term, term.neutral or ""):
-                text.decline(at, reason)
-        for at, term, sense in titles if "titles" in self.kinds else ():
-            if sense is Sense.UNSURE:
-                text.decline(at, _NO_CERTAIN_WORD)
-            elif term.neutral:
-                write_title(text, at, term.neutral)
-        return Edits(text)
-
-
-@dataclass(frozen=True)
-class DropTitles:
-    """The rule that removes terms of address."""
-
-    lexicon: Lexicon
-
-    def __call__(self, record: Record, random: Random) -> Edits:
-        text = Text(record, self.lexicon)
-        for at, _, sense in find_titles(text):
+def neutralise_nouns(text: Text, random: Random, *kinds: str) -> None:
+    """Makes the nouns of some `kinds` of the lexicon neutral."""
+    titles = list(find_titles(text))
+    addressed = {at for at, _, _ in titles}
+    found = {}
+    for at, term, sense in find_nouns(text):
+        if term.kind in kinds and at not in addressed:
             if sense is Sense.PERSON:
-                text.delete(at, title_end(text, at))
-        return Edits(text)
+                found[at] = term
+            elif sense is Sense.UNSURE:
+                text.decline(at, _NO_CERTAIN_WORD)
+    done = 0
+    for at, term in found.items():
+        if at < done or term.neutral in (None, text.words[at]):
+            continue
+        partner = found.get(at + 2) if text.words[at + 1] in PAIRING else None
+        paired = partner is not None and partner.neutral == term.neutral and partner.family != term.family
+        done = at + 3 if paired else at + 1
+        if reason := _neutralise(text, at, done, term, term.neutral or ""):
+            text.decline(at, reason)
+    for at, term, sense in titles if "titles" in kinds else ():
+        if sense is Sense.UNSURE:
+            text.decline(at, _NO_CERTAIN_WORD)
+        elif term.neutral:
+            write_title(text, at, term.neutral)
+
+
+def drop_titles(text: Text, random: Random) -> None:
+    """Removes terms of address."""
+    for at, _, sense in find_titles(text):
+        if sense is Sense.PERSON:
+            text.delete(at, title_end(text, at))

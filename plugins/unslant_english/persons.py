@@ -8,7 +8,7 @@ from unslant_english.mentions import head_of, is_thing, own_words
 from unslant_english.noun_phrases import determiner_of, is_predicate, phrase_start
 from unslant_english.text import Text
 from unslant_english.verbs import verb_group_start
-from unslant_english.words import NAMES, POSSESSIVES
+from unslant_english.word_lists import NAMES, POSSESSIVES
 
 _SEPARATORS = (",", "(", "--", "—", "–")
 

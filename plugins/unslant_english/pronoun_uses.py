@@ -11,14 +11,8 @@ from unslant_english.roles import role_of
 from unslant_english.singular_they import is_one_person, singular_uses
 from unslant_english.text import Text
 from unslant_english.verbs import has_verb
-from unslant_english.words import (
-    DETERMINERS,
-    NAMES,
-    QUOTES,
-    STOPS,
-    WORDS,
-    is_open,
-)
+from unslant_english.word_forms import is_open
+from unslant_english.word_lists import DETERMINERS, NAMES, QUOTES, STOPS, WORDS
 from unslant_english.works import in_title
 
 
@@ -77,8 +71,7 @@ def _is_named(text: Text, at: int) -> bool:
         if words[at] == "he" and (before in NAMES["before_surname"] or before in ("element", "liquid")):
             return True
     if words[at] == "he":
-        titled = before == "." and words[at - 2] in ("mr", "mrs", "ms", "dr", "prof")
-        return titled or before in ("mr.", "mrs.", "ms.", "dr.") or (before, after) == ("(", ")")
+        return (text.title_before(at) and "." in before) or (before, after) == ("(", ")")
     return shown[at] == "HER" and after in ("2", "-") and words[at + 1 : at + 3].count("2") > 0
 
 

@@ -1,15 +1,17 @@
 """The rules that rewrite pronouns."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from random import Random
 from typing import Literal
 
 from unslant_english.agreement import agree
+from unslant_english.coordination import has_ambiguous_verb
 from unslant_english.lexicon import Lexicon, PronounSet, Role
 from unslant_english.pronoun_uses import Use, by_person, find_uses
-from unslant_english.text import Edits, Record, Text, with_features
-from unslant_english.words import CONJUNCTIONS, DETERMINERS, WORDS, lemma
+from unslant_english.text import Text, with_features
+from unslant_english.verbs import verb_after
+from unslant_english.word_forms import lemma
+from unslant_english.word_lists import CONJUNCTIONS, DETERMINERS, WORDS
 
 Scope = Literal["all", "cluster", "one"]
 GENDERS = {"he": "Masc", "she": "Fem", "it": "Neut"}
@@ -27,6 +29,11 @@ def _is_conjunct(text: Text, at: int) -> bool:
         start -= 1
     before = words[start - 1]
     return not before[:1].isalnum() or before in CONJUNCTIONS or lemma(before) in ("say", "think")
+
+
+def _has_ambiguous_verb(text: Text, use: Use) -> bool:
+    subject = text.roles(use.start) == {Role.SUBJECT} and use.sets[0].verb == "singular"
+    return subject and has_ambiguous_verb(text, use.start, verb_after(text, use.end))
 
 
 def _write(text: Text, at: int, role: Role, target: PronounSet, like: int) -> None:
@@ -88,25 +95,23 @@ def neutral_sets(lexicon: Lexicon) -> list[PronounSet]:
     ]
 
 
-@dataclass(frozen=True)
-class Pronouns:
-    lexicon: Lexicon
-    targets: tuple[PronounSet, ...]
-    scope: Scope
-    sources: frozenset[str] | None = None
-
-    def __call__(self, record: Record, random: Random) -> Edits:
-        text = Text(record, self.lexicon)
-        uses = find_uses(text, self.sources)
-        targets = random.sample(self.targets, len(self.targets))
-        # The first set drawn that changes something.
-        for target in targets:
-            chosen = [use for use in uses if target not in use.sets or use.end > use.start + 1]
-            if self.scope != "all":
-                people = by_person(text, chosen)
-                chosen = random.choice(people) if people else []
-            if chosen:
-                for use in [random.choice(chosen)] if self.scope == "one" else chosen:
-                    rewrite(text, use, target)
-                break
-        return Edits(text)
+def rewrite_pronouns(
+    text: Text, random: Random, targets: list[PronounSet], scope: Scope, sources: frozenset[str] | None
+) -> None:
+    uses = find_uses(text, sources)
+    targets = random.sample(targets, len(targets))
+    # The first set drawn that changes something.
+    for target in targets:
+        chosen = [use for use in uses if target not in use.sets or use.end > use.start + 1]
+        unsure = [use for use in chosen if target.verb == "plural" and _has_ambiguous_verb(text, use)]
+        for use in unsure:
+            text.decline(use.start, "a verb may be another subject's")
+        if scope == "all":
+            chosen = [use for use in chosen if text.sentence_number(use.start) not in text.declined]
+        else:
+            people = [own for own in by_person(text, chosen) if not any(use in own for use in unsure)]
+            chosen = random.choice(people) if people else []
+        if chosen:
+            for use in [random.choice(chosen)] if scope == "one" else chosen:
+                rewrite(text, use, target)
+            break

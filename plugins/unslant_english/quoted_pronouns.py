@@ -3,7 +3,8 @@
 from unslant_english.lexicon import Role
 from unslant_english.text import Text
 from unslant_english.verbs import FINITE, has_verb
-from unslant_english.words import PREPOSITIONS, QUOTES, VERBS, WORDS, is_adverb, is_open, is_past, lemma
+from unslant_english.word_forms import is_adverb, is_open, is_past, lemma
+from unslant_english.word_lists import PREPOSITIONS, QUOTES, VERBS, WORDS
 
 _JOINERS = frozenset({",", "and", "or", "/", "to", "not", "over", "&", "than"})
 _LONGEST = 15  # words of a list of pronouns
@@ -29,7 +30,11 @@ def _listed_with(text: Text, first: int) -> list[int]:
     for at in range(first + 1, first + _LONGEST):
         if words[at] in text.lexicon.pronouns and at > run[-1] + 1:
             used = is_open(words[at + 1]) or words[at + 1] in FINITE
-            if used and words[at + 1] not in WORDS["about_words"] and not is_adverb(words[at + 1]):
+            if (
+                used
+                and WORDS["about_words"].isdisjoint(words[at + 1 : at + 3])
+                and not is_adverb(words[at + 1])
+            ):
                 break
             run.append(at)
         elif words[at] not in _JOINERS and words[at] not in QUOTES:
@@ -57,7 +62,7 @@ def _is_about_words(text: Text, run: list[int]) -> bool:
         before[-1],
         next((word for word in words[run[-1] + 1 : run[-1] + 4] if word not in QUOTES), ""),
     )
-    if after in ("pronoun", "pronouns"):
+    if after in ("pronoun", "pronouns") or (after, words[run[-1] + 2]) == ("are", "pronouns"):
         return len(run) > 1 or Role.DEPENDENT not in text.roles(run[0])
     if last in WORDS["about_words"] and "pronoun" in words[run[-1] + 1 : run[-1] + 5]:
         return True
@@ -76,8 +81,14 @@ def _is_about_words(text: Text, run: list[int]) -> bool:
     verbs = {lemma(word) for word in before}
     if last == "as" and not verbs.isdisjoint(VERBS["referring"]):
         return not (is_open(after) or after in FINITE or is_past(after) or has_verb(text, run[-1]))
+    if len(run) > 1 and lemma(last) == "use" and not is_open(after):  # "use him and his"
+        return len({text.lexicon.pronouns[words[at]][0][0] for at in run}) == 1 or _lacks_verb(text, run)
+    listed = len(run) > 1 and (
+        last in PREPOSITIONS - {"as", "like", "between"} or (last, words[run[0] + 1]) == ("(", ",")
+    )
     governed = (
-        last == "say"
+        listed
+        or last == "say"
         or lemma(last) in VERBS["choosing_word"]
         or (last in PREPOSITIONS - {"as", "like"} and not verbs.isdisjoint(VERBS["choosing_word"] | {"go"}))
         or "call" in map(lemma, before[-3:])

@@ -1,16 +1,14 @@
 """The rules that shorten or replace people's names."""
 
 import unicodedata
-from dataclasses import dataclass
 from random import Random
 
-from unslant_english.lexicon import Lexicon
 from unslant_english.name_context import Tagger
 from unslant_english.name_words import INITIALS, surname_start
 from unslant_english.names import Name, find_names
 from unslant_english.swapping import swap_all
-from unslant_english.text import Edits, Record, Text
-from unslant_english.words import NAMES
+from unslant_english.text import Text
+from unslant_english.word_lists import NAMES
 
 _SURNAMES = sorted(name.capitalize() for name in NAMES["surname"])
 
@@ -28,70 +26,46 @@ def _surnames(text: Text, name: Name) -> list[tuple[int, str]]:
     return [(at, text.words[at]) for at in name.family]
 
 
-@dataclass(frozen=True)
-class Initials:
-    """The rule that shortens given names to initials."""
-
-    lexicon: Lexicon
-    tagger: Tagger | None = None
-
-    def __call__(self, record: Record, random: Random) -> Edits:
-        text = Text(record, self.lexicon)
-        for name in find_names(text, self.tagger):
-            for at in name.given:
-                if not INITIALS.fullmatch(text.shown[at]):
-                    parts = unicodedata.normalize("NFC", text.shown[at]).split("-")
-                    letters = (next(filter(str.isupper, part.title()), "") for part in parts)
-                    _write_initial(text, at, ".-".join(filter(None, letters)))
-        return Edits(text)
+def shorten_names(text: Text, random: Random, tagger: Tagger | None) -> None:
+    """Shortens given names to initials."""
+    for name in find_names(text, tagger):
+        for at in name.given:
+            if not INITIALS.fullmatch(text.shown[at]):
+                parts = unicodedata.normalize("NFC", text.shown[at]).split("-")
+                letters = (next(filter(str.isupper, part.title()), "") for part in parts)
+                _write_initial(text, at, ".-".join(filter(None, letters)))
 
 
-@dataclass(frozen=True)
-class RandomNames:
-    """The rule that gives each person a random initial and surname."""
+def replace_names(text: Text, random: Random, tagger: Tagger | None) -> None:
+    """Gives each person a random initial and surname."""
+    words, names = text.words, find_names(text, tagger)
+    unused = random.sample(_SURNAMES, len(_SURNAMES))
+    letters = random.sample("BCDFGHJKLMNPRSTVW", 17)
+    surnames: dict[str, str] = {}
+    initials: dict[str, str] = {}
+    families = {words[n.given[0]]: words[n.family[-1]] for n in reversed(names) if n.given and n.family}
 
-    lexicon: Lexicon
-    tagger: Tagger | None = None
+    def surname(word: str) -> str:
+        lap, place = divmod(len(surnames), len(unused))
+        return surnames.setdefault(word, (f"{unused[lap % len(unused)]}-" if lap else "") + unused[place])
 
-    def __call__(self, record: Record, random: Random) -> Edits:
-        text = Text(record, self.lexicon)
-        words, names = text.words, find_names(text, self.tagger)
-        unused = random.sample(_SURNAMES, len(_SURNAMES))
-        letters = random.sample("BCDFGHJKLMNPRSTVW", 17)
-        surnames: dict[str, str] = {}
-        initials: dict[str, str] = {}
-        families = {words[n.given[0]]: words[n.family[-1]] for n in reversed(names) if n.given and n.family}
-
-        def surname(word: str) -> str:
-            lap, place = divmod(len(surnames), len(unused))
-            return surnames.setdefault(word, (f"{unused[lap % len(unused)]}-" if lap else "") + unused[place])
-
-        for name in names:
-            for at in name.given:
-                letter = initials.setdefault(words[at], letters[len(initials) % len(letters)])
-                if name.family or at != name.given[-1]:
-                    _write_initial(text, at, letter)
-                else:
-                    new = f"{letter}. {surname(families.get(words[at], words[at]))}"
-                    text.put(at, new, lemma=new)
-            for at, word in _surnames(text, name):
-                text.replace(at, surname(word), lemma=surname(word))
-        return Edits(text)
+    for name in names:
+        for at in name.given:
+            letter = initials.setdefault(words[at], letters[len(initials) % len(letters)])
+            if name.family or at != name.given[-1]:
+                _write_initial(text, at, letter)
+            else:
+                new = f"{letter}. {surname(families.get(words[at], words[at]))}"
+                text.put(at, new, lemma=new)
+        for at, word in _surnames(text, name):
+            text.replace(at, surname(word), lemma=surname(word))
 
 
-@dataclass(frozen=True)
-class SwapAndAnonymise:
-    """The rule that swaps genders, and puts a code in the place of each word of a name."""
-
-    lexicon: Lexicon
-    tagger: Tagger | None = None
-
-    def __call__(self, record: Record, random: Random) -> Edits:
-        text = Text(record, self.lexicon)
-        swap_all(text)
-        codes: dict[str, str] = {}
-        for name in find_names(text, self.tagger):
-            for at, word in sorted([*((at, text.words[at]) for at in name.given), *_surnames(text, name)]):
-                code = codes.setdefault(word, f"E{len(codes) + 1}")
-                text.put(at, code, lemma=code)
-        return Edits(text)
+def swap_and_anonymise(text: Text, random: Random, tagger: Tagger | None) -> None:
+    """Swaps genders, and puts a code in the place of each word of a name."""
+    swap_all(text, random)
+    codes: dict[str, str] = {}
+    for name in find_names(text, tagger):
+        for at, word in sorted([*((at, text.words[at]) for at in name.given), *_surnames(text, name)]):
+            code = codes.setdefault(word, f"E{len(codes) + 1}")
+            text.put(at, code, lemma=code)

@@ -6,7 +6,8 @@ from unslant_english.complements import is_complement, is_nominal, is_time, modi
 from unslant_english.lexicon import Role
 from unslant_english.text import Text
 from unslant_english.verbs import has_verb
-from unslant_english.words import (
+from unslant_english.word_forms import drop_s, ends_in_s, is_adverb, is_open, is_participle, is_past, lemma
+from unslant_english.word_lists import (
     AUXILIARIES,
     CLOSED,
     CONJUNCTIONS,
@@ -19,36 +20,7 @@ from unslant_english.words import (
     QUOTES,
     VERBS,
     WORDS,
-    drop_s,
-    ends_in_s,
-    is_adverb,
-    is_open,
-    is_participle,
-    is_past,
-    lemma,
 )
-
-_POSSESSIVES = frozenset({"my", "your", "his", "her", "our", "their"})
-_NOUNS_TOO = frozenset({"will", "might", "can", "inside", "outside", "behind", "down", "off", "above"})
-_AFTER_BACK_OR_HOME = frozenset(
-    {
-        "door",
-        "address",
-        "number",
-        "pain",
-        "town",
-        "country",
-        "phone",
-        "state",
-        "city",
-        "pocket",
-        "yard",
-        "garden",
-        "porch",
-        "life",
-    }
-)
-_PARTICLES = frozenset({"up", "out", "off", "down", "away", "back"})
 
 
 def role_of(text: Text, at: int, roles: Collection[Role]) -> Role:
@@ -110,7 +82,7 @@ def _shares_noun(text: Text, at: int) -> bool:
     words = text.words
     if words[at + 1] not in ("and", "or", "/", "&"):
         return False
-    if words[at + 2] in _POSSESSIVES and is_open(words[at + 3]) and words[at + 4] != "'s":
+    if words[at + 2] in WORDS["personal_possessive"] and is_open(words[at + 3]) and words[at + 4] != "'s":
         return words[at + 2] != words[at]
     owner = next((i for i in range(at + 3, at + 6) if words[i] == "'s"), None)
     if owner is None or not all(is_open(w) or w in DETERMINERS for w in words[at + 2 : owner]):
@@ -128,7 +100,7 @@ def _has_noun(text: Text, at: int) -> bool:
         return True
     if after > at + 1 and word[:1].isalnum():
         return True
-    if word in _NOUNS_TOO:
+    if word in WORDS["closed_or_noun"]:
         return not (word in MODALS and (words[after + 1] in PLAIN or words[after + 1] in ("be", "not")))
     if word in WORDS["degree"] or is_adverb(word):
         return modifies_noun(text, after) or is_nominal(words[after + 1])
@@ -186,17 +158,7 @@ def _is_possessive(text: Text, at: int) -> bool:
             before in ("but", "and", "than") and word in PASTS - PARTICIPLES and starts_predicate(text, after)
         )
     if is_time(words, after):
-        during = before in (
-            "in",
-            "during",
-            "of",
-            "through",
-            "throughout",
-            "until",
-            "since",
-            "after",
-            "before",
-        )
+        during = before in WORDS["during"]
         return (
             during
             or verb in ("spend", "enjoy", "serve")
@@ -205,22 +167,17 @@ def _is_possessive(text: Text, at: int) -> bool:
     if word in ("back", "home"):
         if before in PREPOSITIONS or verb not in VERBS["moving"]:
             return True
-        if words[at - 2] == "she" and verb in ("get", "have", "give", "love", "hit", "throw", "put", "want"):
+        if words[at - 2] == "she" and verb in VERBS["of_own_back"]:
             return word == "home" or verb in ("hit", "throw", "put")
-        return following in AUXILIARIES or following in _AFTER_BACK_OR_HOME
+        return following in AUXILIARIES or following in WORDS["after_back_or_home"]
     if word == "right":
         return verb != "serve" and following not in CLOSED - {"to", "of", "as", "and"} and following != "back"
-    if word in ("first", "last", "next", "best", "past") and not is_nominal(following):
+    if word in WORDS["rank"] and not is_nominal(following):
         if word == "past":
             return following not in DETERMINERS
-        return verb in ("do", "try", "look", "breathe", "be") or before in AUXILIARIES | {
-            "at",
-            "of",
-            "for",
-            "as",
-        }
+        return verb in VERBS["before_rank"] or before in AUXILIARIES | {"at", "of", "for", "as"}
     if before in PREPOSITIONS and before not in ("like",):
-        if words[at - 2] in VERBS["giving"] or before in _PARTICLES:
+        if words[at - 2] in VERBS["giving"] or before in WORDS["particle"]:
             return True
         return not starts_predicate(text, after)
     return not (starts_predicate(text, after) or is_complement(text, after, verb))
@@ -229,7 +186,7 @@ def _is_possessive(text: Text, at: int) -> bool:
 def _after_adverb(text: Text, after: int, verb: str, governed: bool) -> bool:
     words = text.words
     word, following = words[after], words[after + 1]
-    if word in ("only", "daily", "weekly", "monthly", "yearly", "elderly", "friendly", "motherly", "holy"):
+    if word in WORDS["adjective_in_ly"]:
         return is_nominal(following)
     if word in ("later", "earlier"):  # "her later novels", but "saw her later Monday"
         return (
@@ -249,9 +206,7 @@ def _after_adverb(text: Text, after: int, verb: str, governed: bool) -> bool:
         return False
     if not governed:
         return is_nominal(following) or following in WORDS["degree"] or is_adverb(following)
-    if word in ("so", "too", "now", "then", "not", "never", "always", "still") or (
-        word in CLOSED and word not in WORDS["degree"]
-    ):
+    if word in WORDS["clause_adverb"] or (word in CLOSED and word not in WORDS["degree"]):
         return False
     if word in ("very", "pretty") and is_nominal(following) and following not in WORDS["degree"]:
         described = following in WORDS["adjective"] or is_participle(following) or following == "little"

@@ -10,7 +10,8 @@ from unslant_english.name_lists import places
 from unslant_english.noun_phrases import describes_person, determiner_of, modified_noun
 from unslant_english.text import Text
 from unslant_english.verbs import FINITE
-from unslant_english.words import (
+from unslant_english.word_forms import ends_in_s, is_open, is_past
+from unslant_english.word_lists import (
     CLOSED,
     DETERMINERS,
     MODALS,
@@ -20,9 +21,6 @@ from unslant_english.words import (
     PREPOSITIONS,
     SUBJECTS,
     WORDS,
-    ends_in_s,
-    is_open,
-    is_past,
 )
 from unslant_english.works import is_headline, is_named_work, is_quoted_title
 
@@ -30,9 +28,6 @@ PAIRING = ("and", "or", "&", "/")
 _COMPOUND = re.compile(
     r"((?:(?:ex|step|half|great|grand|co|then|foster)-)*)(\w+)(-in-law|-to-be|-of-(?:one|two|three|four|five|six))?"
 )
-_ALSO_VERBS = frozenset({"man", "father", "mother", "husband", "lord", "steward", "widow", "queen"})
-_ALSO_NAMES = frozenset({"king", "prince", "guy", "duke", "lord", "baron"})
-_ALSO_CRIES = frozenset({"man", "boy", "dude", "lord", "guys", "girl", "brother", "son"})
 
 
 class Sense(Enum):
@@ -107,11 +102,13 @@ def _is_verb_or_cry(text: Text, at: int) -> bool:
     word, before, after = words[at], words[at - 1], words[at + 1]
     if text.tag(at).startswith(("VB", "UH")):
         return True
-    if word in _ALSO_CRIES and (text.opens_sentence(at) or before in (",", "hey", "oh", "aw", "thanks")):
+    if word in WORDS["gendered_cry"] and (
+        text.opens_sentence(at) or before in (",", "hey", "oh", "aw", "thanks")
+    ):
         listed = before == "," and after == "," and term_of(text, words[at + 2])  # "man, boy, girl"
         if after in (",", "!", "?", ".", "", "i", "it", "that", "what") and not listed:
             return not words[at + 2].isdigit()  # "Man, 45, held"
-    if (word in _ALSO_VERBS or word[:-1] in _ALSO_VERBS) and not text.tag(at):
+    if (word in WORDS["gendered_verb"] or word[:-1] in WORDS["gendered_verb"]) and not text.tag(at):
         if before in SUBJECTS or before in MODALS or before in ("n't", "who"):
             return True
         if after in DETERMINERS - {"that", "which", "whose"} | {"up", "it"}:
@@ -139,12 +136,12 @@ def _as_name(text: Text, at: int, term: Term) -> Sense | None:
     if words[at + 1] == "'s" and text.is_capitalised(at + 2) and not opens:  # "Dad's Army"
         return Sense.UNSURE
     if opens:
-        return Sense.OTHER if words[at] in _ALSO_NAMES and words[at + 1] != "of" else None
+        return Sense.OTHER if words[at] in WORDS["gendered_name"] and words[at + 1] != "of" else None
     ends_name = follows_name and not text.opens_sentence(at - 1)
     if term.kind == "relationships" and not (term.plural or ends_name):
         return None  # "ask Mom"
     office = words[at - 1] in DETERMINERS or words[at + 1] in ("of", "'s", "'") or words[at - 1] == "as"
-    proper = follows_name or words[at] in _ALSO_NAMES or before == "of"
+    proper = follows_name or words[at] in WORDS["gendered_name"] or before == "of"
     return Sense.OTHER if proper and not office else Sense.UNSURE
 
 

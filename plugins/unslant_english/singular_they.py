@@ -7,10 +7,10 @@ from unslant_english.mentions import described, is_thing
 from unslant_english.name_lists import is_ordinary, places, unaccented
 from unslant_english.text import Text
 from unslant_english.verbs import FINITE
-from unslant_english.words import CLOSED, DETERMINERS, NAMES, PREPOSITIONS, WORDS, is_past, is_plural
+from unslant_english.word_forms import is_past, is_plural
+from unslant_english.word_lists import CLOSED, DETERMINERS, NAMES, PREPOSITIONS, WORDS
 
 _REACH = 20  # words
-_MUTUAL = frozenset({"all", "both", "each", "together"})
 _BINARY = frozenset({"he", "him", "his", "she", "her"})
 
 
@@ -106,7 +106,7 @@ def _is_plainly_plural(text: Text, at: int) -> bool:
     """As in "they both", "two of them" and "they met each other"."""
     words = text.words
     counted = words[at - 1] == "of" and (words[at - 2] in WORDS["number"] or words[at - 2] in WORDS["share"])
-    mutual = words[at] == "they" and not _MUTUAL.isdisjoint(words[at + 1 : at + 5])
+    mutual = words[at] == "they" and not WORDS["mutual"].isdisjoint(words[at + 1 : at + 5])
     return counted or mutual or words[at - 1] in ("between", "among") or words[at] == "themselves"
 
 

@@ -1,23 +1,22 @@
 """The gender swap. It changes all that is said of a person's gender, or none of it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from itertools import product
 from random import Random
-from typing import Literal
 
 from unslant_english.couples import partner_nouns
 from unslant_english.gender import find_cues
 from unslant_english.given_names import family_of_name, find_given_names, rename
-from unslant_english.lexicon import EITHER, OPPOSITE, Lexicon, Term
+from unslant_english.lexicon import EITHER, OPPOSITE, Term
 from unslant_english.noun_phrases import determiner_of, is_predicate, modified_noun, phrase_start
 from unslant_english.nouns import write_noun, write_title
 from unslant_english.persons import Person, Persons
 from unslant_english.pronoun_uses import find_uses
 from unslant_english.pronouns import swap
-from unslant_english.senses import title_end
-from unslant_english.text import Edits, Record, Text
-from unslant_english.words import AUXILIARIES, DETERMINERS, POSSESSIVES, WORDS, is_adverb
+from unslant_english.senses import PAIRING, title_end
+from unslant_english.text import Text
+from unslant_english.word_forms import is_adverb
+from unslant_english.word_lists import AUXILIARIES, DETERMINERS, POSSESSIVES, WORDS
 
 _CONTRADICTION = "a swap could contradict a word that has to stay"
 
@@ -72,7 +71,7 @@ class _Swap:
         swap(self.text, [self.uses[at] for at in chosen if at in self.uses])
 
 
-def swap_all(text: Text) -> None:
+def swap_all(text: Text, random: Random) -> None:
     plan = _Swap(text)
     held = plan.held()
     for at in held:
@@ -97,7 +96,9 @@ class OnePersonSwap(_Swap):
                 self.persons.give({at for at in self.names if family_of_name(words[at]) == family}, person)
         # True of a couple, so false when only one of the two is swapped.
         self.cues.fixed |= dict.fromkeys(text.find(WORDS["orientation"]), EITHER)
-        self._held = self.held() | self._titles_of_namesakes()
+        self._held = (
+            self.held() | self._titles_of_namesakes() | set(filter(self._is_half_of_pair, self.cues.terms))
+        )
         # Each sentence, with a family, whose people a word that would stay may be about.
         self._at_risk = {
             (text.sentence_number(at) - back, self.families[at])
@@ -113,6 +114,11 @@ class OnePersonSwap(_Swap):
         used = {(self.families[at], names[at]) for at in titles}
         return {at for at in titles if (OPPOSITE[self.families[at]], names[at]) in used}
 
+    def _is_half_of_pair(self, at: int) -> bool:
+        """As each is in "father or mother", which would become "mother or mother"."""
+        words, other = self.text.words, self.cues.terms[at].other
+        return any(words[at + step] in PAIRING and words[at + 2 * step] == other for step in (1, -1))
+
     def _may_be_anyone(self, at: int) -> bool:
         """Is the word nobody's by the clusters, though it may be about someone who has one?"""
         words, term = self.text.words, self.cues.terms.get(at)
@@ -123,7 +129,7 @@ class OnePersonSwap(_Swap):
         if not term or term.kind in ("titles", "abbreviation") or is_predicate(self.text, at):
             return True
         start, opener = phrase_start(self.text, at), words[determiner_of(self.text, at)]
-        another = opener in POSSESSIVES or opener in ("a", "an", "another", "any", "no", "every")
+        another = opener in POSSESSIVES or opener in WORDS["indefinite"]
         return not another or (words[start - 1] in (",", "(") and opener not in POSSESSIVES)
 
     def gender_of(self, person: Person) -> str | None:
@@ -161,17 +167,17 @@ class OnePersonSwap(_Swap):
             rename(self.text, self._places_of_names(person), OPPOSITE[gender], random)
         self.write(self.gendered_words(person))
 
-    def make_any(self, random: Random) -> None:
-        people = [
-            person for person in self.persons.all if self.gendered_words(person) and not person.is_thing
-        ]
-        free = list(filter(self.is_free, people))
-        # A person who is described comes before one who is only a pronoun.
-        if choices := [person for person in free if not person.words.isdisjoint(self.cues.terms)] or free:
-            self.make(random.choice(choices), random)
-        else:
-            for at in (at for person in people for at in self.gendered_words(person)):
-                self.text.decline(at, _CONTRADICTION)
+
+def swap_one(text: Text, random: Random) -> None:
+    plan = OnePersonSwap(text)
+    people = [person for person in plan.persons.all if plan.gendered_words(person) and not person.is_thing]
+    free = list(filter(plan.is_free, people))
+    # A person who is described comes before one who is only a pronoun.
+    if choices := [person for person in free if not person.words.isdisjoint(plan.cues.terms)] or free:
+        plan.make(random.choice(choices), random)
+    else:
+        for at in (at for person in people for at in plan.gendered_words(person)):
+            text.decline(at, _CONTRADICTION)
 
 
 def _swap_term(text: Text, at: int, term: Term) -> None:
@@ -195,19 +201,3 @@ def _swap_term(text: Text, at: int, term: Term) -> None:
         write_noun(text, at - 1, "lesbians" if term.plural else "lesbian", at + 1)
     else:
         write_noun(text, at, other)
-
-
-@dataclass(frozen=True)
-class SwapGender:
-    """The rule that swaps he and she, and the words that go with them, for everyone or for one person."""
-
-    lexicon: Lexicon
-    scope: Literal["all", "cluster"]
-
-    def __call__(self, record: Record, random: Random) -> Edits:
-        text = Text(record, self.lexicon)
-        if self.scope == "all":
-            swap_all(text)
-        else:
-            OnePersonSwap(text).make_any(random)
-        return Edits(text)

@@ -13,7 +13,8 @@ from itertools import compress, count, groupby
 from unslant import Document, Edit, Pair, Span
 from unslant_english.lexicon import Lexicon, Phrases, Role
 from unslant_english.markup import Stretch, find_markup
-from unslant_english.words import NAMES, STOPS, WORDS, article
+from unslant_english.word_forms import article
+from unslant_english.word_lists import NAMES, STOPS, WORDS
 
 Record = Document | Pair
 
@@ -131,6 +132,11 @@ class Text:
 
     def is_initial(self, at: int) -> bool:
         return len(self.shown[at]) == 1 and self.shown[at].isupper() and self.shown[at] != "I"
+
+    def title_before(self, at: int) -> bool:
+        """As in "Dr. Shah" and "Officer Shah"."""
+        stop = self.words[at - 1] == "." and not self.is_stop(at - 1)
+        return self.words[at - 1 - stop].rstrip(".") in NAMES["before_surname"]
 
     def next_stop(self, at: int, reach: int = 60) -> int:
         return next(
@@ -344,14 +350,6 @@ class Text:
                 if len(values) == len(tokens):
                     columns[name] = tuple(values)
         return Edit(first, stretch.end, tuple(tokens), columns=columns)
-
-
-class Edits(list[Edit]):
-    """A rule's answer. `declined` has the reason for each sentence in which it left a word that it was unsure of."""
-
-    def __init__(self, text: Text) -> None:
-        super().__init__(text.edits())
-        self.declined = text.declined
 
 
 def with_features(features: str, **changed: str | None) -> str:

@@ -3,7 +3,8 @@
 import unicodedata
 
 from unslant_english.text import Text
-from unslant_english.words import (
+from unslant_english.word_forms import drop_s, ends_in_s, is_adverb, is_open, is_past, lemma
+from unslant_english.word_lists import (
     AUXILIARIES,
     CONJUNCTIONS,
     COPULAS,
@@ -19,12 +20,6 @@ from unslant_english.words import (
     SUBJECTS,
     VERBS,
     WORDS,
-    drop_s,
-    ends_in_s,
-    is_adverb,
-    is_open,
-    is_past,
-    lemma,
 )
 
 PLURAL = {"is": "are", "was": "were", "has": "have", "does": "do"}

@@ -2,9 +2,9 @@
 
 from unslant_english.text import Text
 from unslant_english.verbs import FINITE
-from unslant_english.words import PRONOUNS, QUOTES, WORDS, is_open
+from unslant_english.word_forms import is_open
+from unslant_english.word_lists import PRONOUNS, QUOTES, WORDS
 
-_ALWAYS_WORKS = frozenset({"album", "film", "movie", "novel", "opera", "poem", "series", "sitcom", "song"})
 _LONGEST = 12  # words
 
 
@@ -30,7 +30,7 @@ def is_named_work(text: Text, at: int) -> bool:
     """As in "the novel Anna Karenina". Capitals alone say nothing of a name in quotation marks."""
     quoted = _quotation(text, at)
     if quoted is None:
-        return text.words[at - 1] in _ALWAYS_WORKS and text.is_capitalised(at)
+        return text.words[at - 1] in WORDS["always_work"] and text.is_capitalised(at)
     return text.words[quoted[0] - 2] in WORDS["work"] - {"called"}
 
 

@@ -84,6 +84,7 @@ def test_a_lexicon_adds_words_that_stop_a_swap(tmp_path):
     [
         ("Seen by Orwell, Nora today.", r"Seen by (\w+), [A-Z]\. today\."),
         ("Patient: DUNN, PETER A.", r"Patient: ([A-Z]+), [A-Z]\. [A-Z]\."),
+        ("Author: Van Dyke, Richard", r"Author: (\w+), [A-Z]\."),
         ("Ana de la Cruz left.", r"[A-Z]\. (\w+) left\."),
         ("Dr. van der Berg came, and van der Berg left.", r"Dr\. (\w+) came, and \1 left\."),
         ("de la Cruz, Maria signed.", r"(\w+), [A-Z]\. signed\."),

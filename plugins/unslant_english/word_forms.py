@@ -1,44 +1,14 @@
-"""Word classes and inflection. All words are in lower case."""
+"""Inflection, and what the form of a word shows of its class."""
 
 import re
-from collections.abc import Iterable
-from importlib.resources import files
 
-
-def _sections(name: str) -> dict[str, frozenset[str]]:
-    text = re.sub(r"(?m)^#.*", "", (files(__package__) / "data" / name).read_text("utf-8"))
-    parts = re.split(r"(?m)^\[(\w+)\]$", text)
-    return {title: frozenset(words.split()) for title, words in zip(parts[1::2], parts[2::2], strict=True)}
-
-
-def table(rows: Iterable[str]) -> dict[str, list[str]]:
-    """Rows such as "go/went/gone", by their first cell."""
-    return {first: rest for first, *rest in (row.replace("_", " ").split("/") for row in sorted(rows))}
-
-
-WORDS, VERBS, NAMES = _sections("words.txt"), _sections("verbs.txt"), _sections("names.txt")
-PHRASES, COUPLES = _sections("phrases.txt"), _sections("couples.txt")
-
-DETERMINERS, PRONOUNS, PREPOSITIONS = WORDS["determiner"], WORDS["pronoun"], WORDS["preposition"]
-CONJUNCTIONS, MODALS, AUXILIARIES = WORDS["conjunction"], WORDS["modal"], WORDS["auxiliary"]
-CLOSED = DETERMINERS | PRONOUNS | PREPOSITIONS | CONJUNCTIONS | MODALS | AUXILIARIES | WORDS["adverb"]
-COPULAS = WORDS["copula"]
-SUBJECTS = frozenset({"i", "you", "he", "she", "we", "they"})
-POSSESSIVES = frozenset(
-    {"my", "your", "his", "her", "our", "their", "whose", "'s", "hir", "zir", "xyr", "eir"}
-)
-QUOTES = frozenset({'"', "'", "“", "”", "``", "''", "`", "«", "»", "*", "_", "__"})
-STOPS = frozenset({"", ".", "!", "?", ";", ":", "...", "…"})
+from unslant_english.word_lists import CLOSED, IRREGULAR, PARTICIPLES, PASTS, PLAIN, VERBS, WORDS
 
 _DRUG_ENDING = re.compile(
     r"...(?:cillin|mycin|cycline|floxacin|azole|olol|pril|sartan|statin|formin|pam|pram|zolam|oxetine|traline|"
     r"apine|ipine|caine|codone|morphone|[ai]sone|olone|oxone|idone|setron|semide|pentin|parin|profen|phrine|"
     r"orphine|azine|[aeo]rol|[ao]dol|idol|mab|nib|vir)$"
 )
-_IRREGULAR = [row.split("/") for row in sorted(VERBS["irregular"])]
-PASTS = frozenset(past for _, past, _ in _IRREGULAR)
-PARTICIPLES = frozenset(participle for _, _, participle in _IRREGULAR)
-PLAIN = VERBS["verb"] | VERBS["verb_or_noun"] | VERBS["noun_or_verb"] | {row[0] for row in _IRREGULAR}
 
 
 def add_s(word: str) -> str:
@@ -80,7 +50,7 @@ def _inflections() -> dict[str, str]:
         forms = [add_s(verb), stem + "ed", stem + "ing", verb + "ing", verb + verb[-1] + "ed"]
         forms += [verb + verb[-1] + "ing", *([verb[:-1] + "ied"] if verb.endswith("y") else [])]
         lemmas |= dict.fromkeys(forms, verb)
-    lemmas |= {form: row[0] for row in _IRREGULAR for form in row}
+    lemmas |= {form: row[0] for row in IRREGULAR for form in row}
     return lemmas | {"has": "have", "been": "be", "lying": "lie", "dying": "die"}
 
 
