@@ -6,15 +6,3 @@ from unslant_formats.coref.text import of_text
 from unslant_formats.relations.answers import has_answer, predicted
 from unslant_formats.relations.mentions import NEGATIVES, says_no_relation
 from unslant_formats.table import find_table
-
-__all__ = [
-    "FAMILY_OF",
-    "FORMS",
-    "NEGATIVES",
-    "find_table",
-    "has_answer",
-    "layout_of",
-    "of_text",
-    "predicted",
-    "says_no_relation",
-]

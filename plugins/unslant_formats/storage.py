@@ -104,8 +104,8 @@ def writer_of(kind: type, path: PathLike, name: str | None) -> tuple[str, Any]:
     for written in (kind,) if has_rows else kind.__mro__:
         if able := {known: each for known, each in formats.items() if written in getattr(each, "writes", ())}:
             break
-    tables = table_writing.NAMES if has_rows or written in (Pair, Document, Prediction) else ()
-    tables += ("jsonl",) if has_rows else ()
+    is_tabular = has_rows or written in (Pair, Document, Prediction)
+    tables = [*table_writing.NAMES * is_tabular, *["jsonl"] * has_rows]
     if not (able or tables):
         raise UnslantError(f"No format writes a {kind.__name__}: give records, such as a list of Pair.")
     if name is None:

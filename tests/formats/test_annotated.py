@@ -529,7 +529,7 @@ def test_fewrel(saved, indent):
 )
 def test_layouts_without_mentions_are_refused_by_name(saved, content, name):
     with pytest.raises(UnslantError, match=name):
-        read(saved(content), skip_invalid=True)
+        read(saved(content), "relations", skip_invalid=True)
 
 
 def test_fewrel_may_be_longer_than_one_record(saved, monkeypatch):

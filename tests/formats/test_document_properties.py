@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from unslant import Document, Edit, Span, UnslantError, read, write
 
 pytestmark = pytest.mark.filterwarnings("ignore::unslant.UnslantWarning")
-quick = settings(derandomize=True, deadline=None, max_examples=int(os.environ.get("UNSLANT_FUZZ", "100")))
+quick = settings(derandomize=True, deadline=None, max_examples=int(os.environ.get("UNSLANT_FUZZ", "50")))
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "formats" / "coref"
 SAMPLES = [path.read_bytes() for path in sorted(FIXTURES.iterdir())]

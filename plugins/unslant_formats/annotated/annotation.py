@@ -58,7 +58,7 @@ class Annotation:
 
 def is_coreference(source: Source, label: str | None) -> bool:
     if "coref" in source.columns:
-        return label in map(str.strip, source.columns["coref"].split(","))
+        return label in [each.strip() for each in source.columns["coref"].split(",")]
     return source.task in (None, "coref") if label is None else bool(_COREFERENCE.fullmatch(label))
 
 

@@ -229,7 +229,7 @@ class PairRows:
             if span.type and mention.type not in (None, span.type):
                 raise UnslantError(f"it gives the {role}'s type twice: {span.type!r} and {mention.type!r}")
             spans.append(Span(span.start, span.end, mention.type) if mention.type else span)
-        answers = {role: row.cells[role] for role in ("prediction", "score") if role in row.cells}
+        answers = {role: cell for role, cell in row.cells.items() if role in ("prediction", "score")}
         meta = {**row.others, **mentions[0].others, **mentions[1].others, **answers}
         if "undirected" in meta:
             meta["undirected"] = structured(meta["undirected"])

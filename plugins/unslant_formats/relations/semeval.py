@@ -73,6 +73,8 @@ class SemEval:
         lose_columns(pair, sink)
         if pair.subject.type or pair.object.type:
             sink.loses("entity types")
+        if pair.undirected_labels:
+            sink.loses("which labels have no direction")
         if back.tokens != pair.tokens:
             sink.loses("how the text was split into words")
         if breaks:

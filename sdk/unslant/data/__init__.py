@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
-from typing import Any, Literal, TypedDict, Unpack, overload
+from typing import Any
 
 from unslant.data.formats import Storage
 from unslant.data.options import ReadOptions
@@ -14,34 +14,11 @@ from unslant.records.listing import each_record
 from unslant.registry import build
 from unslant.registry.tasks import task_named, task_of
 
-Columns = Mapping[str, str] | None
 
-
-class _Keywords(TypedDict, total=False):
-    format: str | None
-    negative: str | None
-    skip_invalid: bool
-    encoding: str
-    ends: str | None
-    undirected: Sequence[str]
-
-
-@overload
-def read(
-    path: object, task: Literal["relations"], columns: Columns = None, **how: Unpack[_Keywords]
-) -> list[Pair]: ...
-@overload
-def read(
-    path: object, task: Literal["coref"], columns: Columns = None, **how: Unpack[_Keywords]
-) -> list[Document]: ...
-@overload
-def read(
-    path: object, task: str | None = None, columns: Columns = None, **how: Unpack[_Keywords]
-) -> list[Any]: ...
 def read(
     path: object,
     task: str | None = None,
-    columns: Columns = None,
+    columns: Mapping[str, str] | None = None,
     *,
     format: str | None = None,
     negative: str | None = None,
@@ -106,12 +83,6 @@ def write(
 
     Raises:
         UnslantError: If there are no records, the format cannot hold them, or the file cannot be written.
-
-    Example:
-        >>> write([unslant.Prediction("1", "works_for", 0.9)], "out.csv")
-        >>> print(open("out.csv").read(), end="")
-        id,prediction,score
-        1,works_for,0.9
     """
     storage().write(records, path, format, negative, pairs)
 
@@ -119,14 +90,11 @@ def write(
 def rows(records: Iterable[Any], pairs: Iterable[Pair] | None = None) -> list[dict[str, Any]]:
     """Turn predictions, or other records, into rows for a data frame.
 
-    Offsets count the characters of the record's text from 0, and ends are exclusive. A record's metadata gives
-    further columns; one whose name is taken gets `input_` in front.
+    Offsets count characters from 0, and ends are exclusive. A record's metadata gives further columns.
 
     Args:
-        records: Facts, predictions or pairs, which give a row each; or documents, which give a row for each mention
-            (`cluster`, `mention`, `start`, `end`), or one with their `text` if they are not annotated.
-        pairs: With predictions, the pairs that they are for, in the same order. They add `text`, any gold
-            `label`, and for `subject` and `object` the words, `_start`, `_end` and any `_type`.
+        records: Facts, predictions or pairs, which give a row each; or documents, which give one for each mention.
+        pairs: With predictions, the pairs that they are for, in the same order. They add their text and mentions.
 
     Returns:
         Dicts with the same keys, and values of one type in each column. Where any pair has several labels,
@@ -134,12 +102,6 @@ def rows(records: Iterable[Any], pairs: Iterable[Pair] | None = None) -> list[di
 
     Raises:
         UnslantError: If the predictions are not those of `pairs`.
-
-    Example:
-        >>> pair = unslant.Pair.from_text("Ann joined Acme.", (0, 3), (11, 15), id="a")
-        >>> [row] = rows([unslant.Prediction("a", "works_for", 0.9)], [pair])
-        >>> row["object"], row["object_start"], row["prediction"]
-        ('Acme', 11, 'works_for')
     """
     return storage().rows(records, pairs)
 
@@ -151,14 +113,13 @@ def storage() -> Storage:
 
 def records_given(data: Any, **options: Any) -> Iterator[Any]:
     """Records as they are, or those of a table in memory: a frame, a `Dataset` or dicts."""
-    if hasattr(data, "columns") or hasattr(data, "column_names"):
+    if hasattr(data, "column_names") or (hasattr(data, "columns") and not isinstance(data, Pair | Document)):
         return storage().read(data, ReadOptions(**options))
     records = each_record(data, object)
     for first in records:
-        records = chain([first], records)
-        return (
-            storage().read(list(records), ReadOptions(**options)) if isinstance(first, Mapping) else records
-        )
+        if isinstance(first, Mapping):
+            return storage().read([first, *records], ReadOptions(**options))
+        return chain([first], records)
     return records
 
 

@@ -122,27 +122,15 @@ class Format(Protocol):
     """
 
     def recognises(self, source: Source, /) -> float:
-        """Look at a file, any file that a user reads.
+        """How sure it is that a file is its own, from 0 (or `False`) to 1 (`True`). The surest reads it.
 
-        Args:
-            source: The file.
-
-        Returns:
-            How sure it is that the file is its own, from 0 (or `False`) to 1 (`True`). The surest reads it.
-            Built-in formats answer 0.9 at most, and 0.3 for a damaged file of their own.
+        It is shown any file that a user reads. Built-in formats answer 0.95 at most, and 0.3 if damaged.
         """
 
     def read(self, source: Source, /) -> Iterable[Any]:
-        """Read a file.
+        """The file's records, one at a time and all of one type.
 
-        Args:
-            source: The file.
-
-        Returns:
-            Its records, one at a time and all of one type.
-
-        Raises:
-            UnslantError: For a fault, best inside `source.at` or `source.objects`, which add the place.
+        For a fault, raise `UnslantError` inside `source.at` or `source.objects`, which add the place.
         """
 
 
@@ -187,11 +175,6 @@ class Sink:
     Args:
         text: The open file.
         negative: The label that the user named as "no relation", if any.
-
-    Example:
-        >>> import sys
-        >>> Sink(sys.stdout, None).json_lines([{"id": "1"}])
-        {"id": "1"}
     """
 
     def __init__(self, text: TextIO, negative: str | None) -> None:

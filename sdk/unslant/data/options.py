@@ -51,10 +51,9 @@ class ReadOptions:
     def refuse_unused(self, data: object) -> None:
         for role, column in self.columns.items():
             if role not in self.used:
-                raise UnslantError(
-                    f"{option('columns', {role: column})} does not apply to {data}. Leave it out."
-                )
+                given = option("columns", {role: column})
+                raise UnslantError(f"{given} does not apply to {data}. Leave it out.")
         is_default = self.encoding.lower().replace("-", "") == "utf8"
-        for name, given in {"ends": self.ends, "format": self.format, "encoding": not is_default}.items():
-            if given and name not in self.used:
+        for name, is_set in {"ends": self.ends, "format": self.format, "encoding": not is_default}.items():
+            if is_set and name not in self.used:
                 raise UnslantError(f"{option(name)} does not apply to {data}. Leave it out.")

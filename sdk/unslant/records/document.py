@@ -11,7 +11,7 @@ from unslant.errors import UnslantError
 from unslant.records.columns import move_columns, move_mention
 from unslant.records.safety import refusals
 from unslant.records.span import Edit, Span
-from unslant.records.splice import Splice
+from unslant.records.splice import Splice, described
 from unslant.records.stale import without_stale
 from unslant.records.text import (
     FrozenDict,
@@ -82,13 +82,9 @@ class Document:
         size = len(self.tokens)
         put = partial(object.__setattr__, self)
         put("sentences", _spans(self.sentences or ([Span(0, size)] if size else ()), "a sentence", size))
-        if [0, *(each.end for each in self.sentences)] != [
-            *(each.start for each in self.sentences),
-            size,
-        ] or any(each.start == each.end for each in self.sentences):
-            raise UnslantError(
-                f"the sentences must cover the {size} words in order, each with a word or more"
-            )
+        edges = [0, *(edge for each in self.sentences for edge in each.bounds), size]
+        if edges[::2] != edges[1::2] or any(each.start == each.end for each in self.sentences):
+            raise UnslantError(f"the sentences must cover the {size} words in order, and none be empty")
         if self.clusters is not None:
             put("clusters", tuple(filter(None, (_spans(each, "a mention", size) for each in self.clusters))))
         put("marks", FrozenDict(zip(self.marks, _spans(self.marks.values(), "a mark", size), strict=True)))
@@ -103,10 +99,6 @@ class Document:
 
         Returns:
             A document with no clusters. A word such as `she's` stays whole: `cut` splits it.
-
-        Example:
-            >>> Document.from_text("Dr. Voss rang. She's late.").sentences
-            (Span(start=0, end=5, type=None), Span(start=5, end=8, type=None))
         """
         tokens, gaps = split(text, word_bounds(text))
         return cls(id, tokens, tiling(sentence_ends(tokens, gaps)), gaps=gaps)
@@ -180,12 +172,8 @@ class Document:
         clusters = self.clusters and tuple(map(changes.cluster, self.clusters))
         if any(edit.resizes for edit in splice.edits):
             for number, cause in self._refusals(splice.edits).items():
-                edit = splice.edits[number]
-                who = f"rule {edit.rule!r}: " if edit.rule else ""
-                raise UnslantError(
-                    f"{who}the edit {edit.start}:{edit.end} of document {self.id!r} {cause}. "
-                    "Leave such edits out with Document.safe_edits"
-                )
+                edit = f"{described(splice.edits[number])} of document {self.id!r}"
+                raise UnslantError(f"{edit} {cause}. Leave such edits out with Document.safe_edits")
             sentences = tiling([*(splice.end(each.end) for each in sentences[:-1]), len(splice.tokens)])
             marks = {name: splice.span(span) for name, span in marks.items()}
             if clusters:

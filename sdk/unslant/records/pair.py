@@ -42,11 +42,6 @@ class Pair:
 
     Raises:
         UnslantError: If a mention, `gaps` or a column does not fit the words.
-
-    Example:
-        >>> pair = Pair("1", "Ann Lee joined Acme".split(), Span(0, 2), Span(3, 4), "works_for")
-        >>> pair.words(pair.subject)
-        ('Ann', 'Lee')
     """
 
     id: str
@@ -252,10 +247,6 @@ class Prediction:
         label: The relation chosen.
         score: That label's share of the (debiased) scores, from 0 to 1, if it is known.
         more_labels: Further relations, from a model that can give several.
-
-    Example:
-        >>> Prediction("1", "founded", 0.8, more_labels=("works_for",)).labels
-        ('founded', 'works_for')
     """
 
     id: str

@@ -21,10 +21,6 @@ class Span:
 
     Raises:
         UnslantError: If `start` is negative or lies after `end`.
-
-    Example:
-        >>> Span(0, 2, "PERSON").overlaps(Span(2, 3))
-        False
     """
 
     start: int
@@ -115,9 +111,7 @@ class Edit:
                 raise UnslantError(f"an edit needs a gap between each two new words, not {self.gaps!r}")
         for name, values in self.columns.items():
             if isinstance(values, str) or len(values) != len(self.tokens):
-                raise UnslantError(
-                    f"an edit's column {name!r} needs a value for each new word, not {values!r}"
-                )
+                raise UnslantError(f"an edit's column {name!r} needs a value for each new word: {values!r}")
 
     @property
     def resizes(self) -> bool:

@@ -9,6 +9,11 @@ from unslant.records.span import Edit, Span
 from unslant.records.text import single_spaces
 
 
+def described(edit: Edit) -> str:
+    who = f"rule {edit.rule!r}: " if edit.rule else ""
+    return f"{who}the edit {edit.start}:{edit.end}"
+
+
 class Splice:
     """Edits applied together to a sequence of words. Every offset in them refers to the words before."""
 
@@ -22,13 +27,10 @@ class Splice:
         words: list[str] = []
         done = 0
         for edit in self.edits:
-            who = f"rule {edit.rule!r}: " if edit.rule else ""
             if not 0 <= edit.start <= edit.end <= len(tokens):
-                raise UnslantError(
-                    f"{who}the edit {edit.start}:{edit.end} lies outside the {len(tokens)} words"
-                )
+                raise UnslantError(f"{described(edit)} lies outside the {len(tokens)} words")
             if edit.start < done:
-                raise UnslantError(f"{who}the edit {edit.start}:{edit.end} overlaps the one before it")
+                raise UnslantError(f"{described(edit)} overlaps the one before it")
             words += tokens[done : edit.start]
             words += edit.tokens
             done = edit.end

@@ -120,9 +120,7 @@ def freeze_words(record: Any) -> None:
         put(record, "id", str(record.id))
     if type(record.tokens) is not tuple:
         if isinstance(record.tokens, str):
-            raise UnslantError(
-                f"tokens must be a list of words; for running text use {type(record).__name__}.from_text"
-            )
+            raise UnslantError(f"tokens must be a list of words, or use {type(record).__name__}.from_text")
         put(record, "tokens", tuple(record.tokens))
     size = len(record.tokens)
     if record.gaps is not None:

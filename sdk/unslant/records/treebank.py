@@ -63,9 +63,7 @@ class Changes:
     def meta(self, meta: Mapping[str, Any]) -> Mapping[str, Any]:
         """`meta`, without the comments of a CoNLL-U file that translate, quote or sum up the old words."""
         layout = meta.get("conllu")
-        if not (
-            self.gone and isinstance(layout, Mapping) and isinstance(layout.get("comments"), list | tuple)
-        ):
+        if not (self.gone and isinstance(layout, Mapping) and type(layout.get("comments")) in (list, tuple)):
             return meta
         every = set().union(*self.gone.values())
 
@@ -107,9 +105,8 @@ def unnamed(column: str) -> bool:
 def _anonymous(mention: Mention) -> Mention:
     notes = {name: note for name, note in mention.notes.items() if name != "identity"}
     if "other" in notes:
-        notes["other"] = ",".join(
-            part for part in notes["other"].split(",") if not part.startswith("identity:")
-        )
+        parts = notes["other"].split(",")
+        notes["other"] = ",".join(part for part in parts if not part.startswith("identity:"))
     return mention if notes == mention.notes else replace(mention, notes=notes)
 
 
