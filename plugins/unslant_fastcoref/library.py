@@ -13,12 +13,13 @@ import torch
 import transformers
 
 from unslant import UnslantError
+from unslant_torch.networks import refuse_unmerged
 
 _WITHOUT_EFFECT = ("position_ids", "pooler.")
 
 
 @contextmanager
-def contained() -> Iterator[None]:
+def contained(device: str) -> Iterator[None]:
     """fastcoref sets up logging, seeds every generator and draws progress bars. The caller's are put back."""
     import datasets  # type: ignore[import-untyped]
 
@@ -32,7 +33,7 @@ def contained() -> Iterator[None]:
     for library in drawing:
         library.disable_progress_bar()
     try:
-        with torch.random.fork_rng(devices=range(torch.cuda.device_count())):
+        with torch.random.fork_rng(devices=[torch.device(device)] if device.startswith("cuda") else []):
             yield
     finally:
         root.handlers[:] = handlers
@@ -53,9 +54,10 @@ def load(location: str, device: str) -> Any:
     location = str(folder) if folder.is_dir() else location
     try:
         config = transformers.AutoConfig.from_pretrained(location, trust_remote_code=False)
+        refuse_unmerged(folder)
         if not isinstance(getattr(config, "coref_head", None), dict):
             raise UnslantError(f"{location} is not a fastcoref model: its config.json has no coref_head.")
-        with contained():
+        with contained(device):
             from fastcoref import modeling
 
             if any("LingMess" in name for name in config.architectures or ()):

@@ -32,7 +32,7 @@ class Resolver:
 
     def _answers(self, documents: Sequence[Document]) -> Iterator[Any]:
         words = [list(document.tokens) for document in documents]
-        with library.contained():
+        with library.contained(self._arguments[1]):
             # Each document makes a batch of its own, so that no answer depends on another's padding.
             results = self._predictor.predict(words, is_split_into_words=True, max_tokens_in_batch=1)
         by_place = {result.text_idx: result for result in results}

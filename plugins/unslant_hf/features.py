@@ -27,12 +27,10 @@ class TemplateInput:
         return self.many([pair])[0]
 
     def many(self, pairs: Sequence[Pair]) -> list[Features]:
-        rows, texts = [], list(map(self.text, pairs))
-        for pair, text, ids in zip(pairs, texts, self.pieces.of_marked(texts), strict=True):
-            if len(ids) > self.max_length:
-                text, ids = self._shortened(pair, len(ids))
-            others = {"token_type_ids": self.pieces.type_ids(text)} if self.type_ids else {}
-            rows.append(as_features(ids, **others))
+        rows = []
+        for pair, found in zip(pairs, self.pieces.of_marked([*map(self.text, pairs)]), strict=True):
+            kept = found if len(found) <= self.max_length else self._shortened(pair, len(found))
+            rows.append(as_features(kept.ids, **({"token_type_ids": kept.type_ids} if self.type_ids else {})))
         return rows
 
     def text(self, pair: Pair) -> str:
@@ -112,7 +110,7 @@ class TemplateInput:
             text = self._reserved.sub(r"\g<0> ", text)
         return text.replace(MASK, self.pieces.specials.mask or "[MASK]")
 
-    def _shortened(self, pair: Pair, length: int) -> tuple[str, list[int]]:
+    def _shortened(self, pair: Pair, length: int) -> Any:
         subject, object_ = range(*pair.subject.bounds), range(*pair.object.bounds)
         sizes = [len(self.pieces.of(word if word == MASK else f" {word}")) for word in pair.tokens]
         for template, mention in ((self.templates.subject, subject), (self.templates.object, object_)):
@@ -125,7 +123,7 @@ class TemplateInput:
             kept = set(shorten(sizes, subject, object_, room, pair.id))
             runs = [list(run) for keep, run in groupby(range(len(sizes)), kept.__contains__) if not keep]
             text = self.text(pair.edit(Edit(run[0], run[-1] + 1, ()) for run in runs))
-            [ids] = self.pieces.of_marked([text])
-            if (length := len(ids)) <= self.max_length:
-                return text, ids
+            [found] = self.pieces.of_marked([text])
+            if (length := len(found)) <= self.max_length:
+                return found
         raise too_long(pair.id, length - self.max_length)

@@ -1,6 +1,5 @@
 """Reads what `save_pretrained` wrote, and writes what `from_pretrained` reads."""
 
-import json
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -14,7 +13,7 @@ from unslant_hf.features import TemplateInput
 from unslant_hf.network import untrained
 from unslant_hf.templates import USUAL, Templates, names_both, recognised
 from unslant_torch import Checkpoint, Names, Pieces, Untrained, load_config, read_names
-from unslant_torch.inputs import ALL_POSITIONS
+from unslant_torch.inputs import ALL_POSITIONS, write_pretrained
 from unslant_torch.networks import (
     Config,
     check_label_count,
@@ -131,7 +130,7 @@ def _templates(
     # Tags are as often written without spaces, and a byte-level tokenizer tells the two apart.
     tags = found[0][0].replace("{name}", "Ann")
     spaced, tight = pieces.of_marked([tags, tags.replace(" ", "")])
-    if tags.startswith("<") and spaced != tight:
+    if tags.startswith("<") and spaced.ids != tight.ids:
         warn(
             f"Mentions are marked as {found[0][0]!r}. If training put no spaces within the tags, say so with the "
             "options subject and object."
@@ -159,17 +158,9 @@ def _featuriser(tokenizer: Any, pieces: Pieces, templates: Templates) -> Templat
 
 
 def write_for_transformers(featurise: TemplateInput, folder: Path, saved: Mapping[str, Any]) -> None:
-    config, labels = saved["encoder"], saved["labels"]
     classifiers: Any = transformers.MODEL_FOR_SEQUENCE_CLASSIFICATION_MAPPING
-    files = {
-        "config.json": {
-            **config,
-            "architectures": [classifiers[transformers.CONFIG_MAPPING[config["model_type"]]].__name__],
-            "id2label": dict(enumerate(labels)),
-            "label2id": {label: column for column, label in enumerate(labels)},
-            "problem_type": _MULTI_LABEL if saved.get("multi_label") else "single_label_classification",
-        },
-        "tokenizer_config.json": featurise.tokenizer_config,
+    head = {
+        "architectures": [classifiers[transformers.CONFIG_MAPPING[saved["encoder"]["model_type"]]].__name__],
+        "problem_type": _MULTI_LABEL if saved.get("multi_label") else "single_label_classification",
     }
-    for name, content in files.items():
-        (folder / name).write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")
+    write_pretrained(folder, saved, head, tokenizer_config=featurise.tokenizer_config)

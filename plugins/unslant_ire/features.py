@@ -1,6 +1,5 @@
 """From a pair to the ids that the original code would give it. Needs no torch."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from unslant import Pair, UnslantError
@@ -33,10 +32,6 @@ class MarkedInput:
             offsets[word] = len(ids)
             ids += cells[word]
         return as_features([*ids, self.pieces.end], positions=[offsets[mention[0]] for mention in mentions])
-
-    def many(self, pairs: Sequence[Pair]) -> list[Features]:
-        self.pieces.learn(word for pair in pairs for word in pair.tokens)
-        return list(map(self, pairs))
 
     @property
     def sees_names(self) -> bool:

@@ -33,8 +33,7 @@ class Network(nn.Module):
 def trained(config: Config, label_count: int, state: State) -> Network:
     check_label_count(label_count, rows(state, "classifier.3.weight", "ire"))
     network = Network(empty_encoder({**config, "vocab_size": rows(state, _WORDS, "ire")}), label_count)
-    fill(network, state, unused=("encoder.pooler.",))
-    return network
+    return fill(network, state, unused=("encoder.pooler.",))
 
 
 def check_vocabulary(sizes: list[int], markers: Format, state: State) -> State:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from unslant import Pair
-from unslant_torch import Features, Pieces
-from unslant_torch.inputs import ALL_POSITIONS, enclose, many_features, mark, text_pieces
+from unslant_torch import Features, Pieces, as_features
+from unslant_torch.inputs import ALL_POSITIONS, enclose, mark, text_pieces
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,8 @@ class EntityInput:
             ids, mentions = enclose(ids, mentions, self.pieces, self.max_length, pair.id)
             inputs.append(ids)
             bounds += *mentions[0], *mentions[1]
-        return many_features(inputs, entity_position_ids=_places(bounds, self.marking.max_mention_length))
+        places = _places(bounds, self.marking.max_mention_length)
+        return [as_features(ids, entity_position_ids=own) for ids, own in zip(inputs, places, strict=True)]
 
 
 def _places(bounds: list[int], width: int) -> Any:

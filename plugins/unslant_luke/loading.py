@@ -46,5 +46,4 @@ def trained(config: Config, label_count: int, state: State) -> Network:
     pooler = "luke.pooler.dense.weight" in state
     luke = empty_encoder({**config, "entity_vocab_size": len(ENTITIES)}, pooler=pooler)
     network = Network(luke, label_count, bias="classifier.bias" in state)
-    fill(network, state)
-    return network
+    return fill(network, state)

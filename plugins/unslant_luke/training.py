@@ -13,6 +13,7 @@ from unslant_luke.features import EntityInput, Marking
 from unslant_luke.network import ENTITIES, Network, entity_rows
 from unslant_luke.vocabulary import read_vocabulary
 from unslant_torch import Pieces, Untrained, empty_encoder, fill, load_config, load_encoder, load_pieces
+from unslant_torch.inputs import write_pretrained
 from unslant_torch.networks import Config, Encoder
 
 
@@ -57,34 +58,25 @@ def _from_roberta(base: str, config: Config, pieces: Pieces, marking: Marking) -
     state["entity_embeddings.position_embeddings.weight"] = positions
     as_luke = {"model_type": "luke", "vocab_size": len(words), "entity_vocab_size": len(ENTITIES)}
     luke = empty_encoder({**config, **as_luke, "entity_emb_size": config["hidden_size"]}, pooler=True)
-    fill(luke, state)
-    return luke
+    return fill(luke, state)
 
 
 def write_for_transformers(featurise: EntityInput, folder: Path, saved: Mapping[str, Any]) -> None:
     """The files with which transformers' own classes open the folder. unslant does not read them."""
-    labels, specials, marking = saved["labels"], featurise.pieces.specials, featurise.marking
+    specials, marking = featurise.pieces.specials, featurise.marking
     splitter = json.loads(featurise.pieces.to_json())["pre_tokenizer"] or {}
-    files = {
-        "config.json": {
-            **saved["encoder"],
-            "architectures": ["LukeForEntityPairClassification"],
-            "id2label": dict(enumerate(labels)),
-            "label2id": {label: column for column, label in enumerate(labels)},
-        },
-        "tokenizer_config.json": {
-            "tokenizer_class": "LukeTokenizer" if splitter.get("type") == "ByteLevel" else "MLukeTokenizer",
-            "task": "entity_pair_classification",
-            "add_prefix_space": splitter.get("add_prefix_space", False),
-            "model_max_length": featurise.max_length,
-            "max_mention_length": marking.max_mention_length,
-            "cls_token": specials.start,
-            "sep_token": specials.end,
-            "mask_token": specials.mask,
-            "entity_1_token": marking.subject,
-            "entity_2_token": marking.object,
-        },
-        "entity_vocab.json": {entity: row for row, entity in enumerate(ENTITIES)},
+    tokenizer = {
+        "tokenizer_class": "LukeTokenizer" if splitter.get("type") == "ByteLevel" else "MLukeTokenizer",
+        "task": "entity_pair_classification",
+        "add_prefix_space": splitter.get("add_prefix_space", False),
+        "model_max_length": featurise.max_length,
+        "max_mention_length": marking.max_mention_length,
+        "cls_token": specials.start,
+        "sep_token": specials.end,
+        "mask_token": specials.mask,
+        "entity_1_token": marking.subject,
+        "entity_2_token": marking.object,
     }
-    for name, content in files.items():
-        (folder / name).write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")
+    head = {"architectures": ["LukeForEntityPairClassification"]}
+    entities = {entity: row for row, entity in enumerate(ENTITIES)}
+    write_pretrained(folder, saved, head, tokenizer_config=tokenizer, entity_vocab=entities)

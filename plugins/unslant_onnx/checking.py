@@ -15,12 +15,12 @@ from unslant_onnx.probes import probes
 from unslant_onnx.runtime import Session
 from unslant_torch import Features
 from unslant_torch.inputs import Overflow, collate
-from unslant_torch.networks import Runner
+from unslant_torch.networks import logits_of
 
 TOLERANCE = 1e-3
 
 
-class Source:
+class Original:
     """The probes that the model accepts, its answers, and the rows that its adapter makes of them."""
 
     def __init__(self, adapter: str, model: Any, network: Any, folder: Path, records: Sequence[Any]) -> None:
@@ -39,7 +39,7 @@ class Source:
                 "Give records that it accepts: data= in Python, or --data FILE."
             )
         self.rows: list[Features] = []
-        self.in_torch = Runner(network, next(network.parameters()).device)
+        self.in_torch = logits_of(network, next(network.parameters()).device)
         reopen_export(adapter, folder / ADAPTER_FILES, Network(self._recorded, "cpu"))(self.inputs)
         if not self.rows:
             raise UnslantError(f"The adapter {adapter!r} is faulty: what its reopen returns never calls run.")
@@ -68,7 +68,7 @@ def _gap(first: Any, second: Any) -> float:
     )
 
 
-def check_fp32(source: Source, folder: Path, device: str) -> dict[str, Any]:
+def check_fp32(source: Original, folder: Path, device: str) -> dict[str, Any]:
     """The graph on each row alone, and then the whole export, as users will load it, on all inputs together."""
     session = Session(graph_files(folder, "fp32")[0], device)
     gap = max(_gap(session(collate([row])), source.in_torch([row])) for row in source.rows)

@@ -14,7 +14,7 @@ from unslant_onnx.runtime import check_installation
 from unslant_torch.inputs import checksums
 
 if TYPE_CHECKING:
-    from unslant_onnx.checking import Source
+    from unslant_onnx.checking import Original
 
 _FUSED = (
     "MultiHeadAttention",
@@ -34,13 +34,13 @@ def export(
     if missing := [name for name in ("torch", "onnxscript") if not find_spec(name)]:
         raise UnslantError(f'Exporting needs {" and ".join(missing)}. Run: pip install "unslant[torch,onnx]"')
     check_installation(device)
-    from unslant_onnx.checking import Source, agreement, check_fp32
+    from unslant_onnx.checking import Original, agreement, check_fp32
 
     with writing_folder(out, DESCRIPTION) as folder:
         for name in (ADAPTER_FILES, GRAPHS):
             (folder / name).mkdir()
         network = model.export(folder / ADAPTER_FILES).eval()
-        source = Source(adapter, model, network, folder, records)
+        source = Original(adapter, model, network, folder, records)
         description = Description(
             adapter=adapter,
             task=model.task,
@@ -65,7 +65,7 @@ def export(
 
 
 def _write_graphs(
-    network: Any, source: "Source", folder: Path, out: Path, precisions: Sequence[str]
+    network: Any, source: "Original", folder: Path, out: Path, precisions: Sequence[str]
 ) -> dict[str, Any]:
     import onnx_ir as ir
 

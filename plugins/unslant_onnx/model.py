@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +17,13 @@ from unslant_torch import Features
 from unslant_torch.inputs import (
     PAIRS_IN_A_CALL,
     Batches,
-    Cache,
-    Distinct,
-    Run,
+    Cached,
+    Rerun,
+    RunRows,
     checksum,
+    each_once,
     parse_device,
-    verify,
+    verify_checksums,
     without_overflow,
 )
 
@@ -64,32 +65,6 @@ def _as_features(row: Mapping[str, ArrayLike]) -> Features:
     return arrays
 
 
-@dataclass(frozen=True)
-class _Rerun:
-    """Runs again in fp32 the rows whose two best logits lie within `margin`, or with `multi_label` any and 0.
-
-    Rows that have overflowed are run again too.
-    """
-
-    rough: Run
-    exact: Run
-    margin: float
-    multi_label: bool = False
-
-    def __call__(self, rows: Iterable[Features]) -> list[NDArray[Any]]:
-        seen: list[Features] = []
-        outputs = self.rough(seen.append(row) or row for row in rows)  # type: ignore[func-returns-value]
-        close = [n for n, logits in enumerate(outputs) if self._lead(logits) < self.margin]
-        for number, logits in zip(close, self.exact(seen[n] for n in close), strict=True):
-            outputs[number] = logits
-        return outputs
-
-    def _lead(self, logits: NDArray[Any]) -> float:
-        if not np.isfinite(logits.max()):
-            return 0.0
-        return float(np.abs(logits).min() if self.multi_label else np.ptp(np.sort(logits)[-2:]))
-
-
 class Exported:
     """A pickle holds no weights: it opens the folder again on first use."""
 
@@ -128,23 +103,23 @@ class Exported:
                 )
             return {precision: self._reopened(run, [precision], 0.0)}
         exact = self._batches("fp32")
-        mixed = _Rerun(run, exact, self.rerun_margin, self.multi_label)
+        mixed = Rerun(run, exact, self.rerun_margin, self.multi_label)
         return {
             precision: self._reopened(mixed, [precision, "fp32"], self.rerun_margin),
             "fp32": self._reopened(exact, ["fp32"], 0.0),
         }
 
-    def _reopened(self, run: Run, precisions: list[str], margin: float) -> Callable[[Any], Any]:
-        cache, device = None, self._options.device
+    def _reopened(self, run: RunRows, precisions: list[str], margin: float) -> Callable[[Any], Any]:
+        device = self._options.device
         if self._options.cache:
             weights = [checksum(file) for each in precisions for file in graph_files(self._folder, each)]
-            cache = Cache(self._options.cache, f"onnx {parse_device(device)[0]} {margin} {weights}")
+            run = Cached(run, self._options.cache, f"onnx {parse_device(device)[0]} {margin} {weights}")
         return reopen_export(
-            self._adapter, self._folder / ADAPTER_FILES, Network(Distinct(run, cache), device)
+            self._adapter, self._folder / ADAPTER_FILES, Network(partial(each_once, run), device)
         )
 
-    def _batches(self, precision: str) -> Run:
-        verify(self._folder, self._checksums, graph_names(precision))
+    def _batches(self, precision: str) -> RunRows:
+        verify_checksums(self._folder, self._checksums, graph_names(precision))
         session = Session(graph_files(self._folder, precision)[0], self._options.device)
         return Batches(session, parse_device(self._options.device)[0], self._options.batch_tokens)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from unslant import Pair
 from unslant_torch import Features, Pieces, as_features
-from unslant_torch.inputs import Bounds, enclose, mark, text_pieces
+from unslant_torch.inputs import enclose, mark, text_pieces
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class StretchInput:
             for pair, found in zip(pairs, text_pieces(pairs, self.pieces), strict=True)
         ]
 
-    def _row(self, pair: Pair, ids: list[int], mentions: list[Bounds]) -> Features:
+    def _row(self, pair: Pair, ids: list[int], mentions: list[tuple[int, int]]) -> Features:
         numbers = ((4, 4), (5, 5)) if self.mask_entity else ((0, 1), (2, 3))
         markers = [(self._unused(opening), self._unused(closing)) for opening, closing in numbers]
         ids, mentions = mark(ids, mentions, markers)
@@ -42,7 +42,9 @@ class StretchInput:
         return self.pieces.id(token if token in self.pieces else "[UNK]")
 
 
-def _only_openings(ids: list[int], mentions: list[Bounds]) -> tuple[list[int], list[Bounds]]:
+def _only_openings(
+    ids: list[int], mentions: list[tuple[int, int]]
+) -> tuple[list[int], list[tuple[int, int]]]:
     openings = [start for start, _ in mentions]
     dropped = {place for bounds in mentions for place in range(*bounds)} - set(openings)
     kept = [place for place in range(len(ids)) if place not in dropped]

@@ -42,8 +42,7 @@ def trained(config: Config, label_count: int, state: State) -> Network:
     check_label_count(label_count, rows(state, "fc.weight", "opennre"))
     by_entities = "sentence_encoder.linear.weight" in state
     network = Network(empty_encoder(config, pooler=not by_entities), label_count)
-    fill(network, state, unused=("sentence_encoder.bert.pooler.",) if by_entities else ())
-    return network
+    return fill(network, state, unused=("sentence_encoder.bert.pooler.",) if by_entities else ())
 
 
 def refuse_cnn(state: State) -> State:

@@ -35,10 +35,10 @@ class SpanBert(kit.Adapter):
         tokenizer: str | Path | None = None,
         lowercase: bool | None = None,
     ) -> kit.Checkpoint:
-        from unslant_spanbert.loading import Facts, read
+        from unslant_spanbert.loading import Unsaved, read
 
-        facts = Facts(features, labels, type_tokens, training_files, negative_label, tokenizer, lowercase)
-        return read(source, weights, facts)
+        given = Unsaved(features, labels, type_tokens, training_files, negative_label, tokenizer, lowercase)
+        return read(source, weights, given)
 
     def network(self, config: Mapping[str, Any], label_count: int, state: Any) -> Any:
         from unslant_spanbert.network import trained

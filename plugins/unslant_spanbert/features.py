@@ -1,7 +1,7 @@
 """From a pair to the ids that the original code would give it. Needs no torch."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from unslant import Pair, UnslantError
@@ -61,10 +61,6 @@ class ModeInput:
         return as_features(
             [self.pieces.start, *(piece for word in kept for piece in cells[word]), end, *tail]
         )
-
-    def many(self, pairs: Sequence[Pair]) -> list[Features]:
-        self.pieces.learn(word for pair in pairs for word in pair.tokens)
-        return list(map(self, pairs))
 
     @property
     def sees_names(self) -> bool:

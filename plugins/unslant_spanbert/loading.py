@@ -17,7 +17,7 @@ _REBUILT = "or training_files=TRAIN,DEV,TEST to rebuild it"
 
 
 @dataclass(frozen=True)
-class Facts:
+class Unsaved:
     """What only the user can know of one of the original's checkpoints."""
 
     features: Mode | None
@@ -29,45 +29,45 @@ class Facts:
     lowercase: bool | None
 
 
-def read(source: str, weights: Path, facts: Facts) -> Checkpoint:
-    mode, labels, type_tokens = _unsaved(weights, facts)
+def read(source: str, weights: Path, given: Unsaved) -> Checkpoint:
+    mode, labels, type_tokens = _unsaved(weights, given)
     config = load_config(source, ("bert",))
-    pieces = _pieces(source, config, facts, [*tables.MARKERS.values(), *type_tokens.values()])
+    pieces = _pieces(source, config, given, [*tables.MARKERS.values(), *type_tokens.values()])
     return Checkpoint(
         ModeInput(pieces, mode, type_tokens),
         config,
         labels,
-        negative=facts.negative_label,
-        convert=partial(_check_rebuilt, labels) if facts.labels is None else None,
+        negative=given.negative_label,
+        convert=partial(_check_rebuilt, labels) if given.labels is None else None,
     )
 
 
-def _unsaved(checkpoint: Path, facts: Facts) -> tuple[Mode, tuple[str, ...], dict[str, str]]:
-    files = listed_files(facts.training_files)
+def _unsaved(checkpoint: Path, given: Unsaved) -> tuple[Mode, tuple[str, ...], dict[str, str]]:
+    files = listed_files(given.training_files)
     meanings = {"features": f"one of {', '.join(get_args(Mode))}; see feature_mode in its train.log"}
     if not files:
         meanings["labels"] = f"a file that lists its labels in output order, {_REBUILT}"
-        if facts.features != "text":
+        if given.features != "text":
             meanings["type_tokens"] = (
                 f"a file that lists SUBJ=TYPE and OBJ=TYPE from [unused5] on, {_REBUILT}"
             )
-    missing = {name: text for name, text in meanings.items() if vars(facts)[name] is None}
-    if facts.features is None or missing:
+    missing = {name: text for name, text in meanings.items() if vars(given)[name] is None}
+    if given.features is None or missing:
         raise incomplete(checkpoint, missing)
     _check_order(files)
 
     train = list(pairs_in(*files[:1]))
-    if facts.labels is None:
-        labels = tables.labels_of(train, facts.negative_label or "no_relation")
+    if given.labels is None:
+        labels = tables.labels_of(train, given.negative_label or "no_relation")
     else:
-        labels = read_names(facts.labels, "labels")
-    if facts.features == "text":
-        return facts.features, labels, {}
-    if facts.type_tokens is not None:
-        return facts.features, labels, tables.read_type_tokens(facts.type_tokens)
+        labels = read_names(given.labels, "labels")
+    if given.features == "text":
+        return given.features, labels, {}
+    if given.type_tokens is not None:
+        return given.features, labels, tables.read_type_tokens(given.type_tokens)
     # The original reads dev before train.
     return (
-        facts.features,
+        given.features,
         labels,
         tables.type_tokens_of([*pairs_in(*files[1:2]), *train, *pairs_in(*files[2:])]),
     )
@@ -86,19 +86,19 @@ def _check_order(files: list[Path]) -> None:
         )
 
 
-def _pieces(source: str, config: Config, facts: Facts, reserved: list[str]) -> Pieces:
+def _pieces(source: str, config: Config, given: Unsaved, reserved: list[str]) -> Pieces:
     fix = "Name the folder or hub model whose vocab.txt it was trained with as the option tokenizer."
     try:
-        pieces = load_pieces(str(facts.tokenizer or source), config)
+        pieces = load_pieces(str(given.tokenizer or source), config)
     except UnslantError as error:
         raise UnslantError(f"{str(error).splitlines()[0]} {fix}") from error
     check_vocabulary(pieces, config, fix, reserved)
-    if facts.lowercase is None and not has_capitals(pieces):
+    if given.lowercase is None and not has_capitals(pieces):
         raise UnslantError(
             "The vocabulary has no capitals. Give lowercase=true if training ran with --do_lower_case, and "
             "lowercase=false if not."
         )
-    return with_case(pieces, bool(facts.lowercase))
+    return with_case(pieces, bool(given.lowercase))
 
 
 def _check_rebuilt(labels: tuple[str, ...], state: State) -> State:

@@ -26,8 +26,7 @@ class Network(nn.Module):
 def trained(config: Config, label_count: int, state: State) -> Network:
     check_label_count(label_count, rows(state, "classifier.weight", "spanbert"))
     network = Network(empty_encoder(config, pooler=True), label_count)
-    fill(network, state)
-    return network
+    return fill(network, state)
 
 
 def untrained(base: str, config: Config, pieces: Pieces, reserved: list[str], label_count: int) -> Network:

@@ -1,88 +1,115 @@
 """Tags words with a transformers token classifier."""
 
-import os
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from bisect import bisect_left
+from collections.abc import Sequence
+from copy import deepcopy
+from itertools import accumulate
 from typing import Any
 
-import torch
-from transformers import AutoModelForTokenClassification, AutoTokenizer
+from transformers import AutoModelForTokenClassification
 
 from unslant import Document, Span, UnslantError
 from unslant.plugin import progress
-from unslant_tagger.tags import spans_of
-from unslant_torch.networks import find_device, loading_from
+from unslant.support import character_bounds
+from unslant_tagger.tags import parsed, spans_of
+from unslant_torch import Features, as_features, load_config
+from unslant_torch.inputs import BF16_MARGIN, Rerun
+from unslant_torch.networks import (
+    batched,
+    find_device,
+    from_state,
+    has_fast_bf16,
+    in_precision,
+    input_length,
+    load_tokenizer,
+    locate,
+    own_labels,
+    read_weights,
+)
 
-_BATCH_PIECES = 2048
 _MOST_PIECES = 512
+_DOCUMENTS_AT_ONCE = 512
 
 
 class TokenClassifier:
     """A tagger that gives each word the tag of its first piece. Long text is tagged in overlapping windows."""
 
     def __init__(self, location: str, device: str) -> None:
-        self._device = find_device(device)
-        source = str(Path(location).expanduser()) if location.startswith("~") else location
-        # Or transformers may post the name of a model without safetensors to a converter on another host.
-        os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
-        with loading_from("tagger", location):
-            network, report = AutoModelForTokenClassification.from_pretrained(
-                source, output_loading_info=True, trust_remote_code=False, dtype=torch.float32
-            )
-            self._tokenizer: Any = AutoTokenizer.from_pretrained(
-                source, add_prefix_space=True, trust_remote_code=False
-            )
-        self._tags = [network.config.id2label[index] for index in range(network.config.num_labels)]
-        if report["missing_keys"] or "O" not in self._tags:
+        found = find_device(device)
+        source, weights = locate(location, short_names=True)
+        config = load_config(source, None)
+        network, report = from_state(AutoModelForTokenClassification, config, read_weights(weights))
+        labels = own_labels(config)
+        if report["missing_keys"] or report["mismatched_keys"] or not {"O", "o"} & {*labels}:
             raise UnslantError(
                 f"{location!r} is not a trained entity tagger: it needs a token-classification head whose labels "
                 "are O and tags such as B-PER. Try hf:dslim/bert-base-NER."
             )
-        self._network = network.to(self._device).eval()
-        positions = (
-            getattr(network.config, "max_position_embeddings", _MOST_PIECES + 2) - 2
-        )  # RoBERTa's offset
-        self._length = min(self._tokenizer.model_max_length, positions, _MOST_PIECES)
+        self._tags = parsed(labels)
+        self._tokenizer = load_tokenizer(source, config, add_prefix_space=True, split_special_tokens=True)
+        self._frame = self._tokenizer("a", return_special_tokens_mask=True)
+        special = self._frame["special_tokens_mask"]
+        self._before, self._after = special.index(0), len(special) - special[::-1].index(0)
+        self._room = min(self._tokenizer.model_max_length, input_length(config, None, _MOST_PIECES)) - sum(
+            special
+        )
+        self._run = batched(network.to(found).eval(), found)
+        if has_fast_bf16(found):
+            self._run = Rerun(batched(in_precision(deepcopy(network), "bf16"), found), self._run, BF16_MARGIN)
 
     def __call__(self, documents: Sequence[Document]) -> list[list[Span]]:
-        if not documents:
-            return []
-        windows = self._tokenizer(
-            [list(document.tokens) or [""] for document in documents],
-            is_split_into_words=True,
-            truncation=True,
-            max_length=self._length,
-            stride=self._length // 4,
-            return_overflowing_tokens=True,
-        )
-        tags = [["O"] * len(document.tokens) for document in documents]
-        # Of two windows that hold a word, the one in which it lies further from an edge decides.
-        margins = [[-1] * len(document.tokens) for document in documents]
-        for row, best in self._best_tags(windows["input_ids"]):
-            owner, words = windows["overflow_to_sample_mapping"][row], windows.word_ids(row)
-            for piece, word in enumerate(words):
-                margin = min(piece, len(words) - piece)
-                if (
-                    word is not None
-                    and (piece == 0 or word != words[piece - 1])
-                    and margin > margins[owner][word]
-                ):
-                    tags[owner][word], margins[owner][word] = self._tags[best[piece]], margin
-        return [spans_of(own) for own in tags]
+        spans = []
+        with progress("Tagging", len(documents)) as advance:
+            for first in range(0, len(documents), _DOCUMENTS_AT_ONCE):
+                spans += (found := self._spans(documents[first : first + _DOCUMENTS_AT_ONCE]))
+                advance(len(found))
+        return spans
 
-    def _best_tags(self, rows: Sequence[list[int]]) -> Iterator[tuple[int, list[int]]]:
-        """Each row's number with the best tag of each of its pieces, from batches of like length."""
-        waiting = sorted(range(len(rows)), key=lambda row: -len(rows[row]))
-        with progress("Tagging", len(rows)) as advance:
-            while waiting:
-                width = max(len(rows[waiting[0]]), 1)
-                batch, waiting = waiting[: (size := max(_BATCH_PIECES // width, 1))], waiting[size:]
-                padding = self._tokenizer.pad_token_id or 0
-                ids = torch.tensor([rows[row] + [padding] * (width - len(rows[row])) for row in batch])
-                mask = torch.arange(width) < torch.tensor([[len(rows[row])] for row in batch])
-                with torch.inference_mode():
-                    output = self._network(
-                        input_ids=ids.to(self._device), attention_mask=mask.long().to(self._device)
-                    )
-                yield from zip(batch, output.logits.argmax(dim=-1).tolist(), strict=True)
-                advance(len(batch))
+    def _spans(self, documents: Sequence[Document]) -> list[list[Span]]:
+        split = list(map(self._pieces, documents))
+        overlap = self._room // 4
+        starts = [range(0, max(len(ids) - overlap, bool(ids)), self._room - overlap) for ids, _ in split]
+        windows = [ids[s : s + self._room] for (ids, _), own in zip(split, starts, strict=True) for s in own]
+        logits, found = iter(self._run(map(self._row, windows))), []
+        for (_, firsts), own in zip(split, starts, strict=True):
+            columns: list[int] = []
+            for start in own:  # of two windows that hold a piece, the one whose edge is further off decides
+                skipped = overlap // 2 if start else 0
+                columns[start + skipped :] = next(logits)[self._before + skipped :].argmax(axis=1).tolist()
+            # One piece can hold several words, which then stay together.
+            pieces = sorted({piece for piece in firsts if piece is not None})
+            opening = {piece: word for word, piece in reversed(list(enumerate(firsts)))}
+            closing = {piece: word + 1 for word, piece in enumerate(firsts)}
+            entities = spans_of([self._tags[columns[piece]] for piece in pieces])
+            found.append(
+                [Span(opening[pieces[e.start]], closing[pieces[e.end - 1]], e.type) for e in entities]
+            )
+        return found
+
+    def _pieces(self, document: Document) -> tuple[list[int], list[int | None]]:
+        """The ids of the running text, and the place of each word's first piece, if it has one."""
+        text = document.text.encode(errors="replace").decode()
+        words = character_bounds(document.tokens, document.gaps)
+        if not self._tokenizer.is_fast:  # it gives no offsets
+            spelt = [self._tokenizer.encode(text[a:b], add_special_tokens=False) for a, b in words]
+            places = zip(accumulate(map(len, spelt), initial=0), spelt, strict=False)
+            return [id for ids in spelt for id in ids], [place if ids else None for place, ids in places]
+        encoded = self._tokenizer(text, add_special_tokens=False, return_offsets_mapping=True, verbose=False)
+        offsets = [*encoded["offset_mapping"], (len(text), len(text) + 1)]
+        firsts: list[int | None] = []
+        for start, end in words:
+            # A piece that is only the space before a word, as SentencePiece's can be, is the word's first.
+            reach = start if text[start - 1 : start] == " " else start + 1
+            place = bisect_left(offsets, reach, key=lambda bounds: bounds[1])
+            firsts.append(place if offsets[place][0] < end else None)
+        return encoded["input_ids"], firsts
+
+    def _row(self, window: list[int]) -> Features:
+        """With the tokens that the tokenizer puts round a text: XLNet's come last, and have their own type."""
+        ids, types = self._frame["input_ids"], self._frame.get("token_type_ids", ())
+        others: dict[str, Any] = {}
+        if any(types):
+            others["token_type_ids"] = [types[self._before]] * (self._before + len(window)) + types[
+                self._after :
+            ]
+        return as_features(ids[: self._before] + window + ids[self._after :], **others)

@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from unslant_torch.adapter import Adapter
 from unslant_torch.checkpoint import Checkpoint, Untrained
-from unslant_torch.features import Features
-from unslant_torch.features import features as as_features
+from unslant_torch.features import Features, as_features
 from unslant_torch.layout import join_words
 from unslant_torch.options import Names, read_names
 from unslant_torch.outline import Outline

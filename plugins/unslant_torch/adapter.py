@@ -4,12 +4,12 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from random import Random
-from typing import TYPE_CHECKING, Any, ClassVar, Unpack
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from unslant import Model, Pair
 from unslant.plugin import FineTuned, Register
 from unslant_torch.checkpoint import Checkpoint, Untrained, options_of
-from unslant_torch.options import RepairOptions, RunOptions, TrainOptions, TrainSettings
+from unslant_torch.options import RepairSettings, RunSettings, TrainSettings
 
 if TYPE_CHECKING:
     from torch import nn
@@ -32,13 +32,6 @@ class Adapter:
             `sees_names = False`, and `many(pairs)` if it is faster on a batch.
         meanings: What to tell a user who leaves out an option that `read` requires.
         on_hub: Whether a location that is no path is looked for on the model hub.
-
-    Example:
-        >>> class Mine(Adapter):
-        ...     name = "mine"
-        ...     def read(self, source, weights, *, encoder: str, labels: str): ...
-        >>> Mine().register(lambda name, load, **hooks: print(name, *inspect.signature(load).parameters))
-        mine location encoder labels device max_length options
     """
 
     name: ClassVar[str]
@@ -110,22 +103,22 @@ class Adapter:
         trains = type(self).start is not Adapter.start
         register(
             self.name,
-            self._with_options(self._load, self.read),
-            train=self._with_options(self._train, self.start) if trains else None,
-            repair=self._repair,
+            self._with_options(self._load, RunSettings, self.read),
+            train=self._with_options(self._train, TrainSettings, self.start) if trains else None,
+            repair=self._with_options(self._repair, RepairSettings),
             reopen=self._reopen,
             requires=["torch", "transformers", "safetensors"],
             extra=extra,
         )
 
-    def _with_options(self, hook: Callable[..., Any], method: Callable[..., Any]) -> Callable[..., Any]:
-        """`hook`, with the method's options in its signature, where the registry looks for them."""
+    def _with_options(self, hook: Callable[..., Any], *takers: Callable[..., Any]) -> Callable[..., Any]:
+        """`hook`, with the options of `takers` in its signature, where the registry looks for them."""
 
         def joined(*arguments: Any, **options: Any) -> Any:
             return hook(*arguments, **options)
 
-        shared = inspect.signature(hook).parameters.values()
-        own = [_optional(option) for option in options_of(method)]
+        *shared, _ = inspect.signature(hook).parameters.values()
+        own = [_optional(option) for taker in reversed(takers) for option in options_of(taker)]
         joined.__signature__ = inspect.Signature(sorted([*own, *shared], key=lambda p: p.kind))  # type: ignore[attr-defined]
         joined.__doc__, joined.__module__ = type(self).__doc__, type(self).__module__
         return joined
@@ -136,12 +129,12 @@ class Adapter:
         *,
         device: str = "cpu",
         max_length: int | None = None,
-        **options: Unpack[RunOptions],
+        **options: Any,
     ) -> Model[Pair]:
         from unslant_torch.loading import load
 
         own, running = _split(options, self.read)
-        return load(self, str(location), own, max_length, device, running)
+        return load(self, str(location), own, max_length, device, RunSettings(**running))
 
     def _train(
         self,
@@ -153,16 +146,16 @@ class Adapter:
         device: str = "cpu",
         negative: str | None = None,
         max_length: int | None = None,
-        **options: Unpack[TrainOptions],
+        **options: Any,
     ) -> None:
         own, training = _split(options, self.start)
         settings = TrainSettings(**training)
 
-        from unslant_torch.loading import recipe
+        from unslant_torch.loading import start
         from unslant_torch.training import fine_tune
 
-        prepared = recipe(self, str(base), train, dev or (), own, max_length)
-        fine_tune(prepared, train, dev or (), out, device=device, negative=negative, settings=settings)
+        untrained = start(self, str(base), train, dev or (), own, max_length)
+        fine_tune(self, untrained, train, dev or (), out, device=device, negative=negative, settings=settings)
 
     def _repair(
         self,
@@ -172,11 +165,11 @@ class Adapter:
         out: Path,
         *,
         negative: str | None = None,
-        **options: Unpack[RepairOptions],
+        **options: Any,
     ) -> FineTuned:
         from unslant_torch.repairing import repair
 
-        return repair(model, records, rewrite, out, negative, options)
+        return repair(model, records, rewrite, out, negative, RepairSettings(**options))
 
     def _reopen(self, folder: Path, run: Any) -> Any:
         from unslant_torch.exporting import reopen

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import chain
+from dataclasses import dataclass
+from itertools import chain, tee
 from typing import Any
 
 import numpy as np
@@ -15,12 +16,13 @@ from unslant_torch.features import Features, Featuriser, by_budget, collate, len
 from unslant_torch.options import check_positive
 
 # Gives an output for each row, in the rows' order.
-Run = Callable[[Iterable[Features]], list[NDArray[Any]]]
+RunRows = Callable[[Iterable[Features]], list[NDArray[Any]]]
 
 # A CPU is fastest while a batch stays in its cache, a GPU when it is kept full.
 _BATCH_TOKENS = {"cpu": 1024, "cuda": 16384}
 PAIRS_IN_A_CALL = {"cpu": 1024, "cuda": 8192}
 _PAIRS_AT_ONCE = 256
+BF16_MARGIN = 0.25  # in logits. On a BERT-base, bf16 moved no close call by more than 0.17
 
 
 def featurised(featurise: Featuriser, pairs: Sequence[Pair]) -> Iterator[Features]:
@@ -33,7 +35,7 @@ class Overflow(UnslantError):
     """A network in fp16 has passed that format's largest number, 65,504."""
 
 
-def without_overflow(run: Run, fix: str) -> Run:
+def without_overflow(run: RunRows, fix: str) -> RunRows:
     def checked(rows: Iterable[Features]) -> list[NDArray[Any]]:
         outputs = run(rows)
         if outputs and not np.isfinite(np.max(outputs, axis=-1)).all():
@@ -41,6 +43,33 @@ def without_overflow(run: Run, fix: str) -> Run:
         return outputs
 
     return checked
+
+
+@dataclass(frozen=True)
+class Rerun:
+    """Runs again, exactly, the rows whose two best logits lie within `margin`, or with `multi_label` any and 0.
+
+    Rows that have overflowed are run again too. Where each token has logits, one close call is enough.
+    """
+
+    rough: RunRows
+    exact: RunRows
+    margin: float
+    multi_label: bool = False
+
+    def __call__(self, rows: Iterable[Features]) -> list[NDArray[Any]]:
+        first, kept = tee(rows)
+        outputs, seen = self.rough(first), list(kept)
+        close = [n for n, row in enumerate(seen) if self._lead(outputs[n], length(row)) < self.margin]
+        for number, logits in zip(close, self.exact(seen[n] for n in close), strict=True):
+            outputs[number] = logits
+        return outputs
+
+    def _lead(self, logits: NDArray[Any], tokens: int) -> float:
+        logits = np.atleast_2d(logits)[:tokens]
+        if not np.isfinite(logits.max()):
+            return 0.0
+        return float((np.abs(logits) if self.multi_label else np.ptp(np.sort(logits)[:, -2:], axis=1)).min())
 
 
 class Batches:

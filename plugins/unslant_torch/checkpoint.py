@@ -22,10 +22,6 @@ class Checkpoint:
         negative: The label for "no relation", where it is not `no_relation`, `Other` or `NA`.
         multi_label: Whether each output stands alone, so that a pair can have several labels.
         convert: Checks or renames the file's weights before `Adapter.network` gets them. It must pickle.
-
-    Example:
-        >>> Checkpoint(lambda pair: ..., {"model_type": "bert"}, ["none", "works_for"], negative="none").labels
-        ['none', 'works_for']
     """
 
     featurise: Any
@@ -45,11 +41,6 @@ class Untrained:
         featurise: An instance of the adapter's `featuriser`.
         config: The encoder's configuration, as `load_config` gives it.
         build: Takes the number of labels, and returns the network with a new head.
-
-    Example:
-        >>> import torch
-        >>> Untrained(lambda pair: ..., {"hidden_size": 8}, lambda count: torch.nn.Linear(8, count)).build(3)
-        Linear(in_features=8, out_features=3, bias=True)
     """
 
     featurise: Any

@@ -19,7 +19,7 @@ def checksums(folder: Path, names: Iterable[str]) -> dict[str, str]:
     return {name: checksum(folder / name) for name in names}
 
 
-def verify(folder: Path, saved: object, names: Iterable[str]) -> None:
+def verify_checksums(folder: Path, saved: object, names: Iterable[str]) -> None:
     """Check those of the files `names` that have a checksum in `saved`. The first release saved none."""
     if not isinstance(saved, Mapping):
         raise UnslantError(f"The checksums of {folder} are damaged. Copy the folder again, whole.")

@@ -12,7 +12,7 @@ from unslant_torch.features import Features
 from unslant_torch.loop import autocast
 from unslant_torch.optimiser import Optimiser
 from unslant_torch.options import TrainSettings
-from unslant_torch.pretrained import Encoder
+from unslant_torch.pretrained import Encoder, encoder_of
 from unslant_torch.runner import tensors
 from unslant_torch.sampling import Sampler
 
@@ -44,7 +44,8 @@ def usual_learning_rate(encoder: Encoder) -> float:
     return float(min(1e-3, 5e-5 * (768 / encoder.config.hidden_size) ** 1.5))
 
 
-def optimiser_for(network: nn.Module, encoder: Encoder, settings: TrainSettings, steps: int) -> Optimiser:
+def optimiser_for(network: nn.Module, settings: TrainSettings, steps: int) -> Optimiser:
+    encoder = encoder_of(network)
     rates = dict.fromkeys(network.parameters(), settings.head_learning_rate)
     rates |= dict.fromkeys(encoder.parameters(), settings.learning_rate or usual_learning_rate(encoder))
     return Optimiser(rates, [encoder.get_input_embeddings()], steps)

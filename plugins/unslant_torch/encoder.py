@@ -30,13 +30,6 @@ def states_at(encoder: Any, input_ids: Tensor, attention_mask: Tensor, positions
 
     Returns:
         The last hidden states there, of shape (batch, k, width).
-
-    Example:
-        >>> import transformers
-        >>> bert = transformers.BertModel(transformers.BertConfig(hidden_size=12, num_hidden_layers=1))
-        >>> ids = torch.tensor([[101, 7, 102]])
-        >>> states_at(bert, ids, torch.ones_like(ids), torch.tensor([[0, 1]])).shape
-        torch.Size([1, 2, 12])
     """
     states = encoder.embeddings(input_ids=input_ids)
     hidden = padding_bias(attention_mask, states.dtype)

@@ -1,18 +1,30 @@
-"""The featuriser's part of an export. Reopening it needs no torch."""
+"""A featuriser on disk, for a model's folder and an export. Reopening it needs no torch."""
 
 import json
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import asdict, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, get_type_hints
+
+from pydantic import TypeAdapter
 
 from unslant import Pair
 from unslant_torch.batching import featurised
 from unslant_torch.features import Features, Featuriser, Nameless
 from unslant_torch.pieces import Pieces, Specials
-from unslant_torch.settings import settings_of, with_settings
 
 _TOKENIZER, _SETTINGS = "tokenizer.json", "input.json"
+
+
+def settings_of(featurise: Any) -> dict[str, Any]:
+    """As JSON. A featuriser's first field is `pieces`, and the others are its settings."""
+    types, names = get_type_hints(type(featurise)), [field.name for field in fields(featurise)[1:]]
+    return {n: TypeAdapter(types[n]).dump_python(getattr(featurise, n), mode="json") for n in names}
+
+
+def with_settings(kind: Any, pieces: Pieces, saved: Mapping[str, Any]) -> Any:
+    types, names = get_type_hints(kind), [field.name for field in fields(kind)[1:]]
+    return kind(pieces, **{n: TypeAdapter(types[n]).validate_python(saved[n]) for n in names})
 
 
 def save_input(folder: Path, pieces: Pieces, settings: dict[str, Any]) -> None:

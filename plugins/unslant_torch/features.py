@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, chain, pairwise
 from typing import TYPE_CHECKING, Any
 
 from unslant import Pair
@@ -37,7 +36,7 @@ def rows_of(featurise: Featuriser, pairs: Sequence[Pair]) -> list[Features]:
     return list(many(pairs) if many else map(featurise, pairs))
 
 
-def features(input_ids: Sequence[int], **others: Any) -> Features:
+def as_features(input_ids: Sequence[int], **others: Any) -> Features:
     """Make the row that a featuriser returns. `attention_mask` is added.
 
     Args:
@@ -46,30 +45,11 @@ def features(input_ids: Sequence[int], **others: Any) -> Features:
 
     Returns:
         An int64 array for each argument of the network.
-
-    Example:
-        >>> {name: array.tolist() for name, array in features([101, 7, 102], positions=[1]).items()}
-        {'input_ids': [101, 7, 102], 'attention_mask': [1, 1, 1], 'positions': [1]}
     """
     import numpy as np
 
     row = {"input_ids": input_ids, "attention_mask": [1] * len(input_ids), **others}
     return {name: np.array(values, np.int64) for name, values in row.items()}
-
-
-def many_features(inputs: Sequence[Sequence[int]], **others: "NDArray[np.int64]") -> list[Features]:
-    """`features` for many inputs, as views of one array. Each of `others` has an item for every input."""
-    import numpy as np
-
-    edges = [0, *accumulate(map(len, inputs))]
-    ids, ones = np.fromiter(chain.from_iterable(inputs), np.int64, edges[-1]), np.ones(edges[-1], np.int64)
-    rows = [
-        {"input_ids": ids[start:end], "attention_mask": ones[start:end]} for start, end in pairwise(edges)
-    ]
-    for name, arrays in others.items():
-        for row, array in zip(rows, arrays, strict=True):
-            row[name] = array
-    return rows
 
 
 def length(row: Features) -> int:

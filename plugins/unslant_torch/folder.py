@@ -1,5 +1,6 @@
 """The folder that training and repair write: a description, a tokenizer and weights."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import Any
 
 from unslant import UnslantError
 from unslant.plugin import load_versioned, save_versioned
-from unslant_torch.checksums import checksums, verify
+from unslant_torch.checksums import checksums, verify_checksums
 from unslant_torch.pieces import Pieces, Specials
 
 DESCRIPTION = "unslant-model.json"
@@ -31,7 +32,7 @@ def describes_itself(checkpoint: Path) -> bool:
 def check_weights(checkpoint: Path) -> None:
     if describes_itself(checkpoint):
         saved = load_versioned(checkpoint.with_name(DESCRIPTION), "model", _VERSION)
-        verify(checkpoint.parent, saved.get("sha256", {}), [WEIGHTS])
+        verify_checksums(checkpoint.parent, saved.get("sha256", {}), [WEIGHTS])
 
 
 def read_description(folder: Path, adapter: str, needs: tuple[str, ...]) -> tuple[Pieces, dict[str, Any]]:
@@ -47,3 +48,11 @@ def read_description(folder: Path, adapter: str, needs: tuple[str, ...]) -> tupl
     except Exception as error:  # `tokenizers` raises nothing narrower
         raise UnslantError(f"Cannot read {folder / TOKENIZER} ({error}). Copy the folder again.") from error
     return pieces, saved
+
+
+def write_pretrained(folder: Path, saved: Mapping[str, Any], head: Mapping[str, Any], **files: Any) -> None:
+    """The JSON files with which transformers opens the folder. `head` is what `config.json` says of the head."""
+    labels = dict(enumerate(saved["labels"]))
+    config = {**saved["encoder"], **head, "id2label": labels, "label2id": {v: k for k, v in labels.items()}}
+    for name, content in {"config": config, **files}.items():
+        (folder / f"{name}.json").write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")

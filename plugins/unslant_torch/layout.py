@@ -82,11 +82,6 @@ def join_words(words: Sequence[Sequence[int]], pair: Pair, room: int) -> list[in
 
     Raises:
         UnslantError: If the mentions alone do not fit.
-
-    Example:
-        >>> pair = Pair.from_text("so Ann saw Oslo", (3, 6), (11, 15))
-        >>> join_words([[1], [2], [3], [4], []], pair, room=3)
-        [2, 3, 4]
     """
     subject, object_ = (range(span.start, span.end + 1) for span in (pair.subject, pair.object))
     return [id for word in shorten([*map(len, words)], subject, object_, room, pair.id) for id in words[word]]

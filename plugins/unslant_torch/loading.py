@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,20 +10,19 @@ from torch import nn
 
 from unslant import Pair, UnslantError
 from unslant_torch import folder, weights
-from unslant_torch.checkpoint import Checkpoint, options_of
-from unslant_torch.facts import incomplete
+from unslant_torch.checkpoint import Checkpoint, Untrained, options_of
+from unslant_torch.exporting import settings_of, with_settings
 from unslant_torch.model import RelationModel
-from unslant_torch.options import RunOptions, absolute, read_names
-from unslant_torch.pretrained import Encoder, config_of, encoder_of, input_length, locate
-from unslant_torch.settings import settings_of, with_settings
-from unslant_torch.training import Recipe
+from unslant_torch.options import RunSettings, absolute, read_names
+from unslant_torch.pretrained import config_of, encoder_of, input_length, locate
+from unslant_torch.unsaved import incomplete
 
 if TYPE_CHECKING:
     from unslant_torch.adapter import Adapter
 
 
 @dataclass(frozen=True)
-class Source:
+class ModelFiles:
     """Where a loaded model came from: enough to build its network again, and to save another like it."""
 
     adapter: "Adapter"
@@ -39,20 +37,24 @@ class Source:
         return self.adapter.network(self.checkpoint.config, len(self.checkpoint.labels), state)
 
     def save(self, network: nn.Module, out: Path, more: Mapping[str, Any]) -> None:
-        checkpoint = self.checkpoint
-        description = {
-            **_described(checkpoint.featurise),
-            "labels": list(checkpoint.labels),
-            "negative": checkpoint.negative,
-            "multi_label": checkpoint.multi_label,
-            "mask_entities": self.mask_entities,
-            "encoder": config_of(encoder_of(network)),
-            **more,
-        }
-        out.mkdir(parents=True, exist_ok=True)
-        weights.save_weights(network, out / folder.WEIGHTS)
-        folder.describe(out, self.adapter.name, checkpoint.featurise.pieces, description)
-        self.adapter.write_more(checkpoint.featurise, out, description)
+        save(self.adapter, self.checkpoint, network, out, mask_entities=self.mask_entities, **more)
+
+
+def save(adapter: "Adapter", checkpoint: Checkpoint, network: nn.Module, out: Path, **more: Any) -> None:
+    """Write a folder that describes itself. `more` goes into the description."""
+    names = _saved_names(checkpoint.featurise)
+    description = {
+        **{names[name]: value for name, value in settings_of(checkpoint.featurise).items()},
+        "labels": list(checkpoint.labels),
+        "negative": checkpoint.negative,
+        "multi_label": checkpoint.multi_label,
+        "encoder": config_of(encoder_of(network)),
+        **more,
+    }
+    out.mkdir(parents=True, exist_ok=True)
+    weights.save_weights(network, out / folder.WEIGHTS)
+    folder.describe(out, adapter.name, checkpoint.featurise.pieces, description)
+    adapter.write_more(checkpoint.featurise, out, description)
 
 
 def load(
@@ -61,43 +63,36 @@ def load(
     options: Mapping[str, Any],
     max_length: int | None,
     device: str,
-    running: RunOptions,
+    running: RunSettings,
 ) -> RelationModel:
     home, path = locate(location if adapter.on_hub else str(absolute(location)))
     if folder.describes_itself(path):
         if options:
             raise UnslantError(f"{path.parent} describes itself. Leave out: {', '.join(options)}.")
-        source = _saved(adapter, path)
+        files = _saved(adapter, path)
     else:
         if missing := _missing(adapter.read, options):
             raise incomplete(path, {name: adapter.meanings.get(name, "") for name in missing})
-        source = Source(adapter, adapter.read(home, path, **options), path)
-    checkpoint = source.checkpoint
+        files = ModelFiles(adapter, adapter.read(home, path, **options), path)
+    checkpoint = files.checkpoint
     length = input_length(checkpoint.config, max_length, checkpoint.featurise.max_length)
     checkpoint = replace(checkpoint, featurise=replace(checkpoint.featurise, max_length=length))
-    return RelationModel(replace(source, checkpoint=checkpoint), device, running)
+    return RelationModel(replace(files, checkpoint=checkpoint), device, running)
 
 
-def recipe(
+def start(
     adapter: "Adapter",
     base: str,
     train: Sequence[Pair],
     dev: Sequence[Pair],
     options: Mapping[str, Any],
     max_length: int | None,
-) -> Recipe:
+) -> Untrained:
     if missing := _missing(adapter.start, options):
         raise UnslantError(f"Training with {adapter.name!r} needs these options: {', '.join(missing)}.")
     untrained = adapter.start(base, train, dev, **options)
     length = input_length(untrained.config, max_length, untrained.featurise.max_length)
-    featurise = replace(untrained.featurise, max_length=length)
-
-    def build(label_count: int) -> tuple[nn.Module, Encoder]:
-        network = untrained.build(label_count)
-        return network, encoder_of(network)
-
-    write_more = partial(adapter.write_more, featurise)
-    return Recipe(adapter.name, featurise.pieces, featurise, build, _described(featurise), write_more)
+    return replace(untrained, featurise=replace(untrained.featurise, max_length=length))
 
 
 def _missing(method: Callable[..., Any], options: Mapping[str, Any]) -> list[str]:
@@ -109,12 +104,7 @@ def _saved_names(kind: Any) -> dict[str, str]:
     return {field.name: field.metadata.get("saved_as", field.name) for field in fields(kind)[1:]}
 
 
-def _described(featurise: Any) -> dict[str, Any]:
-    names = _saved_names(featurise)
-    return {names[name]: value for name, value in settings_of(featurise).items()}
-
-
-def _saved(adapter: "Adapter", path: Path) -> Source:
+def _saved(adapter: "Adapter", path: Path) -> ModelFiles:
     names = _saved_names(adapter.featuriser)
     pieces, saved = folder.read_description(path.parent, adapter.name, tuple(names.values()))
     try:
@@ -130,4 +120,4 @@ def _saved(adapter: "Adapter", path: Path) -> Source:
         negative=saved["negative"],
         multi_label=saved.get("multi_label", False),
     )
-    return Source(adapter, checkpoint, path, saved["mask_entities"])
+    return ModelFiles(adapter, checkpoint, path, saved["mask_entities"])

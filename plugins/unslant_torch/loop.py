@@ -38,12 +38,20 @@ class History:
     best_weights: State = field(default_factory=dict)
 
 
+def _seed(device: torch.device, seed: int) -> None:
+    """`torch.manual_seed` would seed every GPU."""
+    torch.default_generator.manual_seed(seed)
+    if device.type == "cuda":
+        with torch.cuda.device(device):
+            torch.cuda.manual_seed(seed)
+
+
 @contextmanager
 def training_on(device: torch.device, seed: int, to_save_memory: str) -> Iterator[None]:
     """Gradients and a seeded generator, which leave the caller's own as they were."""
-    gpus = range(torch.cuda.device_count() if device.type == "cuda" else 0)
+    gpus = [device] if device.type == "cuda" else []
     with torch.random.fork_rng(gpus), torch.enable_grad(), attention_kernels(device):
-        torch.manual_seed(seed)
+        _seed(device, seed)
         try:
             yield
         except torch.OutOfMemoryError:
@@ -70,7 +78,7 @@ def optimise(
 
     `loss_at(step)` gives the loss, and the number of pairs or words that a mean of losses is taken over.
     """
-    done = History()
+    done, device = History(), next(network.parameters()).device
     if saved := resume.read():
         network.load_state_dict(saved["network"])
         optimiser.load_state_dict(saved["optimiser"])
@@ -80,7 +88,7 @@ def optimise(
         while done.step < optimiser.steps and not _stalled(done, checks):
             # Seeded by the step, a resumed run drops out just what an unbroken one does. The CPU's
             # generator keeps only the low 32 bits, so the two numbers are mixed.
-            torch.manual_seed(np.random.SeedSequence([seed, done.step]).generate_state(1)[0])
+            _seed(device, int(np.random.SeedSequence([seed, done.step]).generate_state(1)[0]))
             network.train()
             _step(optimiser, *loss_at(done.step), done)
             if checks and (done.step % checks.every == 0 or done.step == optimiser.steps):

@@ -7,7 +7,7 @@ from collections import Counter
 from dataclasses import dataclass
 from math import isfinite
 from pathlib import Path
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal
 
 from unslant import UnslantError
 
@@ -16,39 +16,16 @@ Names = str | Path | list[str] | dict[str, int]
 Files = str | Path | list[str | Path]
 
 
-class RunOptions(TypedDict, total=False):
-    precision: Precision
-    batch_tokens: int
-    cache: str | Path
+@dataclass(frozen=True, kw_only=True)
+class RunSettings:
+    precision: Precision = "fp32"
+    batch_tokens: int | None = None
+    cache: str | Path | None = None
 
 
-class TrainOptions(TypedDict, total=False):
-    epochs: int
-    batch_size: int
-    learning_rate: float
-    head_learning_rate: float
-    seed: int
-    precision: Literal["fp32", "bf16"]
-    keep_negatives: float
-    resample: bool
-    focal: float
-    mask_entities: bool
-    multi_label: bool
-
-
-class RepairOptions(TypedDict, total=False):
-    steps: int
-    share: float
-    batch_size: int
-    learning_rate: float
-    head_learning_rate: float
-    seed: int
-    precision: Literal["fp32", "bf16"]
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class TrainSettings:
-    """`TrainOptions` with the defaults filled in. The encoder's width sets the default `learning_rate`."""
+    """The encoder's width sets the default `learning_rate`."""
 
     epochs: int = 3
     batch_size: int = 32
@@ -76,9 +53,9 @@ class TrainSettings:
             )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class RepairSettings:
-    """`RepairOptions` with the defaults filled in. The encoder learns at the rate of training."""
+    """By default the encoder learns at the rate of training, and in bf16 on a processor that has it."""
 
     steps: int | None = None
     share: float = 1.0
@@ -86,7 +63,7 @@ class RepairSettings:
     learning_rate: float | None = None
     head_learning_rate: float = 5e-4
     seed: int = 0
-    precision: Literal["fp32", "bf16"] = "fp32"
+    precision: Literal["fp32", "bf16"] | None = None
 
     def __post_init__(self) -> None:
         for name in ("steps", "batch_size", "learning_rate", "head_learning_rate"):
@@ -137,10 +114,6 @@ def read_names(source: Names, option: str) -> tuple[str, ...]:
 
     Raises:
         UnslantError: If the file cannot be read, a name is empty or repeated, or an index is missing.
-
-    Example:
-        >>> read_names({"works_for": 1, "no_relation": 0}, "labels")
-        ('no_relation', 'works_for')
     """
     if isinstance(source, str) and "," in source and not os.path.exists(Path(source).expanduser()):  # noqa: PTH110
         source = re.split(r",(?![^()]*\))", source)  # not within a name such as Cause-Effect(e1,e2)

@@ -17,12 +17,6 @@ class Outline:
             token's, LUKE's two entities, or all.
         head: The layers that those states, joined end to end, go through: `Linear`, `LayerNorm`, `ReLU`,
             `Tanh`, `GELU` and `Dropout`. Without any, the states are the output.
-
-    Example:
-        >>> import torch, transformers
-        >>> bert = transformers.BertModel(transformers.BertConfig(hidden_size=12, num_hidden_layers=1))
-        >>> Outline(bert, "first", [torch.nn.Linear(12, 3)]).reads
-        'first'
     """
 
     encoder: Any

@@ -6,7 +6,8 @@ from functools import cached_property
 from typing import Any
 
 from unslant import MASK, UnslantError
-from unslant_torch.spelling import Spellings, valid
+
+_MOST_WORDS = 2**17
 
 
 @dataclass(frozen=True)
@@ -27,13 +28,6 @@ class Pieces:
     Args:
         tokenizer_json: A tokenizer of the `tokenizers` library, as it saves itself.
         specials: How it spells its start, end and mask tokens.
-
-    Example:
-        >>> from unslant_torch import load_config, load_pieces
-        >>> name = "google-bert/bert-base-uncased"
-        >>> pieces = load_pieces(name, load_config(name))
-        >>> pieces.start, pieces.of("Oslo"), pieces.of_text(f"{MASK} left")
-        (101, (9977,), [103, 2187])
     """
 
     def __init__(self, tokenizer_json: str, specials: Specials) -> None:
@@ -46,7 +40,7 @@ class Pieces:
         self.specials = specials
         added = self._tokenizer.get_added_tokens_decoder().values()
         self._mask_takes_space = any(token.lstrip for token in added if token.content == specials.mask)
-        self._plain = Spellings(self._tokenizer)
+        self._words: dict[str, tuple[int, ...]] = {}
 
     @cached_property
     def start(self) -> int:
@@ -72,7 +66,13 @@ class Pieces:
         Returns:
             Its ids.
         """
-        return (self.mask,) if word == MASK and self.specials.mask else self._plain[word]
+        if word == MASK and self.specials.mask:
+            return (self.mask,)
+        if word not in self._words:
+            if len(self._words) >= _MOST_WORDS:
+                self._words.clear()
+            self._words[word] = tuple(self._tokenizer.encode(_valid(word), add_special_tokens=False).ids)
+        return self._words[word]
 
     def of_text(self, text: str) -> list[int]:
         """Tokenise running text.
@@ -111,9 +111,8 @@ class Pieces:
         from tokenizers import AddedToken
 
         self._tokenizer.add_special_tokens([AddedToken(t, special=True, normalized=False) for t in tokens])
-        self._plain = Spellings(self._tokenizer)
-        for stale in ("_reading_specials", "_marked"):
-            vars(self).pop(stale, None)
+        self._words.clear()
+        vars(self).pop("_reading_specials", None)
 
     def __len__(self) -> int:
         return int(self._tokenizer.get_vocab_size())
@@ -121,16 +120,11 @@ class Pieces:
     def __contains__(self, token: str) -> bool:
         return self._tokenizer.token_to_id(token) is not None
 
-    def learn(self, words: Iterable[str]) -> None:
-        """Tokenise in one call the words that `of` is about to be asked for."""
-        self._plain.learn(words)
-
     def of_texts(self, texts: Sequence[str]) -> list[list[int]]:
         """`of_text` for many texts in one call."""
-        if MASK not in "".join(texts):
-            return self._plain.of_texts(texts)
-        stretches = [self._between_masks(text) if MASK in text else (text,) for text in texts]
-        found = iter(self._plain.of_texts([stretch for some in stretches for stretch in some]))
+        stretches = list(map(self._between_masks, texts))
+        flat = [_valid(stretch) for some in stretches for stretch in some]
+        found = (each.ids for each in self._tokenizer.encode_batch_fast(flat, add_special_tokens=False))
         rows = []
         for some in stretches:
             rows.append(ids := next(found))
@@ -142,24 +136,13 @@ class Pieces:
         *before, last = text.split(MASK)
         return [*(map(str.rstrip, before) if self._mask_takes_space else before), last]
 
-    def of_marked(self, texts: Sequence[str]) -> list[list[int]]:
-        """The ids that transformers gives each text: special tokens in it are read, and others put round it."""
-        spellings, before, after = self._marked
-        return [before + ids + after for ids in spellings.of_texts(texts)]
-
-    def type_ids(self, text: str) -> list[int]:
-        """The `token_type_ids` that go with `of_marked`."""
-        return list(self._reading_specials.encode(valid(text)).type_ids)
+    def of_marked(self, texts: Sequence[str]) -> list[Any]:
+        """Each text's `ids` and `type_ids` as in transformers: special tokens in it are read, and put round it."""
+        return list(self._reading_specials.encode_batch_fast([*map(_valid, texts)]))
 
     @cached_property
     def _reading_specials(self) -> Any:
         return type(self._tokenizer).from_str(self.to_json())
-
-    @cached_property
-    def _marked(self) -> tuple[Spellings, list[int], list[int]]:
-        sample = self._reading_specials.encode("a")
-        inner = [place for place, sequence in enumerate(sample.sequence_ids) if sequence is not None]
-        return Spellings(self._reading_specials), sample.ids[: inner[0]], sample.ids[inner[-1] + 1 :]
 
     def rows_needed(self, markers: Iterable[str]) -> int:
         """The embeddings that text and `markers` can call for. Other special tokens never reach a model."""
@@ -176,3 +159,8 @@ class Pieces:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Pieces, (self.to_json(), self.specials)
+
+
+def _valid(text: str) -> str:
+    """JSON can hold half a surrogate pair, which a tokenizer refuses."""
+    return text if text.isascii() else text.encode(errors="replace").decode()

@@ -89,10 +89,6 @@ def load_config(location: str, families: tuple[str, ...] | None = ("bert", "robe
 
     Raises:
         UnslantError: If it cannot be read, or is of another family.
-
-    Example:
-        >>> load_config("google-bert/bert-base-uncased")["hidden_size"]
-        768
     """
     with loading_from("configuration", location):
         weights.refuse_packed(Path(_expand(location)))
@@ -134,6 +130,8 @@ def locate(location: str, *, short_names: bool = False) -> tuple[str, Path]:
         checkpoint = weights.find_weights(path)
         return str(checkpoint.parent), checkpoint
     with loading_from("weights", location):
+        with suppress(EntryNotFoundError):
+            weights.refuse_unmerged(Path(hf_hub_download(location, weights.PEFT_CONFIG)).parent)
         for name in weights.FILE_NAMES:
             with suppress(EntryNotFoundError):
                 checkpoint = Path(hf_hub_download(location, name))
@@ -148,19 +146,19 @@ def locate(location: str, *, short_names: bool = False) -> tuple[str, Path]:
         )
 
 
-def load_tokenizer(location: str, config: Config, *, to_train: bool = False) -> Any:
+def load_tokenizer(location: str, config: Config, *, to_train: bool = False, **options: Any) -> Any:
     with loading_from("tokenizer", location):
         load = partial(
             AutoTokenizer.from_pretrained, _expand(location), config=_built(config), trust_remote_code=False
         )
-        tokenizer: Any = load()
+        tokenizer: Any = load(**options)
         if len(tokenizer) <= len(tokenizer.all_special_tokens):  # what transformers makes out of no files
             raise FileNotFoundError("it has no tokenizer.json or vocabulary file.")
         # Unless told otherwise transformers lower-cases for BERT, even with a cased vocabulary such as
         # SpanBERT's. A model that was trained through transformers has learnt it so, but a new one need not.
         lowers_capitals = getattr(tokenizer, "do_lower_case", False) and "A" in tokenizer.get_vocab()
         if to_train and lowers_capitals and "do_lower_case" not in get_tokenizer_config(_expand(location)):
-            return load(do_lower_case=False)
+            return load(do_lower_case=False, **options)
         return tokenizer
 
 
@@ -196,11 +194,6 @@ def load_pieces(location: str, config: Config, *, to_train: bool = False) -> Pie
 
     Raises:
         UnslantError: If it cannot be read, or is not built on the `tokenizers` library.
-
-    Example:
-        >>> name = "google-bert/bert-base-uncased"
-        >>> len(load_pieces(name, load_config(name)))
-        30522
     """
     return pieces_of(load_tokenizer(location, config, to_train=to_train))
 
@@ -251,11 +244,6 @@ def load_encoder(location: str, config: Config, vocabulary: int, *, pooler: bool
 
     Raises:
         UnslantError: If its weights cannot be read, or do not fit the configuration.
-
-    Example:
-        >>> name = "sentence-transformers/all-MiniLM-L6-v2"
-        >>> load_encoder(name, load_config(name), 30524).config.vocab_size
-        30524
     """
     state = weights.read_weights(locate(location, short_names=True)[1])
     encoder, report = from_state(AutoModel, config, state, add_pooling_layer=pooler)
@@ -280,10 +268,6 @@ def empty_encoder(config: Config, *, pooler: bool = False) -> Encoder:
 
     Returns:
         The model of transformers, in fp32.
-
-    Example:
-        >>> type(empty_encoder({"model_type": "bert", "hidden_size": 12, "num_hidden_layers": 1})).__name__
-        'BertModel'
     """
     with no_init_weights():
         return AutoModel.from_config(  # type: ignore[no-untyped-call]

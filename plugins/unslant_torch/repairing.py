@@ -14,17 +14,17 @@ from torch import nn
 from unslant import Pair
 from unslant.plugin import writing_folder
 from unslant_torch import folder
-from unslant_torch.batching import featurised
+from unslant_torch.batching import BF16_MARGIN, Rerun, featurised
+from unslant_torch.cache import each_once
 from unslant_torch.classifying import Losses, Targets, gold_targets, optimiser_for
 from unslant_torch.features import Features
-from unslant_torch.loop import copy_of_weights, optimise, training_on
+from unslant_torch.loop import autocast, copy_of_weights, optimise, training_on
 from unslant_torch.mixtures import Mixtures
 from unslant_torch.model import RelationModel
 from unslant_torch.optimiser import use_cheap_dropout
-from unslant_torch.options import RepairOptions, RepairSettings, TrainSettings
-from unslant_torch.pretrained import encoder_of
+from unslant_torch.options import RepairSettings, TrainSettings
 from unslant_torch.resuming import ResumeFile, fingerprint
-from unslant_torch.runner import Runner, find_device
+from unslant_torch.runner import batched, find_device, has_fast_bf16
 from unslant_torch.sampling import Sampler
 
 _LEAST_STEPS = 300
@@ -35,13 +35,18 @@ class _InTraining:
 
     task = "relations"
 
-    def __init__(self, original: RelationModel, network: nn.Module, device: torch.device) -> None:
+    def __init__(
+        self, original: RelationModel, network: nn.Module, device: torch.device, precision: str
+    ) -> None:
         self.labels, self.negative = original.labels, original.negative
         self.multi_label, self.batch_size = original.multi_label, original.batch_size
-        self._featurise, self._network, self._device = original.featurise, network, device
+        self._featurise, self._run = original.featurise, batched(network, device)
+        if precision == "bf16":
+            rough = autocast(device, precision)(self._run)
+            self._run = Rerun(rough, self._run, BF16_MARGIN, self.multi_label)
 
     def __call__(self, pairs: Sequence[Pair], /) -> Any:
-        return Runner(self._network, self._device)(featurised(self._featurise, list(pairs)))
+        return each_once(self._run, featurised(self._featurise, list(pairs)))
 
 
 def repair(
@@ -50,18 +55,20 @@ def repair(
     rewrite: Callable[[Pair, Random], Pair],
     out: Path,
     negative: str | None,
-    options: RepairOptions,
+    asked: RepairSettings,
 ) -> Mixtures:
-    asked, device = RepairSettings(**options), find_device(model.device)
+    device = find_device(model.device)
+    precision = asked.precision or ("bf16" if has_fast_bf16(device) else "fp32")
+    asked = replace(asked, precision=precision)
     with training_on(device, asked.seed, "batch_size or max_length"):
         network = model.build()
-        old, encoder = copy_of_weights(network), encoder_of(network)
+        old = copy_of_weights(network)
         settings = TrainSettings(
             batch_size=asked.batch_size,
             learning_rate=asked.learning_rate,
             head_learning_rate=asked.head_learning_rate,
             seed=asked.seed,
-            precision=asked.precision,
+            precision=precision,
             multi_label=model.multi_label,
         )
         targets, sampler = _targets_and_sampler(model, pairs, negative, settings)
@@ -81,7 +88,7 @@ def repair(
         losses = Losses(
             network, lambda epoch, n: rows(epoch, n) if epoch else first, targets, sampler, device, settings
         )
-        optimise(network, optimiser_for(network, encoder, settings, steps), losses, asked.seed, resume)
+        optimise(network, optimiser_for(network, settings, steps), losses, asked.seed, resume)
 
     def save(findings: Mapping[str, Any]) -> None:
         record = {"options": vars(asked) | {"steps": steps}, **findings}
@@ -90,7 +97,7 @@ def repair(
                 network, staged, negative=negative if negative in model.labels else None, repair=record
             )
 
-    return Mixtures(network, old, _InTraining(model, network, device), save, resume)
+    return Mixtures(network, old, _InTraining(model, network, device, precision), save, resume)
 
 
 def _targets_and_sampler(

@@ -1,11 +1,11 @@
 """Runs a torch network on a device."""
 
 import json
+import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from hashlib import sha256
-from pathlib import Path
 
 import numpy as np
 import torch
@@ -14,18 +14,23 @@ from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from unslant import UnslantError
-from unslant_torch.batching import Batches, Run, without_overflow
-from unslant_torch.cache import Cache, Distinct
+from unslant_torch.batching import Batches, RunRows, without_overflow
+from unslant_torch.cache import Cached, each_once
 from unslant_torch.cuda import warn_of_mixed_versions
 from unslant_torch.features import Features, collate
-from unslant_torch.options import Precision, check_positive, parse_device
+from unslant_torch.options import Precision, RunSettings, check_positive, parse_device
 
 _DTYPES = {"fp32": torch.float32, "fp16": torch.float16, "bf16": torch.bfloat16}
 
 
+def _usable_gpus() -> int:
+    """With a driver that is too old for torch, `device_count` still counts its GPUs."""
+    return torch.cuda.device_count() if torch.cuda.is_available() else 0
+
+
 def find_device(name: str) -> torch.device:
     kind, index = parse_device(name)
-    if kind == "cuda" and index >= (count := torch.cuda.device_count()):
+    if kind == "cuda" and index >= (count := _usable_gpus()):
         cause = (
             f"torch finds {count} GPUs. Check the driver and CUDA_VISIBLE_DEVICES"
             if torch.backends.cuda.is_built()  # type: ignore[no-untyped-call]
@@ -35,6 +40,28 @@ def find_device(name: str) -> torch.device:
     if kind == "cuda":
         warn_of_mixed_versions()
     return torch.device(name)
+
+
+def has_fast_bf16(device: torch.device) -> bool:
+    """Whether this is a processor with instructions for bf16. Others take longer over it than over fp32."""
+    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+
+
+def _tensors(network: nn.Module) -> dict[str, Tensor]:
+    return {**dict(network.named_parameters()), **dict(network.named_buffers())}
+
+
+def in_precision(network: nn.Module, precision: Precision) -> nn.Module:
+    """Cast it in place, but for rotary frequencies and the modules that its architecture keeps in fp32."""
+    lists = "_keep_in_fp32_modules", "_keep_in_fp32_modules_strict"
+    kept = {
+        name for module in network.modules() for each in lists for name in getattr(module, each, None) or ()
+    }
+    stays = re.compile(rf"inv_freq$|(^|\.)({'|'.join(kept) or '(?!)'})(\.|$)")
+    for name, tensor in _tensors(network).items():
+        if tensor.is_floating_point() and not stays.search(name):
+            tensor.data = tensor.data.to(_DTYPES[precision])
+    return network
 
 
 def attention_kernels(device: torch.device) -> AbstractContextManager[object]:
@@ -67,7 +94,8 @@ def _send(network: nn.Module, device: torch.device, batch: Features) -> Tensor:
                 inputs = {
                     name: ids.pin_memory().to(device, non_blocking=True) for name, ids in inputs.items()
                 }
-            logits: Tensor = network(**inputs).float()
+            output = network(**inputs)
+            logits: Tensor = getattr(output, "logits", output).float()
     except torch.OutOfMemoryError:
         raise MemoryError from None
     return logits
@@ -77,33 +105,24 @@ def _read(logits: Tensor) -> NDArray[np.float32]:
     return logits.cpu().numpy()
 
 
-class Runner:
-    def __init__(
-        self,
-        network: nn.Module,
-        device: torch.device,
-        batch_tokens: int | None = None,
-        cache: Cache | None = None,
-    ) -> None:
-        self.network = network
-        run: Run = Batches(partial(_send, network, device), device.type, batch_tokens, _read)
-        if any(weight.dtype == torch.float16 for weight in network.parameters()):
-            run = without_overflow(run, "Use precision=bf16 or fp32.")
-        self._run = Distinct(run, cache)
-
-    def __call__(self, rows: Iterable[Features]) -> NDArray[np.float32]:
-        """Logits for one or more rows, in their order."""
-        return self._run(rows)
+def batched(network: nn.Module, device: torch.device, batch_tokens: int | None = None) -> RunRows:
+    return Batches(partial(_send, network, device), device.type, batch_tokens, _read)
 
 
-def start(
-    build: Callable[[], nn.Module],
-    device: str,
-    precision: Precision = "fp32",
-    batch_tokens: int | None = None,
-    cache: str | Path | None = None,
-) -> Runner:
-    check_positive("batch_tokens", batch_tokens)
+def logits_of(
+    network: nn.Module, device: torch.device, batch_tokens: int | None = None
+) -> Callable[[Iterable[Features]], NDArray[np.float32]]:
+    """The function from one or more rows to their logits, in their order."""
+    return partial(each_once, batched(network, device, batch_tokens))
+
+
+def start(build: Callable[[], nn.Module], device: str, settings: RunSettings) -> RunRows:
+    check_positive("batch_tokens", settings.batch_tokens)
     found, network = find_device(device), build()
-    kept = Cache(cache, f"torch {found.type} {precision} {_fingerprint(network)}") if cache else None
-    return Runner(network.to(found, _DTYPES[precision]).eval(), found, batch_tokens, kept)
+    identity = f"torch {found.type} {settings.precision} {_fingerprint(network)}" if settings.cache else ""
+    run = batched(in_precision(network, settings.precision).to(found).eval(), found, settings.batch_tokens)
+    if settings.precision != "fp32" and torch.float32 in (t.dtype for t in _tensors(network).values()):
+        identity += " partly in fp32"  # earlier caches hold the scores of a network that was cast whole
+    if settings.precision == "fp16":
+        run = without_overflow(run, "Use precision=bf16 or fp32.")
+    return Cached(run, settings.cache, identity) if settings.cache else run

@@ -1,48 +1,31 @@
 """Fine-tunes any adapter's network and writes its folder."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
-
-from torch import nn
 
 import unslant
 from unslant import Pair, Prediction, UnslantError
 from unslant.plugin import writing_folder
 from unslant_torch import folder
+from unslant_torch.adapter import Adapter
 from unslant_torch.batching import featurised
+from unslant_torch.checkpoint import Checkpoint, Untrained
 from unslant_torch.classifying import Losses, gold_targets, optimiser_for
-from unslant_torch.features import Featuriser, Nameless
+from unslant_torch.features import Nameless
+from unslant_torch.loading import save
 from unslant_torch.loop import Checks, autocast, optimise, training_on
 from unslant_torch.optimiser import use_cheap_dropout
 from unslant_torch.options import TrainSettings
-from unslant_torch.pieces import Pieces
 from unslant_torch.resuming import ResumeFile, fingerprint
-from unslant_torch.runner import Runner, find_device
+from unslant_torch.runner import find_device, logits_of
 from unslant_torch.sampling import Sampler
-from unslant_torch.weights import save_weights
-
-
-@dataclass(frozen=True)
-class Recipe:
-    """An adapter's part in training.
-
-    `build(label_count)` returns the network and, within it, the pretrained encoder; the rest is the head.
-    `description` is what the adapter needs, beside labels and tokenizer, to load the folder again.
-    `write_more(folder, saved)` may add files for other libraries, given the whole description.
-    """
-
-    adapter: str
-    pieces: Pieces
-    featurise: Featuriser
-    build: Callable[[int], tuple[nn.Module, Any]]
-    description: Mapping[str, Any]
-    write_more: Callable[[Path, Mapping[str, Any]], None] | None = None
 
 
 def fine_tune(
-    recipe: Recipe,
+    adapter: Adapter,
+    untrained: Untrained,
     train: Sequence[Pair],
     dev: Sequence[Pair],
     out: str | Path,
@@ -57,7 +40,7 @@ def fine_tune(
     if len(labels) < 2:
         raise UnslantError(f"Training needs two labels or more, and the data has {len(labels)}.")
     negative = negative if negative in labels else None
-    featurise = Nameless(recipe.featurise) if settings.mask_entities else recipe.featurise
+    featurise = Nameless(untrained.featurise) if settings.mask_entities else untrained.featurise
     with (
         writing_folder(out, folder.DESCRIPTION) as staged,
         training_on(found, settings.seed, "batch_size or max_length"),
@@ -66,7 +49,7 @@ def fine_tune(
         targets = gold_targets(train, labels, settings.multi_label)
         column = None if negative is None else labels.index(negative)
         sampler = Sampler(targets.argmax(axis=1).tolist(), column, settings)
-        network, encoder = recipe.build(len(labels))
+        network = untrained.build(len(labels))
         gold = [pair.labels for pair in (*train, *dev)]
         resume = ResumeFile(Path(out), fingerprint(network, rows + dev_rows, gold, negative, settings))
         use_cheap_dropout(network.to(found))
@@ -75,34 +58,26 @@ def fine_tune(
             if not dev:
                 return None
             with autocast(found, settings.precision):
-                logits = Runner(network, found)(dev_rows)
+                logits = logits_of(network, found)(dev_rows)
             return _macro_f1(dev, logits, labels, negative, settings.multi_label)
 
         done = optimise(
             network,
-            optimiser_for(network, encoder, settings, sampler.steps_per_epoch * settings.epochs),
+            optimiser_for(network, settings, sampler.steps_per_epoch * settings.epochs),
             Losses(network, lambda _, numbers: [rows[n] for n in numbers], targets, sampler, found, settings),
             settings.seed,
             resume,
             Checks(dev_score, every=sampler.steps_per_epoch),
         )
-        save_weights(network, staged / folder.WEIGHTS)
-        description = {
-            **recipe.description,
-            "labels": labels,
-            "negative": negative,
-            "multi_label": settings.multi_label,
-            "mask_entities": settings.mask_entities,
-            "training": {
-                "options": asdict(settings),
-                "epochs": [{"loss": check["loss"], "dev_macro_f1": check["score"]} for check in done.checks],
-                "best_epoch": done.best_check + 1,
-            },
-            "encoder": {k: v for k, v in encoder.config.to_dict().items() if not k.startswith("_")},
+        record = {
+            "options": asdict(settings),
+            "epochs": [{"loss": check["loss"], "dev_macro_f1": check["score"]} for check in done.checks],
+            "best_epoch": done.best_check + 1,
         }
-        folder.describe(staged, recipe.adapter, recipe.pieces, description)
-        if recipe.write_more:
-            recipe.write_more(staged, description)
+        trained = Checkpoint(
+            untrained.featurise, untrained.config, labels, negative=negative, multi_label=settings.multi_label
+        )
+        save(adapter, trained, network, staged, mask_entities=settings.mask_entities, training=record)
     resume.remove()
 
 

@@ -21,6 +21,7 @@ N = TypeVar("N", bound=nn.Module)
 _WHOLE = ("model.safetensors", "pytorch_model.bin")
 _INDEX = ".index.json"
 FILE_NAMES = tuple(name + ending for name in _WHOLE for ending in ("", _INDEX))
+PEFT_CONFIG = "adapter_config.json"
 _WRAPPERS = ("state_dict", "model_state_dict", "model", "module")
 # Left by DataParallel and by torch.compile.
 _PREFIX = re.compile(r"^((module|_orig_mod)\.)+")
@@ -34,16 +35,21 @@ def refuse_packed(path: Path) -> None:
         raise UnslantError(f"{path} is a packed folder. Unpack it (tar -xf), and name the folder.")
 
 
+def refuse_unmerged(folder: Path) -> None:
+    if (folder / PEFT_CONFIG).is_file():
+        raise UnslantError(
+            f"{folder} has a PEFT adapter, such as LoRA, without which it is another model. Save merge_and_unload() "
+            f"of the model in a new folder. If the weights are merged already, remove {PEFT_CONFIG}."
+        )
+
+
 def find_weights(location: Path) -> Path:
     """The checkpoint at `location`, which is the file itself or its folder."""
+    refuse_unmerged(location.parent if location.name in FILE_NAMES else location)
     for path in (location, *(location / name for name in FILE_NAMES)):
         if path.is_file():
             refuse_packed(path)
             return path
-    if (location / "adapter_config.json").is_file():
-        raise UnslantError(
-            f"{location} holds only a PEFT adapter. Save merge_and_unload() of the model instead."
-        )
     if steps := sorted(location.glob("checkpoint-*/")):
         raise UnslantError(f"{location} holds a Trainer's checkpoints. Name one, such as {steps[-1]}")
     if location.is_dir():
@@ -137,10 +143,6 @@ def fill(network: N, state: State, unused: tuple[str, ...] = ()) -> N:
 
     Raises:
         UnslantError: If a weight is missing, left over or of another shape.
-
-    Example:
-        >>> fill(nn.Linear(2, 1, bias=False), {"weight": torch.ones(1, 2)}).weight.tolist()
-        [[1.0, 1.0]]
     """
     state = {name: weight for name, weight in state.items() if not name.startswith(unused)}
     wanted = network.state_dict()

@@ -385,7 +385,7 @@ def test_only_openai_gets_its_key_unasked(monkeypatch, url, sent):
 @pytest.mark.parametrize("status", [200, 400, 404, 500])
 def test_nothing_that_a_server_quotes_is_printed(server, cli, recwarn, tmp_path, status):
     server.respond = lambda r: (
-        completion(question(r)[-60:]) if status == 200 else (status, {"error": question(r)})
+        completion("I see Ilse.") if status == 200 else (status, {"error": question(r)})
     )
     unslant.write(
         [Pair.from_text("Ilse saw Brell.", (0, 4), (9, 14), id="1")], data := tmp_path / "pairs.jsonl"

@@ -1,5 +1,6 @@
 """The pretrained encoders that training starts from, as they are published."""
 
+import shutil
 import tarfile
 import threading
 
@@ -20,6 +21,7 @@ def test_a_bare_cased_vocabulary_keeps_its_case_unless_it_says_otherwise(tmp_pat
     upstream.save_spanbert(tmp_path)
 
     def spelling():
+        shutil.rmtree(tmp_path / "out", ignore_errors=True)
         model = unslant.train(f"{adapter}:{tmp_path}", CORPUS, CORPUS, tmp_path / "out", epochs=1)
         return model.featurise.pieces.of("Ann") == (model.featurise.pieces.id("Ann"),)
 

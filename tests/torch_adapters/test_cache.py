@@ -10,8 +10,8 @@ import tiny
 import unslant
 from unslant import UnslantError
 from unslant_torch import runner
-from unslant_torch.cache import Cache, Distinct
-from unslant_torch.features import features
+from unslant_torch.cache import Cached
+from unslant_torch.features import as_features
 
 CORPUS = tiny.corpus()
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -58,12 +58,11 @@ def test_a_cache_that_cannot_be_used_names_the_fix(tmp_path):
     (tmp_path / "scores-v1.sqlite").write_text("not a database, but long enough to be read as one" * 9)
     with pytest.raises(UnslantError, match="Delete it"):
         unslant.load(MODEL, cache=tmp_path)
-    with pytest.raises(UnslantError, match="It names a folder"):
+    with pytest.raises(UnslantError, match="name another folder"):
         unslant.load(MODEL, cache=tmp_path / "scores-v1.sqlite")
 
 
 def test_a_cache_of_version_1_still_answers(tmp_path):
     shutil.copy(FIXTURES / "scores-v1.sqlite", tmp_path)
-    assert Distinct(lambda rows: [None for _ in rows], Cache(tmp_path, "a model"))(
-        [features([5, 6])]
-    ).tolist() == [[0.5, -2]]
+    run = Cached(lambda rows: [np.ones(2) for _ in rows], tmp_path, "a model")
+    assert np.array(run([as_features([5, 6]), as_features([7])])).tolist() == [[0.5, -2], [1, 1]]

@@ -5,7 +5,6 @@ import pickle
 import subprocess
 import sys
 from itertools import combinations_with_replacement, product
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -19,7 +18,6 @@ from unslant.registry import registry
 from unslant.testing import checks
 
 CORPUS = tiny.corpus()
-FIXTURES = Path(__file__).parents[1] / "fixtures"
 KINDS = [
     "luke",
     "spanbert:ner",
@@ -100,7 +98,9 @@ def test_a_changed_network_is_saved_so_that_the_adapter_loads_it_with_no_options
     model.save(network, tmp_path / "changed")
     changed = unslant.load(f"{adapter}:{tmp_path / 'changed'}")(CORPUS)
     assert not np.allclose(changed, same(CORPUS), atol=1e-3)
-    np.testing.assert_array_equal(pickle.loads(pickle.dumps(model))(CORPUS), same(CORPUS))
+    pickled = pickle.dumps(model)
+    assert b"torch._utils" not in pickled
+    np.testing.assert_array_equal(pickle.loads(pickled)(CORPUS), same(CORPUS))
 
     weights = tmp_path / "same/model.safetensors"
     weights.write_bytes(weights.read_bytes()[:-64] + bytes(60) + b"\0\0\x80?")
@@ -108,27 +108,8 @@ def test_a_changed_network_is_saved_so_that_the_adapter_loads_it_with_no_options
         unslant.load(f"{adapter}:{weights.parent}")
 
 
-def test_it_pickles_without_its_weights(model):
-    saved = pickle.dumps(model)
-    assert b"torch._utils" not in saved
-    np.testing.assert_array_equal(pickle.loads(saved)(CORPUS), model(CORPUS))
-
-
-@pytest.mark.filterwarnings("ignore::unslant.UnslantWarning")
-def test_it_goes_through_audit_fit_and_predict(model):
-    assert ("type bias" in " ".join(str(unslant.audit(model, CORPUS)).split())) != model.sees_names
-    assert len(unslant.debias(model, CORPUS, "core").predict(CORPUS)) == len(CORPUS)
-
-
-@pytest.mark.parametrize("adapter", ["luke", "spanbert"])
-def test_a_folder_of_version_1_still_loads(adapter):
-    model = unslant.load(f"{adapter}:{FIXTURES / f'{adapter}-v1'}")
-    expected = json.loads((FIXTURES / f"{adapter}-v1-logits.json").read_text())
-    np.testing.assert_allclose(model(CORPUS[:12:4]), expected, atol=1e-4)
-    assert (model.labels, model.negative) == (("former", "member", "no_relation"), "no_relation")
-
-
 def test_listing_the_adapters_imports_none_of_their_libraries():
-    code = "import sys, unslant.registry as r; assert not r.registry().problems\n"
+    code = "import sys, unslant_torch.folder, unslant_torch.model, unslant.registry as r\n"
+    code += "assert not r.registry().problems\n"
     code += "sys.exit(sorted({'torch', 'transformers', 'tokenizers'} & sys.modules.keys()) or 0)"
     subprocess.run([sys.executable, "-c", code], check=True)

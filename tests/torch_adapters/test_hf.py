@@ -2,13 +2,12 @@
 
 import json
 import pickle
-import sqlite3
-from contextlib import closing
 from itertools import combinations_with_replacement, product
 from random import Random
 
 import numpy as np
 import pytest
+import torch
 import transformers
 
 import classifiers
@@ -19,6 +18,7 @@ from classifiers import FAMILIES, LABELS, MARKERS
 from tiny import pair
 from unslant import MASK, Pair, UnslantError, UnslantWarning
 from unslant.testing import checks
+from unslant_torch.runner import in_precision
 
 CORPUS = tiny.corpus()
 MARKED = {
@@ -222,18 +222,38 @@ def test_it_learns_and_transformers_opens_the_result(tmp_path, family, options):
     assert next(iter(marked)).split()[0] in model.featurise.pieces.added()
 
 
-@pytest.mark.filterwarnings("ignore::unslant.UnslantWarning")
-def test_repair_writes_what_transformers_opens(tmp_path):
-    folder = classifiers.save(tmp_path / "model", "distilbert", markers=[])
-    options = {"subject": "@ {name} @", "object": "# {name} #", "steps": 4}
-    repaired = unslant.repair(f"hf:{folder}", CORPUS, CORPUS, tmp_path / "out", **options)
+@pytest.mark.parametrize("family", ["distilbert", "deberta-v2", "modernbert", "xlnet"])
+def test_repair_writes_what_transformers_opens(tmp_path, family):
+    folder = classifiers.save(tmp_path / "model", family, markers=[])
+    options = {
+        "subject": "@ {name} @",
+        "object": "# {name} #",
+        "steps": 2,
+        "strength": 1,
+        "precision": "bf16",
+    }
+    repaired = unslant.repair(f"hf:{folder}", CORPUS[::2], CORPUS[1::2], tmp_path / "out", **options)
     assert_as_in_transformers(tmp_path / "out", repaired, {"@ Ann @ joined # Acme #": CORPUS[0]})
 
 
-@pytest.mark.filterwarnings("ignore::unslant.UnslantWarning")
-def test_it_goes_through_audit_fit_and_the_cache(folder, model, tmp_path):
-    cached = unslant.load(f"hf:{folder}", cache=tmp_path)
-    assert unslant.audit(cached, CORPUS).metrics == unslant.audit(model, CORPUS).metrics
-    assert len(unslant.debias(cached, CORPUS, "core").predict(CORPUS)) == len(CORPUS)
-    with closing(sqlite3.connect(tmp_path / "scores-v1.sqlite")) as table:
-        assert table.execute("SELECT COUNT(*) FROM scores").fetchone()[0] > len(CORPUS)
+@pytest.mark.parametrize("precision", ["fp16", "bf16"])
+def test_half_precision_leaves_in_fp32_what_transformers_does(tmp_path, precision):
+    folder = classifiers.save(tmp_path, "modernbert")
+    found = unslant.load(f"hf:{folder}", precision=precision)(PAIRS)
+    np.testing.assert_allclose(found, classifiers.logits(folder, MARKED), atol=0.2)
+    sizes = {"d_model": 8, "d_kv": 4, "d_ff": 8, "num_layers": 1, "num_heads": 2, "vocab_size": 9}
+    t5 = transformers.T5EncoderModel(transformers.T5Config(**sizes))
+    for network, kept in ((unslant.load(f"hf:{folder}").build(), "inv_freq"), (t5, "wo.weight")):
+        in_precision(network, precision)
+        tensors = [*network.named_parameters(), *network.named_buffers()]
+        full = [name for name, tensor in tensors if tensor.dtype == torch.float32]
+        assert full and full == [name for name, _ in tensors if name.endswith(kept)]
+    assert t5(torch.tensor([[1, 2]])).last_hidden_state.isfinite().all()
+
+
+def test_an_adapter_beside_the_weights_is_not_ignored(tmp_path, monkeypatch):
+    (classifiers.save(tmp_path) / "adapter_config.json").write_text("{}")
+    monkeypatch.setattr("unslant_torch.pretrained.hf_hub_download", lambda _, name: tmp_path / name)
+    for location in (tmp_path, tmp_path / "model.safetensors", "someone/model"):
+        with pytest.raises(UnslantError, match="merge_and_unload"):
+            unslant.load(f"hf:{location}")

@@ -1,8 +1,6 @@
 """What the network is shown, token for token."""
 
 import pickle
-import subprocess
-import sys
 
 import pytest
 from hypothesis import given, settings
@@ -135,11 +133,4 @@ def test_masking_hides_overlapping_names_too():
         ("a", MASK, MASK, "b"),
         Span(1, 3, "P"),
         Span(2, 3),
-    )
-
-
-def test_featurising_needs_no_framework():
-    code = "import sys, unslant_ire.features, unslant_torch.folder, unslant_torch.model\n"
-    subprocess.run(
-        [sys.executable, "-c", f"{code}assert not {{'torch', 'transformers'}} & set(sys.modules)"], check=True
     )

@@ -44,7 +44,7 @@ def test_it_trains_loads_repairs_and_exports(installed, tmp_path, encoders):
     )
     np.testing.assert_array_equal(unslant.load(bare, **options)(CORPUS), model(CORPUS))
 
-    unslant.repair(bare, CORPUS, CORPUS, tmp_path / "repaired", steps=4, **options)
+    unslant.repair(bare, CORPUS[::2], CORPUS[1::2], tmp_path / "repaired", steps=4, **options)
     repaired = f"names-last:{tmp_path / 'repaired'}"
     assert "2 MultiHeadAttention" in unslant.export(repaired, tmp_path / "export")
     exported = unslant.load(f"onnx:{tmp_path / 'export'}")

@@ -16,7 +16,7 @@ pytestmark = pytest.mark.slow
 
 PEOPLE = {"member": ["Ann", "Lee", "A", "B", "C"], "former": ["Bob", "D", "E", "F", "G"]}
 PLACES = ["Acme", "Oslo", "P", "Q", "R"]
-FAST = {"steps": 80, "learning_rate": 0.01}
+FAST = {"steps": 80, "learning_rate": 0.01, "precision": "fp32"}  # bf16 is slower at this size
 THOROUGH = {"steps": 200, "learning_rate": 0.005}  # the rate at which `biased` was trained
 
 
@@ -58,18 +58,24 @@ def untyped(pairs, **changes):
     return [replace(pair, subject=Span(0, 1), object=Span(2, 3), **changes) for pair in pairs]
 
 
-def test_it_cures_a_planted_reliance_on_names(biased, tmp_path):
-    before, after = unslant.load(biased), unslant.repair(biased, TRAIN, DEV, tmp_path / "out", **THOROUGH)
+def test_the_command_cures_a_planted_reliance_on_names(biased, files, cli, tmp_path):
+    options = [word for name, value in THOROUGH.items() for word in ("-o", f"{name}={value}")]
+    status, printed, log = cli("repair", biased, *files, *options)
+    assert status == 0, log
+    assert "Training: 100 of 200" in log and "Training" not in printed
+    assert "of the fine-tune" in printed and "unslant compare" in printed
+    assert len(printed.splitlines()) < 35
+    before, after = unslant.load(biased), unslant.load(f"ire:{tmp_path / 'out'}")
     old, new = (unslant.audit(model, TEST).metrics for model in (before, after))
     assert old["swap_drop"] > 0.3
     assert new["swap_drop"] < 0.05 and new["macro_f1"] >= old["macro_f1"]
     assert after.labels == before.labels
-    assert [path.name for path in tmp_path.iterdir()] == ["out"]
+    assert [path.name for path in tmp_path.glob("out*")] == ["out"]
 
 
 def test_with_no_labels_the_model_s_own_answers_are_the_targets(biased, tmp_path):
     train, dev = ([pair.unlabelled() for pair in pairs] for pairs in (TRAIN, DEV))
-    repaired = unslant.repair(biased, train, DEV, tmp_path / "out", **THOROUGH)
+    repaired = unslant.repair(biased, train, DEV, tmp_path / "out", precision="fp32", **THOROUGH)
     assert unslant.audit(repaired, TEST).metrics["swapped_macro_f1"] > 0.9
     with pytest.warns(UnslantWarning) as warned:
         unslant.repair(biased, train, dev, tmp_path / "blind", steps=2)
@@ -151,18 +157,9 @@ def test_a_multi_label_model_is_trained_and_repaired_as_one(encoders, tmp_path):
     unslant.train(
         f"ire:{encoders['bert']}", pairs, pairs, tmp_path / "a", multi_label=True, epochs=90, **rates
     )
-    model = unslant.repair(f"ire:{tmp_path / 'a'}", pairs, pairs, tmp_path / "b", steps=5)
+    model = unslant.repair(f"ire:{tmp_path / 'a'}", pairs, tiny.corpus()[12:], tmp_path / "b", steps=5)
     predicted = unslant.Debiased(model).predict(pairs)
     assert [set(each.labels) for each in predicted] == [set(pair.labels) for pair in pairs]
-
-
-def test_the_command_logs_its_progress_and_ends_with_a_comparison(biased, files, cli):
-    options = [word for name, value in THOROUGH.items() for word in ("-o", f"{name}={value}")]
-    status, printed, log = cli("repair", biased, *files, *options)
-    assert status == 0, log
-    assert "Training: 100 of 200" in log and "Training" not in printed
-    assert "of the fine-tune" in printed and "unslant compare" in printed
-    assert len(printed.splitlines()) < 35
 
 
 def test_a_tagger_types_the_mentions_and_each_sentence_is_tagged_once(encoders, tmp_path):
@@ -176,7 +173,7 @@ def test_a_tagger_types_the_mentions_and_each_sentence_is_tagged_once(encoders, 
     spec, text = f"ire:{tmp_path / 'a'}", untyped(TRAIN, label=None)
     with pytest.raises(UnslantError, match=r"neither entity types nor labels.*tagger="):
         unslant.repair(spec, text, untyped(DEV), tmp_path / "b")
-    unslant.repair(spec, untyped(TRAIN), untyped(DEV), tmp_path / "b", tagger=tagger, **FAST)
+    unslant.repair(spec, untyped(TRAIN), untyped(DEV), tmp_path / "b", tagger=tagger, steps=2, strength=1)
     assert sorted(tagged) == sorted(pair.tokens for pair in TRAIN + DEV)
 
 

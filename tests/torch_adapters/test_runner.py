@@ -7,12 +7,13 @@ import pytest
 import torch
 
 from unslant import UnslantError
-from unslant_torch.batching import Batches, featurised
-from unslant_torch.cache import Distinct
-from unslant_torch.features import by_budget, features
-from unslant_torch.runner import Runner
+from unslant_torch.batching import Batches, Rerun, featurised
+from unslant_torch.cache import each_once
+from unslant_torch.features import as_features, by_budget
+from unslant_torch.options import RunSettings
+from unslant_torch.runner import find_device, logits_of, start
 
-ROWS = [features([number] * size) for number, size in enumerate([2, 5, 3, 5, 1, 4, 2, 2])]
+ROWS = [as_features([number] * size) for number, size in enumerate([2, 5, 3, 5, 1, 4, 2, 2])]
 
 
 class Cramped(torch.nn.Module):
@@ -32,25 +33,25 @@ def test_batches_are_sorted_and_within_budget():
 
 
 def test_running_out_of_memory_halves_the_batch_for_good():
-    runner = Runner(Cramped(10), torch.device("cpu"))
+    runner = logits_of(network := Cramped(10), torch.device("cpu"))
     for _ in range(2):
         assert runner(ROWS).tolist() == [[n, len(row["input_ids"])] for n, row in enumerate(ROWS)]
-        assert runner.network.failures == 2
+        assert network.failures == 2
 
 
 def test_no_memory_for_one_input_is_an_error():
     with pytest.raises(UnslantError, match="even one input"):
-        Runner(Cramped(4), torch.device("cpu"))(ROWS)
+        logits_of(Cramped(4), torch.device("cpu"))(ROWS)
 
 
 def test_a_batch_ends_where_padding_would_cost_more_than_another():
-    assert list(by_budget([features([1] * size) for size in (200, 190, 20, 20)], 1024)) == [[0, 1], [2, 3]]
+    assert list(by_budget([as_features([1] * size) for size in (200, 190, 20, 20)], 1024)) == [[0, 1], [2, 3]]
 
 
 def test_any_rows_come_back_in_order_each_run_once_and_within_budget():
     random = Random(0)
     for device, budget in product(("cpu", "cuda"), (1, 30, 200)):
-        rows = [features([random.randrange(3)] * random.randint(1, 20)) for _ in range(300)]
+        rows = [as_features([random.randrange(3)] * random.randint(1, 20)) for _ in range(300)]
         shapes = []
 
         def forward(batch, shapes=shapes):
@@ -58,7 +59,7 @@ def test_any_rows_come_back_in_order_each_run_once_and_within_budget():
             return np.stack([batch["input_ids"][:, 0], batch["attention_mask"].sum(1)], axis=1)
 
         expected = [[row["input_ids"][0], len(row["input_ids"])] for row in rows]
-        assert Distinct(Batches(forward, device, budget), None)(iter(rows)).tolist() == expected
+        assert each_once(Batches(forward, device, budget), iter(rows)).tolist() == expected
         distinct = len(set(map(tuple, expected)))
         assert distinct <= sum(count for count, _ in shapes) <= distinct * (1.25 if device == "cuda" else 1)
         assert all(count == 1 or count * size <= budget for count, size in shapes)
@@ -71,7 +72,7 @@ def test_tokenising_and_a_network_in_another_thread_overlap():
         if number == 599:  # the last one waits for the network, and the network for it
             assert running.wait(30)
             tokenised.set()
-        return features([number])
+        return as_features([number])
 
     def forward(batch):
         running.set()
@@ -108,18 +109,18 @@ def test_a_gpu_meets_few_shapes_and_none_longer_than_an_input():
 
     run = Batches(forward, "cuda", None)
     for size in [4, 61, *(random.randint(1, 61) for _ in range(200))]:
-        assert run([features([1] * size, positions=[0] * 4)]) == [size]
+        assert run([as_features([1] * size, positions=[0] * 4)]) == [size]
     assert shapes == {(1, size) for size in (4, 8, 16, 24, 32, 40, 48, 56, 61)}
     shapes.clear()
     for count in range(33, 65):
-        assert run([features([1] * 30, positions=[0] * 4)] * count) == [30] * count
+        assert run([as_features([1] * 30, positions=[0] * 4)] * count) == [30] * count
     assert shapes == {(count, 32) for count in (40, 48, 56, 64)}
 
 
 def test_states_for_each_token_come_back_without_the_added_padding():
     run = Batches(lambda batch: batch["input_ids"][:, :, None], "cuda", None)
     for size in (16, 11):
-        assert np.array(run([features([7] * size)] * 9)).tolist() == [[[7]] * size] * 9
+        assert np.array(run([as_features([7] * size)] * 9)).tolist() == [[[7]] * size] * 9
 
 
 def test_an_overflow_in_fp16_is_named():
@@ -129,7 +130,26 @@ def test_an_overflow_in_fp16_is_named():
 
     network = Growing(1, 2, bias=False)
     torch.nn.init.constant_(network.weight, 100)
-    assert Runner(network, torch.device("cpu"))(ROWS).max() == 700**2
-    assert Runner(network.half(), torch.device("cpu"))(ROWS[:3]).max() == 200**2
+    assert np.max(start(lambda: network, "cpu", RunSettings())(ROWS)) == 700**2
+    half = start(lambda: network, "cpu", RunSettings(precision="fp16"))
+    assert np.max(half(ROWS[:3])) == 200**2
     with pytest.raises(UnslantError, match=r"overflows in fp16\. Use precision=bf16"):
-        Runner(network.half(), torch.device("cpu"))(ROWS)
+        half(ROWS)
+
+
+def test_a_close_call_at_any_token_but_the_padding_is_run_again():
+    sure, close = [0.0, 1.0], [0.0, 0.1]
+    rough = [np.array([sure, close]), np.array([sure, close]), np.array([sure, [np.inf, 0]])]
+    run = Rerun(lambda rows: list(rough), lambda rows: [None for _ in rows], 0.2)
+    assert [found is None for found in run(as_features([1] * size) for size in (2, 1, 2))] == [
+        True,
+        False,
+        True,
+    ]
+
+
+def test_a_gpu_whose_driver_is_too_old_is_not_counted(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    with pytest.raises(UnslantError, match="use the device cpu"):
+        find_device("cuda")

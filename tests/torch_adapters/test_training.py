@@ -3,7 +3,6 @@ import shutil
 from collections import Counter
 from dataclasses import replace
 from math import log
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,7 +14,7 @@ from tiny import pair
 from unslant import Span, UnslantError, UnslantWarning
 from unslant_ire.network import Network
 from unslant_torch import classifying, resuming, training
-from unslant_torch.features import features
+from unslant_torch.features import as_features
 from unslant_torch.optimiser import use_cheap_dropout
 from unslant_torch.options import TrainSettings
 from unslant_torch.pretrained import load_config, load_encoder
@@ -23,7 +22,6 @@ from unslant_torch.runner import tensors
 from unslant_torch.sampling import Sampler
 
 CORPUS = tiny.corpus()
-FIXTURE = Path(__file__).parents[1] / "fixtures" / "ire-v1"
 
 
 @pytest.fixture
@@ -166,14 +164,5 @@ def test_the_training_pass_is_the_prediction_pass_but_for_dropout(encoders):
     for module in network.modules():
         if isinstance(module, torch.nn.Dropout):
             module.p = 0.0
-    batch = tensors([features(range(5, end), positions=[2, 1]) for end in (9, 20)], torch.device("cpu"))
+    batch = tensors([as_features(range(5, end), positions=[2, 1]) for end in (9, 20)], torch.device("cpu"))
     torch.testing.assert_close(network.train()(**batch), network.eval()(**batch))
-
-
-def test_a_folder_of_version_1_still_loads():
-    model = unslant.load(f"ire:{FIXTURE}")
-    expected = json.loads(FIXTURE.with_name("ire-v1-logits.json").read_text())
-    np.testing.assert_allclose(model(CORPUS[:12:4]), expected, atol=1e-4)
-    assert (model.labels, model.negative) == (("former", "member", "no_relation"), "no_relation")
-    with pytest.raises(UnslantError, match="describes itself"):
-        unslant.load(f"ire:{FIXTURE}", markers="entity_marker")
