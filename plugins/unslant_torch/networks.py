@@ -1,39 +1,21 @@
 """What the built-in adapters share that needs torch: encoders, weights, devices and the training loop."""
 
-from unslant_torch.encoder import by_head as by_head
-from unslant_torch.encoder import from_attention as from_attention
-from unslant_torch.encoder import layer_output as layer_output
-from unslant_torch.encoder import padding_bias as padding_bias
-from unslant_torch.encoder import pooled as pooled
-from unslant_torch.loop import Checks as Checks
-from unslant_torch.loop import History as History
-from unslant_torch.loop import autocast as autocast
-from unslant_torch.loop import copy_of_weights as copy_of_weights
-from unslant_torch.loop import optimise as optimise
-from unslant_torch.loop import training_on as training_on
-from unslant_torch.mixtures import Mixtures as Mixtures
-from unslant_torch.optimiser import Optimiser as Optimiser
-from unslant_torch.optimiser import use_cheap_dropout as use_cheap_dropout
-from unslant_torch.pretrained import Config as Config
-from unslant_torch.pretrained import Encoder as Encoder
-from unslant_torch.pretrained import check_vocabulary as check_vocabulary
-from unslant_torch.pretrained import from_state as from_state
-from unslant_torch.pretrained import input_length as input_length
-from unslant_torch.pretrained import load_tokenizer as load_tokenizer
-from unslant_torch.pretrained import locate as locate
-from unslant_torch.pretrained import own_labels as own_labels
-from unslant_torch.pretrained import pieces_of as pieces_of
-from unslant_torch.pretrained import states_setting as states_setting
-from unslant_torch.resuming import ResumeFile as ResumeFile
-from unslant_torch.resuming import fingerprint as fingerprint
-from unslant_torch.runner import batched as batched
-from unslant_torch.runner import find_device as find_device
-from unslant_torch.runner import has_fast_bf16 as has_fast_bf16
-from unslant_torch.runner import in_precision as in_precision
-from unslant_torch.runner import logits_of as logits_of
-from unslant_torch.runner import tensors as tensors
-from unslant_torch.weights import State as State
-from unslant_torch.weights import check_label_count as check_label_count
-from unslant_torch.weights import read_weights as read_weights
-from unslant_torch.weights import refuse_unmerged as refuse_unmerged
-from unslant_torch.weights import rows as rows
+from unslant_torch.encoder import by_head, from_attention, layer_output, padding_bias, pooled
+from unslant_torch.loop import Checks, History, autocast, copy_of_weights, optimise, training_on
+from unslant_torch.mixtures import Mixtures
+from unslant_torch.optimiser import Optimiser, use_cheap_dropout
+from unslant_torch.pretrained import (
+    Config,
+    Encoder,
+    check_vocabulary,
+    from_state,
+    input_length,
+    load_tokenizer,
+    locate,
+    own_labels,
+    pieces_of,
+    states_setting,
+)
+from unslant_torch.resuming import ResumeFile, fingerprint
+from unslant_torch.runner import batched, find_device, has_fast_bf16, in_precision, logits_of, tensors
+from unslant_torch.weights import State, check_label_count, read_weights, refuse_unmerged, rows
