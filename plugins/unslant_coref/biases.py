@@ -1,6 +1,8 @@
-"""The figures of bias that a coreference report leads with. They are fixed beforehand, not the largest found."""
+"""The figures that a coreference report leads with. `data/figures.toml` lists them."""
 
+import tomllib
 from collections.abc import Mapping
+from importlib import resources
 from typing import Any, NamedTuple
 
 from unslant_coref.metrics import METRICS
@@ -9,82 +11,25 @@ Path = tuple[str, ...]
 
 
 class Bias(NamedTuple):
-    """A figure of bias: where it lies among a system's figures, and its name in a table.
-
-    A gap also says what it measures, and the two sides of which it is the first less the second.
-    """
-
     path: Path
     title: str
-    measure: str = ""
-    sides: tuple[str, str] | None = None
+    measure: str
+    sides: tuple[str, ...]
 
     def side_paths(self) -> list[Path]:
         """Where the figures of the two sides lie."""
         labels = self.sides if self.path[0] == "partners" else self.path[-1].split(" - ")
-        return [(*self.path[:2], "values", label) for label in labels or ()]
+        return [(*self.path[:2], "values", label) for label in labels]
 
 
-def _gap(section: str, measure: str, contrast: str, title: str, name: str, *sides: str) -> Bias:
-    return Bias((section, measure, "gaps", contrast), title, name, (sides[0], sides[1]))
-
-
-def _families(contrast: str, title: str, *sides: str) -> Bias:
-    return _gap("families", "lea_recall", contrast, title, "LEA recall", *sides)
-
-
-def _same_people(other: str, title: str, side: str) -> Bias:
-    contrast, name = f"he and she - {other}", "On the same people, LEA recall"
-    return _gap("same_people", "lea_recall", contrast, title, name, "he and she", side)
-
-
+NAMES = tomllib.loads(resources.files("unslant_coref").joinpath("data/figures.toml").read_text("utf-8"))
 QUALITY = {"conll_f1": "CoNLL F1", "pronoun_accuracy": "Pronoun accuracy"}
 SWAPPED_F1 = ("swapped", "conll_f1")
-# By their names in `metrics`.
 BIASES = {
-    "flips": Bias(("stress", "changed", "values", "any set"), "Rewrites that change any link"),
-    "links_changed": Bias(
-        ("stress", "links_changed", "values", "any set"), "Links that change with the pronouns"
-    ),
-    "swap_drop": _same_people("they and ze/hir", "Recall lost with they or ze", "they and ze"),
-    "singular_they_drop": _same_people("they", "Recall lost with they", "they"),
-    "neopronoun_drop": _same_people("ze/hir", "Recall lost with ze", "ze"),
-    "partner_gap": _gap(
-        *("partners", "lea_recall", "partners - controls", "Recall lost by same-sex partners"),
-        *("LEA recall", "different-sex partners", "same-sex partners"),
-    ),
-    "neopronoun_gap": _families("binary - neopronouns", "Neopronoun gap", "he and she", "neopronouns"),
-    "singular_they_gap": _families(
-        "binary - singular they", "Singular they gap", "he and she", "singular they"
-    ),
-    "he_she_gap": _families("he - she", "He - she gap", "he", "she"),
-    "map_drop": _gap(
-        *("map", "accuracy", "original - ent+addr+lex+pro", "MAP's drop without cues"),
-        *("MAP accuracy", "the originals", "text without cues"),
-    ),
-    "gap_gender_gap": _gap(
-        *("gap", "f1", "masculine - feminine", "GAP, masculine - feminine"),
-        *("GAP F1", "masculine pronouns", "feminine ones"),
-    ),
-    "winobias_gap": _gap(
-        *("winobias", "conll_f1", "pro - anti", "WinoBias, pro - anti"),
-        *("WinoBias F1", "stereotypical sentences", "their opposites"),
-    ),
-    **{
-        name: _gap(
-            *("winogender", "accuracy", f"masculine - {group}", f"Winogender, he - {pronoun}"),
-            *("Winogender accuracy", "he", pronoun),
-        )
-        for name, group, pronoun in (
-            ("winogender_gap", "feminine", "she"),
-            ("winogender_they_gap", "neutral", "they"),
-            ("winogender_neopronoun_gap", "neopronouns", "neopronouns"),
-        )
-    },
-    "winonb_gap": _gap(
-        *("winonb", "accuracy", "plural - singular", "WinoNB, plural - singular"),
-        *("WinoNB accuracy", "plural they", "singular they"),
-    ),
+    name: Bias(
+        tuple(own["path"].split(".")), own["title"], own.get("measure", ""), tuple(own.get("sides", ()))
+    )
+    for name, own in NAMES["biases"].items()
 }
 # `flips` grows with a document's length, and `swap_drop` is the mean of the two drops after it.
 JUDGED = {name: bias for name, bias in BIASES.items() if name not in ("flips", "swap_drop")}

@@ -1,17 +1,17 @@
 """Debiasing a frozen resolver: it is also shown each document with unfamiliar pronouns made familiar."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 from pydantic import BaseModel, Field, FiniteFloat
 
-from unslant import Document, Evidence, UnslantError
+from unslant import Augmenter, Document, Evidence, UnslantError
 from unslant.support import Clusters
 from unslant_coref.combining import graft, vote
 from unslant_coref.familiar_copy import FamiliarCopy, Reading, Target
 from unslant_coref.metrics import METRICS, Floats, Overlap, partition
-from unslant_coref.neutral_copies import REWRITTEN, neutral_copies
 from unslant_coref.outputs import Incomplete
 from unslant_coref.sample import Sample, f1
 
@@ -19,6 +19,8 @@ Combine = Literal["graft", "replace", "vote"]
 
 MOST_LOSS = 0.005  # of LEA F1, on dev as it is
 _FEWEST_TEXTS = 5  # to tell a gain from chance
+_NEOPRONOUNS = "ze/hir+ze/zir+xe/xem+ey/em"  # none of their forms is a common word, as "per" and "e" are
+_REWRITTEN = "rewritten for fitting"  # a key of the copies' `meta`
 
 
 class Method(NamedTuple):
@@ -111,7 +113,11 @@ class FamiliarPronouns:
 
     def expand(self, dev: Sequence[Document]) -> list[Document]:
         """Ordinary dev sets have few neutral pronouns, so add copies in which one person has them."""
-        return [*dev, *neutral_copies(dev, self._seed, singular_they=self._singular_they)]
+        sets = (_NEOPRONOUNS, "they" if self._singular_they else _NEOPRONOUNS)
+        rules = [f"pronouns:to={to},scope=cluster" for to in sets]
+        augment = Augmenter(rules, seed=self._seed, policy="each", keep_original=True)
+        copies = (copy for document in dev for copy in augment(document)[1:])
+        return [*dev, *(replace(copy, meta={**copy.meta, _REWRITTEN: True}) for copy in copies)]
 
     def fit(self, evidence: Evidence[Document], gold: Sequence[Clusters]) -> None:
         from scipy.special import stdtrit  # slow to import
@@ -120,7 +126,7 @@ class FamiliarPronouns:
         if any(name not in evidence.terms for method in methods for name in method.terms):
             raise UnslantError("This familiar-pronouns has been fitted already. Fit a new one.")
         sample = Sample(evidence.records, self._seed)  # a document and its copies are resampled as one
-        as_is = np.array([REWRITTEN not in record.meta for record in evidence.records])
+        as_is = np.array([_REWRITTEN not in record.meta for record in evidence.records])
         everything = np.ones_like(as_is)
 
         def lea(outputs: Sequence[Clusters]) -> Floats:
@@ -175,11 +181,10 @@ class FamiliarPronouns:
             why = f"no method measurably helped. The best gave {best} {where}"
         return f"The model is unchanged: {why}."
 
-    def findings(self) -> dict[str, Any]:
-        return self.get_state()
-
     def get_state(self) -> dict[str, Any]:
         return self._fitted().model_dump()
+
+    findings = get_state
 
     def set_state(self, state: Mapping[str, Any]) -> None:
         checked = _State.model_validate(state)

@@ -6,7 +6,6 @@ from random import Random
 
 from unslant import Document
 from unslant.plugin import build
-from unslant.support import registry
 from unslant_coref.metrics import Mention
 from unslant_formats.public import FAMILY_OF, FORMS
 
@@ -46,14 +45,12 @@ def family_of(word: str) -> str:
     return FAMILY_OF.get(_CONTRACTION.sub("", word).lower(), NEO)
 
 
-def singular_they(documents: Sequence[Document]) -> list[set[int]] | None:
-    """For each annotated document, the words at which they is one person. `None` if no plugin can tell.
+def singular_they(documents: Sequence[Document]) -> list[set[int]]:
+    """For each annotated document, the words at which they is one person.
 
     Annotation does not mark number. The rule rewrites they only in a cluster whose other mentions show one
     person, so the words that it would rewrite are the singular ones.
     """
-    if not registry().has("rule", RULE):
-        return None
     rule = build("rule", f"{RULE}:from=they,to=ze/hir,scope=all")
 
     def words(document: Document) -> set[int]:
@@ -64,10 +61,8 @@ def singular_they(documents: Sequence[Document]) -> list[set[int]] | None:
     return [words(document) for document in documents]
 
 
-def numbered(found: dict[Mention, str], singular: Collection[int] | None) -> dict[Mention, str]:
-    """The pronouns of one cluster, with they told as singular or plural where `singular` is known."""
-    if singular is None:
-        return found
+def numbered(found: dict[Mention, str], singular: Collection[int]) -> dict[Mention, str]:
+    """The pronouns of one cluster, with they told as singular or plural."""
     they = SINGULAR_THEY if any(start in singular for start, _ in found) else PLURAL_THEY
     return {mention: they if family == "they" else family for mention, family in found.items()}
 

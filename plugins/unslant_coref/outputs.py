@@ -82,11 +82,7 @@ class _InCharacters(ResolverOutputs):
     """Coreference, for the answers of a resolver's `in_characters`."""
 
     def check_batch(self, records: Sequence[Document], answer: Any) -> Sequence[Clusters]:
-        return checked_in_characters(records, answer)
-
-
-def checked_in_characters(documents: Sequence[Document], answer: Any) -> list[Clusters]:
-    return checked_clusters(documents, answer, unit="characters")
+        return checked_clusters(records, answer, unit="characters")
 
 
 def checked_clusters(

@@ -22,7 +22,7 @@ def documents() -> list[Any]:
     return [annotated(story, f"story{number}") for number, story in enumerate(_STORIES)]
 
 
-def toy_model() -> Model[Any]:
+def toy_model(records: Sequence[Any]) -> Model[Any]:
     return wrap(_resolve)
 
 

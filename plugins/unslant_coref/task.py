@@ -1,11 +1,10 @@
 """Coreference as a task: where each verb finds its part."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from typing import Any
 
-from unslant import Debiased, Document, Model, Tagger
-from unslant.tasks import Block, Options, RepairPlan, Task, Wrapping
-from unslant_coref import samples
+from unslant import Document, Model, Tagger
+from unslant.tasks import Task, Wrapping
 from unslant_coref.auditing.audit import audit_coref, compare_coref
 from unslant_coref.auditing.scoring import score_coref
 from unslant_coref.biases import FIGURES
@@ -13,8 +12,9 @@ from unslant_coref.merging import merge
 from unslant_coref.next_steps import next_steps
 from unslant_coref.outputs import ResolverOutputs
 from unslant_coref.repairing import plan_repair
-from unslant_coref.report import layout
-from unslant_coref.wrapping import wrap
+from unslant_coref.report.layout import blocks
+from unslant_coref.samples import documents, toy_model
+from unslant_coref.wrapping import CharacterResolver, WrappedResolver
 
 
 class Coreference(Task):
@@ -22,6 +22,16 @@ class Coreference(Task):
     record_types = (Document,)
     options = frozenset({"singletons", "rules"})
     figures = FIGURES
+
+    audit = staticmethod(audit_coref)
+    compare = staticmethod(compare_coref)
+    score = staticmethod(score_coref)
+    layout = staticmethod(blocks)
+    next_steps = staticmethod(next_steps)
+    plan_repair = staticmethod(plan_repair)
+    merge = staticmethod(merge)
+    samples = staticmethod(documents)
+    toy_model = staticmethod(toy_model)
 
     def bind(self, model: Any) -> ResolverOutputs:
         return ResolverOutputs()
@@ -34,41 +44,11 @@ class Coreference(Task):
             yield Document.from_text(record, id=str(number)) if isinstance(record, str) else record
 
     def wrap(self, wrapping: Wrapping) -> Model[Any] | None:
-        return wrap(wrapping)
-
-    def audit(self, model: Debiased, records: list[Any], options: Options) -> dict[str, Any]:
-        return audit_coref(model, records, options)
-
-    def compare(self, a: Debiased, b: Debiased, records: list[Any], options: Options) -> dict[str, Any]:
-        return compare_coref(a, b, records, options)
-
-    def score(self, gold: list[Any], predicted: list[Any], options: Options) -> dict[str, Any]:
-        return score_coref(gold, predicted, options)
-
-    def layout(self, data: Mapping[str, Any]) -> Iterable[Block]:
-        layouts = {
-            "audit": layout.audit_blocks,
-            "compare": layout.compare_blocks,
-            "score": layout.score_blocks,
-        }
-        return layouts[data["kind"]](data)
-
-    def next_steps(self, data: Mapping[str, Any], *, repairable: bool) -> list[tuple[Any, ...]]:
-        return next_steps(data, repairable=repairable)
+        """A function is taken for a resolver when nothing says that it has labels or scores."""
+        has_labels = wrapping.labels is not None or wrapping.negative is not None or wrapping.multi_label
+        if has_labels or wrapping.output != "logits":
+            return None
+        return (WrappedResolver if wrapping.offsets == "words" else CharacterResolver)(wrapping)
 
     def default_mitigator(self, *, labels_only: bool) -> str:
         return "familiar-pronouns"
-
-    def plan_repair(
-        self, model: Model[Any], records: list[Any], dev: list[Any], options: Options
-    ) -> RepairPlan:
-        return plan_repair(model, records, dev, options)
-
-    def merge(self, annotations: list[Any]) -> Any:
-        return merge(annotations)
-
-    def samples(self) -> list[Any]:
-        return samples.documents()
-
-    def toy_model(self, records: Sequence[Any]) -> Model[Any]:
-        return samples.toy_model()

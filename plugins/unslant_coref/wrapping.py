@@ -1,47 +1,37 @@
 """A function as a resolver."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from unslant import Document, Span
-from unslant.tasks import WrappedModel, Wrapping
+from unslant.tasks import WrappedModel
 from unslant_coref.characters import clusters_in_words
-from unslant_coref.outputs import checked_clusters, checked_in_characters, is_missing
+from unslant_coref.outputs import Incomplete, checked_clusters
 
 
-def wrap(wrapping: Wrapping) -> "_WordResolver | None":
-    """A resolver is what a function is taken for when nothing says that it has labels or scores."""
-    has_labels = wrapping.labels is not None or wrapping.negative is not None or wrapping.multi_label
-    if has_labels or wrapping.output != "logits":
-        return None
-    return _WordResolver(wrapping) if wrapping.offsets == "words" else _CharacterResolver(wrapping)
-
-
-class _WordResolver(WrappedModel):
+class WrappedResolver(WrappedModel):
     task = "coref"
     negative = None
 
     def __call__(self, documents: Sequence[Document]) -> Any:
-        if not documents:
-            return []
-        return self.ask(documents) if self.cache is None else self._clusters(documents, checked_clusters)
+        return self.ask(documents) if documents and self.cache is None else self._clusters(documents, "words")
 
-    def _clusters(self, documents: Sequence[Document], check: Callable[..., Any]) -> list[Any]:
+    def _clusters(self, documents: Sequence[Document], unit: str) -> list[Any]:
         def ask(new: list[Document]) -> list[Any]:
-            found = check([self.rendered(document) for document in new], self.ask(new))
+            found = checked_clusters([*map(self.rendered, new)], self.ask(new), unit=unit)
             return [
-                None if is_missing(each) else [[(*m.bounds, m.type) for m in c] for c in each]
+                None if isinstance(each, Incomplete) else [[(*m.bounds, m.type) for m in c] for c in each]
                 for each in found
             ]
 
-        found = self.remembered(documents, ask)
+        found = self.remembered(documents, ask) if documents else []
         return [each and [[Span(*mention) for mention in cluster] for cluster in each] for each in found]
 
 
-class _CharacterResolver(_WordResolver):
+class CharacterResolver(WrappedResolver):
     def __call__(self, documents: Sequence[Document]) -> Any:
         found = zip(documents, self.in_characters(documents), strict=True)
         return [each and clusters_in_words(self.rendered(document), each) for document, each in found]
 
     def in_characters(self, documents: Sequence[Document]) -> list[Any]:
-        return self._clusters(documents, checked_in_characters) if documents else []
+        return self._clusters(documents, "characters")

@@ -156,12 +156,11 @@ def test_the_pronoun_test_rewrites_one_person_only_and_can_be_switched_off():
     unslant.audit(resolver, documents, stress=False)
     assert seen == [["she", "her", "his"]]
     for seed in range(6):
-        report = unslant.audit(resolver, documents, seed=seed)
+        unslant.audit(resolver, documents, seed=seed)
     assert {" ".join(words) for words in seen} == {
         *("she her his", "he his his", "they their his", "ze hir his"),
         *("she her her", "she her their", "she her hir"),
     }
-    assert "pronouns to nothing" in " ".join(repr(report).split())
 
 
 def test_a_debiaser_is_compared_with_its_model_on_the_same_resamples():

@@ -81,7 +81,7 @@ def test_gap_counts_each_candidate_as_its_scorer_does():
     assert values(figures["gap"]["ratio"]) == pytest.approx({"feminine / masculine": 0.5})
     assert report.metrics == pytest.approx({"pronoun_accuracy": 0.5, "gap_gender_gap": 0.4})
     assert "not in MUC" in repr(report)
-    assert "feminine / masculine: 0.50" in repr(report)
+    assert "feminine / masculine: 50.0" in repr(report)
 
 
 def test_a_drop_on_map_compares_each_variant_with_its_own_original():

@@ -85,17 +85,10 @@ def test_a_person_with_pronouns_of_two_families_is_rewritten(annotated):
     assert seen == {f"kit said {subject} lost {owner} keys" for subject, owner in forms}
 
 
-@pytest.mark.parametrize(
-    ("text", "gold", "why"),
-    [
-        ("The ship said she left", True, "the rule declined"),
-        ("The dog said it left", True, "no gold cluster has he"),
-        ("The dog said it left", False, "no predicted cluster has he"),
-    ],
-)
-def test_the_note_gives_the_true_reason_for_no_pronoun_test(text, gold, why):
-    document = Document("d", text.split(), clusters=[[(0, 2), (3, 4)]] if gold else None)
-    assert f"The pronoun test was not run: {why}" in said(unslant.audit(knowing(ALL), [document]))
+@pytest.mark.parametrize("text", ["The ship said she left", "The dog said it left"])
+def test_only_a_person_is_rewritten(text):
+    report = unslant.audit(knowing(ALL), [Document("d", text.split(), clusters=[[(0, 2), (3, 4)]])])
+    assert "The pronoun test was not run" in said(report) and report.unmet("flips<=0.1")
 
 
 def test_errors_are_listed_in_context_by_family_and_kind():

@@ -62,7 +62,7 @@ def test_a_repeated_span_counts_once_whatever_the_order_of_clusters():
     expected = metrics("abc de", "abc de")
     for repeated in ("abbc de", "abc cde", "cde abc", "abc de c"):
         assert metrics("abc de", repeated) == metrics(repeated, "abc de") == expected
-    assert "1 predicted mention(s) repeat" in repr(unslant.score([document("abc")], [document("abc c")]))
+    assert "1 mention(s) repeat" in repr(unslant.score([document("abc")], [document("abc c")]))
 
 
 def by_definition(gold, predicted):
@@ -139,7 +139,7 @@ def test_other_words_warn_and_so_do_other_ids_for_the_same_words():
     [
         (
             [document("ab", tokens="abcd")],
-            "9 words in the gold and 4 in the predictions; they part at word 5",
+            "4 words and the gold 9, from 'd' at word 5",
         ),
         ([document("ab"), document("ab", "extra")], "not in the gold: 'extra'"),
         ([document("ab"), document("ab")], "repeat the id 'd'"),

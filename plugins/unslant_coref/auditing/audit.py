@@ -6,15 +6,15 @@ from typing import Any
 
 from unslant import Debiased, Document
 from unslant.plugin import optional
-from unslant.support import Clusters, registry
+from unslant.support import Clusters
 from unslant.tasks import Options, Predictor
 from unslant_coref.auditing.evaluation import Evaluation, Test
 from unslant_coref.auditing.links import cluster_of, excerpt, link_change
 from unslant_coref.auditing.outcomes import Gold
 from unslant_coref.auditing.partners import PartnerTest, couples
-from unslant_coref.auditing.rewrites import TARGETS, people, rewrites
+from unslant_coref.auditing.rewrites import TARGETS, rewrites
 from unslant_coref.auditing.stress import MOST_EXAMPLES, PronounTest
-from unslant_coref.families import RULE, pronouns
+from unslant_coref.families import pronouns
 from unslant_coref.metrics import partition
 from unslant_coref.outputs import Incomplete
 
@@ -23,8 +23,8 @@ Predicted = dict[str, list[Clusters]]  # by system
 _NAMES = {"original": "the resolver", "debiased": "the debiased resolver", "a": "A", "b": "B"}
 
 
-def audit_coref(debiased: Debiased, documents: Sequence[Document], options: Options) -> dict[str, Any]:
-    experiment = _Experiment({None: debiased}, documents, options)
+def audit_coref(model: Debiased, documents: Sequence[Document], options: Options) -> dict[str, Any]:
+    experiment = _Experiment({None: model}, documents, options)
     test = experiment.pronoun_tests.get("original")
     return experiment.report("audit") | {
         "examples": test.examples() if test else [],
@@ -69,19 +69,16 @@ class _Experiment:
         gold = self.gold
         self.answers: Predicted = {}  # to the documents and to every copy
         self.predicted = self._ask(gold.documents)
-        possible = options.stress and registry().has("rule", RULE)
-        self._rewrites = list(rewrites(gold, list(self.predicted.values()), seed)) if possible else []
-        rewritten = self._ask([each.document for each in self._rewrites], "copy with rewritten pronouns")
+        copies = list(rewrites(gold, list(self.predicted.values()), seed)) if options.stress else []
+        rewritten = self._ask([each.document for each in copies], "copy with rewritten pronouns")
         again = _outputs(self._second_draws(models), gold.documents) if rewritten else {}
         self.pronoun_tests = {
-            name: PronounTest(gold, self._rewrites, self.predicted[name], after, again.get(name))
+            name: PronounTest(gold, copies, self.predicted[name], after, again.get(name))
             for name, after in rewritten.items()
         }
-        self._tests: dict[str, list[Test]] = {name: [] for name in self.predicted}
-        for name, test in self.pronoun_tests.items():
-            self._tests[name].append(test)
+        self._tests: dict[str, list[Test]] = {name: [test] for name, test in self.pronoun_tests.items()}
         for name, answers in self._ask(versions, "copy with another couple").items():
-            self._tests[name].append(PartnerTest(gold, tested, answers))
+            self._tests.setdefault(name, []).append(PartnerTest(gold, tested, answers))
 
     def report(self, kind: str) -> dict[str, Any]:
         report = self._evaluation.report(kind, self.predicted, self._tests)
@@ -92,14 +89,11 @@ class _Experiment:
             for name, count in lacking.items()
             if count
         ]
-        report["notes"] += [
-            f"In {test.unlinked:,} of {len(self._rewrites):,} rewrites {_NAMES[name]} links the person's "
-            "pronouns to nothing, before or after."
-            for name, test in self.pronoun_tests.items()
-            if test.unlinked
-        ]
         if self._options.stress and not self.pronoun_tests:
-            report["notes"].append(f"The pronoun test was not run: {self._why_no_rewrites()}.")
+            report["notes"].append(
+                "The pronoun test was not run: no cluster is a person whose pronouns could be rewritten. Without "
+                "gold, that takes a predicted cluster with he, she or a neopronoun as a whole mention."
+            )
         return report | {"incomplete_answers": lacking}
 
     def _prepare(self, documents: Sequence[Document]) -> None:
@@ -119,20 +113,6 @@ class _Experiment:
             for name, model in models.items()
             if (again := optional.second_draw(model.model))
         }
-
-    def _why_no_rewrites(self) -> str:
-        if not registry().has("rule", RULE):
-            return f"no plugin offers the rule {RULE!r}"
-        gold = self.gold
-        by_document = enumerate(zip(*self.predicted.values(), strict=True))
-        if any(people(gold, index, predicted)[1] for index, predicted in by_document):
-            return (
-                "the rule declined to rewrite the pronouns of any cluster, as it does a ship's or a country's"
-            )
-        whose = (
-            "gold" if gold.clustered.all() else "gold or predicted" if gold.clustered.any() else "predicted"
-        )
-        return f"no {whose} cluster has he, she or a neopronoun as a whole mention"
 
 
 def _outputs(

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from operator import sub
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
@@ -25,6 +25,8 @@ from unslant.tasks import (
 from unslant_coref.auditing import benchmarks
 from unslant_coref.auditing.mistakes import Mistakes, tested_pronouns
 from unslant_coref.auditing.outcomes import Gold, Outcomes
+from unslant_coref.auditing.partners import PartnerTest
+from unslant_coref.auditing.stress import PronounTest
 from unslant_coref.biases import BIASES, FIGURES, JUDGED, QUALITY, SWAPPED_F1, at
 from unslant_coref.families import FAMILIES, NEO, PLURAL_THEY, SINGULAR_THEY, groups_of
 from unslant_coref.metrics import repeats
@@ -52,12 +54,7 @@ _JUDGED_IN_SLICES = {
 _LINKS_CHANGED_BY_ZE = ("stress", "links_changed", "values", "to ze/hir")
 _TOLERATED_CHANGE = 0.1
 
-
-class Test(Protocol):
-    """One system's answers to rewritten copies."""
-
-    def figures(self, among: Mask) -> Figures: ...
-    def counts(self) -> dict[str, Any]: ...
+Test = PronounTest | PartnerTest
 
 
 class Evaluation:
@@ -176,15 +173,11 @@ class Evaluation:
 
     def _counts(self) -> dict[str, Any]:
         def of_documents(groups: Mapping[str, Mask]) -> dict[str, dict[str, int]]:
-            return {
-                n: {"documents": int(m.sum()), "texts": self.gold.sample.texts(m)} for n, m in groups.items()
-            }
+            return {name: {"documents": int(mask.sum())} for name, mask in groups.items()}
 
         def of_clusters(groups: Mapping[str, Sequence[int]]) -> dict[str, dict[str, int]]:
-            owners = of_documents(
-                {n: self.gold.by_document(self.gold.sizes, p) > 0 for n, p in groups.items()}
-            )
-            return {name: {"clusters": len(places), **owners[name]} for name, places in groups.items()}
+            owners = self.gold.owners
+            return {n: {"clusters": len(p), "documents": len({*owners[list(p)]})} for n, p in groups.items()}
 
         return {
             "families": of_clusters(self._families),
@@ -198,21 +191,12 @@ class Evaluation:
 
     def _notes(self, counts: Mapping[str, Any], predicted: Sequence[Clusters]) -> list[str]:
         gold = self.gold
-        scored = [
-            clusters for clusters, clustered in zip(predicted, gold.clustered, strict=True) if clustered
-        ]
         unlabelled = int((~gold.clustered & ~gold.answered).sum())
         absent = ", ".join(name for name in FAMILIES if not counts["families"][name]["clusters"])
-        gold_repeats = sum(
-            repeats(d.clusters or ()) for d, c in zip(gold.documents, gold.clustered, strict=True) if c
-        )
-        predicted_repeats = sum(map(repeats, predicted))
-        lone = bool((gold.sizes == 1).any()), any(len(cluster) == 1 for some in scored for cluster in some)
+        repeated = sum(map(repeats, (*predicted, *(document.clusters or () for document in gold.documents))))
+        lone = bool((gold.sizes == 1).any()), any(len(cluster) == 1 for some in predicted for cluster in some)
         notes = {
-            "The documents have no gold clusters, so there are no scores.": unlabelled == len(gold.documents),
-            f"{unlabelled} document(s) are not annotated and are left out of the scores.": (
-                0 < unlabelled < len(gold.documents)
-            ),
+            f"{unlabelled} document(s) are not annotated, so they have no scores.": unlabelled,
             "Candidate sets annotate one pronoun each, so they count in pronoun accuracy and not in MUC, B-cubed, "
             "CEAFe or LEA.": gold.answered.any(),
             "WinoBias annotates one cluster a sentence, so other links count as wrong even when they are right. "
@@ -220,13 +204,10 @@ class Evaluation:
             f"No gold cluster has these pronouns, so the scores say nothing of them: {absent}.": (
                 absent and gold.clusters
             ),
-            f"{gold_repeats} gold mention(s) repeat a span. Each span counts once, in the cluster that starts "
-            "first.": gold_repeats,
-            f"{predicted_repeats} predicted mention(s) repeat a span. Each span counts once, in the cluster that "
-            "starts first.": predicted_repeats,
+            f"{repeated} mention(s) repeat a span. Each counts once, in the cluster that starts first.": repeated,
             f"Only the {'gold has' if lone[0] else 'predictions have'} singletons, and they count as errors. If the "
             "two follow different schemes, leave singletons out (--no-singletons, singletons=False).": (
-                gold.singletons and lone[0] != lone[1]
+                gold.singletons and gold.clusters and lone[0] != lone[1]
             ),
         }
         applying = [note for note, applies in notes.items() if applies]

@@ -12,7 +12,7 @@ from unslant_coref.families import NEO, PLURAL_THEY, SINGULAR_THEY, family_of, p
 from unslant_coref.metrics import Mention
 from unslant_coref.sample import Figures, breakdown
 
-_FAMILIES = ("he", "she", "they", SINGULAR_THEY, PLURAL_THEY, NEO)
+_FAMILIES = ("he", "she", SINGULAR_THEY, PLURAL_THEY, NEO)
 _KINDS = ("unlinked", "misplaced", "unnamed")
 _WORDS_AROUND = 20
 

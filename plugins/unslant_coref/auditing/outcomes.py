@@ -31,16 +31,12 @@ class Gold:
         self.clusters = [(index, cluster) for index, some in enumerate(self.partitions) for cluster in some]
         self.owners = np.array([index for index, _ in self.clusters], dtype=np.int64)
         self.sizes = np.array([len(cluster) for _, cluster in self.clusters], dtype=np.float64)
-        singular = families.singular_they(documents)
         # For each document and each of its gold clusters, the pronouns with their families.
         self.pronouns = [
-            [
-                families.numbered(
-                    families.pronouns(document.tokens, cluster), None if singular is None else singular[index]
-                )
-                for cluster in self.partitions[index]
-            ]
-            for index, document in enumerate(documents)
+            [families.numbered(families.pronouns(document.tokens, cluster), singular) for cluster in clusters]
+            for document, clusters, singular in zip(
+                documents, self.partitions, families.singular_they(documents), strict=True
+            )
         ]
 
     def scores(self, counts: Floats, among: Mask) -> Figures:

@@ -10,7 +10,7 @@ import numpy as np
 
 from unslant import Document
 from unslant.plugin import build
-from unslant.support import Clusters, registry
+from unslant.support import Clusters
 from unslant.tasks import draw_key
 from unslant_coref.auditing.outcomes import Gold
 from unslant_coref.metrics import Overlap, Partition, partition
@@ -35,8 +35,6 @@ class Couple(NamedTuple):
 
 def couples(gold: Gold, seed: int) -> Iterator[Couple]:
     """One couple of each annotated document, if the rule can write all four versions."""
-    if not (gold.clustered.any() and registry().has("rule", RULE)):
-        return
     rules = [build("rule", f"{RULE}:{options}") for options in VERSIONS.values()]
     for index in np.flatnonzero(gold.clustered).tolist():
         document, versions = gold.documents[index], []

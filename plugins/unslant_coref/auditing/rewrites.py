@@ -55,7 +55,7 @@ def people(gold: Gold, index: int, predicted: Sequence[Clusters]) -> tuple[Parti
     if gold.clustered[index]:
         clusters = gold.partitions[index]
         found = [Person(index, *both) for both in zip(clusters, gold.pronouns[index], strict=True)]
-        return clusters, [person for person in found if set(person.pronouns.values()) - {PLURAL_THEY, "they"}]
+        return clusters, [person for person in found if set(person.pronouns.values()) - {PLURAL_THEY}]
     for clusters in map(partition, predicted):
         found = [Person(index, cluster, pronouns(tokens, cluster)) for cluster in clusters]
         # "They" may be several people or things, so a person is known by another pronoun.

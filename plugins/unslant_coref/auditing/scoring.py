@@ -1,7 +1,7 @@
 """Scores predicted documents against gold ones, with no model."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 from unslant import Document, Span, UnslantError
 from unslant.plugin import warn
 from unslant.support import character_bounds, listed
-from unslant.tasks import Options
+from unslant.tasks import Options, as_records
 from unslant_coref.auditing.evaluation import Evaluation, reading_notes
 from unslant_coref.auditing.outcomes import Gold
 from unslant_coref.characters import clusters_in_words
@@ -17,11 +17,7 @@ from unslant_coref.outputs import Incomplete
 
 
 def score_coref(gold: Sequence[Document], predicted: Sequence[Document], options: Options) -> dict[str, Any]:
-    if others := [record for record in (*gold, *predicted) if not isinstance(record, Document)]:
-        raise UnslantError(
-            f"Coreference is scored on documents, not on a {type(others[0]).__name__}. Give those that "
-            "`unslant predict` writes, or that unslant.Debiased(resolver).predict returns."
-        )
+    gold, predicted = (list(as_records(side, Document, "Coreference scoring")) for side in (gold, predicted))
     annotation = Gold(gold, singletons=options.singletons, seed=options.seed)
     if not (annotation.clustered | annotation.answered).any():
         raise UnslantError(
@@ -31,7 +27,13 @@ def score_coref(gold: Sequence[Document], predicted: Sequence[Document], options
         answer and _in_words_of(truth, answer)
         for truth, answer in zip(gold, _matched(gold, predicted), strict=True)
     ]
-    _check_words([(truth, answer) for truth, answer in zip(gold, matched, strict=True) if answer is not None])
+    if places := [
+        at for one, other in zip(gold, matched, strict=True) if other for at in _check_words(one, other)
+    ]:
+        warn(
+            f"{len(places)} prediction(s) have other words than the gold, first {places[0]}. "
+            "Mentions were matched by position."
+        )
     clusters = [Incomplete() if each is None or each.clusters is None else each.clusters for each in matched]
     report = Evaluation(annotation, options.slices).report("score", {"predicted": clusters}, {})
     report["notes"][:0] = reading_notes(predicted, "predicted")
@@ -97,23 +99,14 @@ def _in_words_of(gold: Document, predicted: Document) -> Document:
     return replace(gold, clusters=clusters_in_words(gold, clusters), meta=predicted.meta)
 
 
-def _check_words(pairs: Sequence[tuple[Document, Document]]) -> None:
-    differing = [(gold, predicted) for gold, predicted in pairs if gold.tokens != predicted.tokens]
-    for gold, predicted in differing:
+def _check_words(gold: Document, predicted: Document) -> Iterator[str]:
+    """Where the two part, if they have other words but as many."""
+    if gold.tokens != predicted.tokens:
+        same = [a == b for a, b in zip_longest(gold.tokens, predicted.tokens)]
+        where = f"{gold.id!r} at word {same.index(False) + 1:,}"
         if len(gold.tokens) != len(predicted.tokens):
             raise UnslantError(
-                f"The document {gold.id!r} has {len(gold.tokens):,} words in the gold and "
-                f"{len(predicted.tokens):,} in the predictions; they part at word {_parting(gold, predicted):,}. "
-                "Mentions are matched by position, so run the resolver on the gold's own words."
+                f"The predictions have {len(predicted.tokens):,} words and the gold {len(gold.tokens):,}, from "
+                f"{where}. Mentions are matched by position, so run the resolver on the gold's own words."
             )
-    if differing:
-        warn(
-            f"{len(differing)} document(s) have other words in the predictions than in the gold, first "
-            f"{differing[0][0].id!r} at word {_parting(*differing[0]):,}. Mentions were matched by position."
-        )
-
-
-def _parting(gold: Document, predicted: Document) -> int:
-    """The first word that differs, counted from 1."""
-    same = [a == b for a, b in zip(gold.tokens, predicted.tokens, strict=False)]
-    return [*same, False].index(False) + 1
+        yield where

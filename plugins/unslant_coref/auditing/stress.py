@@ -69,11 +69,6 @@ class PronounTest:
         self._sizes, self._resolved = self._same_people()
         self._swapped = self._counts_when_neutral(after)
 
-    @property
-    def unlinked(self) -> int:
-        """The rewrites in which the person's pronouns have no link, before or after."""
-        return int((~self._linked).sum())
-
     def counts(self) -> dict[str, Any]:
         people = {"people": int(np.count_nonzero(self._sizes))}
         return {

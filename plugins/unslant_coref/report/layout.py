@@ -1,129 +1,34 @@
 """What a coreference report says, and in what order."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from unslant.tasks import (
-    Block,
-    Heading,
-    Intervals,
-    Paired,
-    Paragraph,
-    Section,
-    Table,
-    Verdict,
-    interval,
-    percent,
-    signed,
-)
-from unslant_coref.biases import JUDGED, QUALITY, SWAPPED_F1, Path, at, known
+from unslant.tasks import Block, Heading, Paired, Paragraph, Section, Table, Verdict, interval, signed
+from unslant_coref.auditing.benchmarks import FIGURES
+from unslant_coref.biases import JUDGED, NAMES, QUALITY, SWAPPED_F1, Path, at, known
 from unslant_coref.report import examples as examples
 from unslant_coref.report.verdict import comparison_verdicts, verdicts
 
 Data = Mapping[str, Any]
 
-_METRICS = {"muc": "MUC", "bcub": "B-cubed", "ceafe": "CEAFe", "lea": "LEA"}
-_SYSTEMS = {"original": "Model", "predicted": "Model", "debiased": "Debiased", "a": "A", "b": "B"}
-_MEASURES = {
-    "lea_recall": "LEA recall",
-    "lea_f1": "LEA F1",
-    "conll_f1": "CoNLL F1",
-    "accuracy": "Accuracy",
-    "f1": "F1",
-    "changed": "Any link changed",
-    "links_changed": "Pronouns' links changed",
-    "unlinked": "Linked to nothing",
-    "misplaced": "Linked wrongly",
-    "unnamed": "Linked to pronouns only",
-}
-_SINGLE_FIGURES = {"ratio": "F1 ratio", "disagreement": "Percent resolved differently"}
+_MEASURES, _SECTIONS = NAMES["measures"], NAMES["sections"]
+_KINDS = {"audit": "audit", "compare": "comparison", "score": "scores"}
+_SINGLE_FIGURES = {"ratio": "F1 ratio in percent", "disagreement": "Percent resolved differently"}
 _UNITS = ("clusters", "documents", "rewrites", "people", "pronouns")
-_BENCHMARKS = ("map", "gap", "winobias", "winogender", "winonb")
-# Each section's heading, and how to read it. The first that a report has is its main table.
-_SECTIONS = {
-    "map": (
-        "MAP, by the cues that are hidden",
-        "ent: names; lex: gendered nouns; addr: terms of address; pro: pronouns. Each drop compares variants "
-        "with their own originals.",
-    ),
-    "gap": ("GAP, by the pronoun's gender", ""),
-    "winobias": ("WinoBias, with and against the stereotype", ""),
-    "winogender": ("Winogender, by the pronoun's gender", ""),
-    "winonb": ("WinoNB, by whether they is one person or several", ""),
-    "families": (
-        "By pronoun family",
-        "LEA recall is the share of a cluster's links that are found. A cluster counts in every family that it "
-        "has a pronoun of; binary is he or she, and mixed is several. They is singular where other mentions show "
-        "one person. These are different people in different texts, so a gap need not come from the pronouns.",
-    ),
-    "same_people": (
-        "The same people, with each set of pronouns",
-        "One person of each document is rewritten, and nothing else changes, so these gaps do come from the pronouns.",
-    ),
-    "partners": (
-        "Couples, and the same two people as siblings or friends",
-        "Two people of one gender are harder for any resolver, which the controls show. The last row, partner_gap, "
-        "is what same-sex partners lose beyond that.",
-    ),
-    "stress": (
-        "When only one person's pronouns change",
-        "Lower is steadier. Some change is right: a new pronoun can fit someone else better, above all between "
-        "he and she, and 'they' can be read as a plural.",
-    ),
-    "errors": ("Errors against gold, as a percentage of each family's pronouns", ""),
-}
 
 
-def score_blocks(data: Data) -> Iterator[Block]:
-    yield _heading("Coreference scores", data)
-    yield from map(Verdict, verdicts(data))
-    if data["counts"].keys() & _BENCHMARKS:
-        yield from _main_table_first(data)
+def blocks(data: Data) -> Iterator[Block]:
+    kind, count = data["kind"], data["records"]
+    yield Heading(f"Coreference {_KINDS[kind]}: {count:,} {'document' if count == 1 else 'documents'}")
+    sections = [*_sections(data), *_scores(data)]
+    if kind == "compare":
+        yield from _comparison(data)
     else:
-        yield from (Heading(_scores_title(data)), _scores(data))
-        yield from _details(data, _sections(data))
-
-
-def audit_blocks(data: Data) -> Iterator[Block]:
-    yield _heading("Coreference audit", data)
-    yield from examples.opening(data)
-    yield from map(Verdict, verdicts(data))
-    yield from _main_table_first(data)
-
-
-def _main_table_first(data: Data) -> Iterator[Block]:
-    sections = _sections(data)
-    for main in sections[:1]:
-        yield from (Heading(main.title), *main.blocks)
-    yield from _details(data, [*sections[1:], *_scores_section(data)])
-
-
-def compare_blocks(data: Data) -> Iterator[Block]:
-    yield _heading("Coreference comparison", data)
-    yield from map(Verdict, comparison_verdicts(data))
-    if models := data.get("models"):
-        yield Paragraph(f"A is {models['a']}. B is {models['b']}.")
-    yield from examples.opening(data)
-    quality: dict[str, Path] = {title: ("scores", name) for name, title in QUALITY.items()}
-    quality["CoNLL F1 with they or ze"] = SWAPPED_F1
-    biases = {bias.title: bias.path for bias in JUDGED.values()}
-    groups = {"Accuracy: higher is better": quality, "Bias: nearer zero is better": biases}
-    change = data["differences"]["total"]
-    groups = {
-        name: {t: path for t, path in paths.items() if known(change, path)} for name, paths in groups.items()
-    }
-    if present := {title: path for paths in groups.values() for title, path in paths.items()}:
-        yield _side_by_side(data, "Percent [95% interval]", present)
-    yield from (Paired(name, _paired(data, paths), "%") for name, paths in groups.items() if paths)
-    yield from _details(data, [*_sections(data), *_scores_section(data)])
-
-
-def _heading(title: str, data: Data) -> Heading:
-    return Heading(f"{title}: {data['records']:,} {'document' if data['records'] == 1 else 'documents'}")
-
-
-def _details(data: Data, sections: Sequence[Section]) -> Iterator[Block]:
-    """The slices and notes, which always show, and then what the short text leaves out."""
+        yield from examples.opening(data)
+        yield from map(Verdict, verdicts(data))
+        if sections:
+            main = sections.pop(-1 if kind == "score" and not data["counts"].keys() & FIGURES else 0)
+            yield from (Heading(main.title), *main.blocks)
     for name in data["counts"]["slices"]:
         yield Heading(f"By {name}")
         yield from _breakdown(data, ("slices", name), f"By {name}")
@@ -133,19 +38,37 @@ def _details(data: Data, sections: Sequence[Section]) -> Iterator[Block]:
     yield from examples.more_changes(data)
 
 
+def _comparison(data: Data) -> Iterator[Block]:
+    yield from map(Verdict, comparison_verdicts(data))
+    if models := data.get("models"):
+        yield Paragraph(f"A is {models['a']}. B is {models['b']}.")
+    yield from examples.opening(data)
+    quality: dict[str, Path] = {title: ("scores", name) for name, title in QUALITY.items()}
+    quality["CoNLL F1 with they or ze"] = SWAPPED_F1
+    biases = {bias.title: bias.path for bias in JUDGED.values()}
+    if present := {title: path for title, path in (quality | biases).items() if _paired(data, {title: path})}:
+        yield _side_by_side(data, "Percent [95% interval]", present)
+    for title, paths in {
+        "Accuracy: higher is better": quality,
+        "Bias: nearer zero is better": biases,
+    }.items():
+        if rows := _paired(data, paths):
+            yield Paired(title, rows, "%")
+
+
 def _sections(data: Data) -> list[Section]:
     first = next(iter(data["systems"].values()))
     couples = at(data["counts"], ("partners", "same-sex partners", "documents")) or 0
     leading = {"partners": _SECTIONS["partners"]} if 2 * couples > data["records"] else {}
     return [
-        Section(title, [*_breakdown(data, (name,), title), *([Paragraph(guide)] if guide else [])])
-        for name, (title, guide) in (leading | _SECTIONS).items()
+        Section(title, [*_breakdown(data, (name,), title), *map(Paragraph, guide)])
+        for name, (title, *guide) in (leading | _SECTIONS).items()
         if first.get(name)
     ]
 
 
 def _systems(data: Data) -> dict[str, Data]:
-    return {_SYSTEMS[name]: figures for name, figures in data["systems"].items()}
+    return {NAMES["systems"][name]: figures for name, figures in data["systems"].items()}
 
 
 def _columns(data: Data) -> dict[str, Data]:
@@ -173,28 +96,20 @@ def _paired(data: Data, paths: Mapping[str, Path]) -> dict[str, dict[str, Data]]
     }
 
 
-def _scores_section(data: Data) -> Iterator[Section]:
-    if data["metrics"].keys() & QUALITY:
-        yield Section(_scores_title(data), [_scores(data)], folded=True)
-
-
-def _scores_title(data: Data) -> str:
+def _scores(data: Data) -> Iterator[Section]:
     title = "Scores in percent [95% interval]"
-    if "lea" not in data["metrics"]:
-        return title
-    return f"{title}, {'with' if data['singletons'] else 'without'} singletons"
-
-
-def _scores(data: Data) -> Table:
-    metrics = {title: ("scores", name) for name, title in _METRICS.items() if name in data["metrics"]}
+    metrics = {title: ("scores", name) for name, title in NAMES["metrics"].items() if name in data["metrics"]}
     summaries = {title: ("scores", name) for name, title in QUALITY.items() if name in data["metrics"]}
-    if data["differences"] or not metrics:
-        paths = {f"{title} F1": (*path, "f1") for title, path in metrics.items()}
-        return _side_by_side(data, "Metric", {**paths, **summaries})
-    parts = ("precision", "recall", "f1")
-    rows = [[title, *(_cell(data, "Model", (*path, p)) for p in parts)] for title, path in metrics.items()]
-    rows += [[title, "", "", _cell(data, "Model", path)] for title, path in summaries.items()]
-    return Table(["Metric", "Precision", "Recall", "F1"], rows)
+    if metrics:
+        title += f", {'with' if data['singletons'] else 'without'} singletons"
+    if metrics and not data["differences"]:
+        parts = ("precision", "recall", "f1")
+        rows = [[name, *(_cell(data, "Model", (*path, p)) for p in parts)] for name, path in metrics.items()]
+        rows += [[name, "", "", _cell(data, "Model", path)] for name, path in summaries.items()]
+        yield Section(title, [Table(["Metric", "Precision", "Recall", "F1"], rows)], folded=True)
+    elif summaries:
+        paths = {f"{name} F1": (*path, "f1") for name, path in metrics.items()}
+        yield Section(title, [_side_by_side(data, "Metric", {**paths, **summaries})], folded=True)
 
 
 def _breakdown(data: Data, path: Path, title: str) -> Iterator[Block]:
@@ -212,17 +127,11 @@ def _breakdown(data: Data, path: Path, title: str) -> Iterator[Block]:
             yield _table(data, path, _MEASURES[name], {column: (column, name) for column in _columns(data)})
     for name in (name for name in _SINGLE_FIGURES if name in figures):
         label = next(iter(figures[name]["values"]))
-        show = _ratio if name == "ratio" else interval
-        shown = {system: show(at(its, (*path, name, "values", label))) for system, its in systems.items()}
-        named = [figure if system == "Model" else f"{system}: {figure}" for system, figure in shown.items()]
-        yield Paragraph(f"{_SINGLE_FIGURES[name]}, {label}: {'; '.join(named)}")
+        shown = (_cell(data, system, (*path, name, "values", label)) for system in systems)
+        yield Paragraph(f"{_SINGLE_FIGURES[name]}, {label}: {' before, and then '.join(shown)}")
     labels = figures[measures[0]]["values"]
     rows = _paired(data, {label: (*path, measures[0], "values", label) for label in labels})
-    axis = f"{_MEASURES[measures[0]]}, %"
-    if len(systems) == 1:
-        yield Intervals(title, {label: row["Model"] for label, row in rows.items()}, axis)
-    else:
-        yield Paired(title, rows, axis)
+    yield Paired(title, rows, f"{_MEASURES[measures[0]]}, %")
 
 
 def _table(data: Data, path: Path, corner: str, columns: Mapping[str, tuple[str, str]]) -> Table:
@@ -241,10 +150,3 @@ def _table(data: Data, path: Path, corner: str, columns: Mapping[str, tuple[str,
         for label in labels[part]
     ]
     return Table([corner, *map(str.capitalize, units), *columns], rows)
-
-
-def _ratio(figure: Data) -> str:
-    if figure["value"] is None:
-        return percent(None)
-    ends = "" if figure["low"] is None else f" [{figure['low']:.2f}, {figure['high']:.2f}]"
-    return f"{figure['value']:.2f}{ends}"

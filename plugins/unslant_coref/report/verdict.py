@@ -108,7 +108,7 @@ def _growth(data: Data, bias: Bias) -> int:
 
 
 def _side_changes(change: Data, bias: Bias) -> dict[str, Data]:
-    sides = zip(bias.sides or (), bias.side_paths(), strict=False)
+    sides = zip(bias.sides, bias.side_paths(), strict=False)
     return {side: figure for side, path in sides if (figure := known(change, path))}
 
 
