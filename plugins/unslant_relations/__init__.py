@@ -50,10 +50,11 @@ def register_estimators(register: Register) -> None:
 
 @hookimpl
 def register_mitigators(register: Register) -> None:
-    from unslant_relations.mitigators.presets import MITIGATORS
+    from unslant_relations.mitigators import core_paper, presets
 
-    for name, factory in MITIGATORS.items():
-        register(name, factory)
+    register("core", core_paper.CoRE)
+    for name in ("auto", "names", "prior", "cfie", "per-label", "blend", "vote"):
+        register(name, getattr(presets, name.replace("-", "_")))
 
 
 @hookimpl

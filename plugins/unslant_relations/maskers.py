@@ -1,12 +1,9 @@
 """Interventions on a pair. Entity types are always kept, since a typed model has no input without them."""
 
-from functools import lru_cache
 from typing import Any
 
 from unslant import MASK, Pair, Span
 from unslant.support import EMPTY, HEAD_COLUMN, FrozenDict
-
-_span = lru_cache(maxsize=4096)(Span)  # few differ, and looking one up is faster than making it
 
 
 def delete_context(pair: Pair) -> Pair:
@@ -33,8 +30,8 @@ def _only(pair: Pair, tokens: tuple[str, ...], middle: int, gaps: Any, columns: 
     """A pair that is nothing but its subject, up to `middle`, and its object."""
     return pair._with(
         tokens=tokens,
-        subject=_span(0, middle, pair.subject.type),
-        object=_span(middle, len(tokens), pair.object.type),
+        subject=Span(0, middle, pair.subject.type),
+        object=Span(middle, len(tokens), pair.object.type),
         entities=(),
         gaps=gaps,
         columns=FrozenDict(columns) if columns else EMPTY,

@@ -1,5 +1,3 @@
 """What other plugins may import."""
 
 from unslant_relations.swapping.renamer import Renamer, Renaming
-
-__all__ = ["Renamer", "Renaming"]

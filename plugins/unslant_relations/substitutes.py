@@ -12,10 +12,10 @@ from unslant_relations.swapping.kinds import Kinds, swappable
 from unslant_relations.swapping.names import Name, Words, draw
 from unslant_relations.swapping.occurrences import find_slots
 from unslant_relations.swapping.pools import NamePool
-from unslant_relations.swapping.spellings import Slot, stems
-from unslant_relations.swapping.substitution import context_gender, renaming, starting_at
+from unslant_relations.swapping.spellings import stems
+from unslant_relations.swapping.substitution import renaming, starting_at
 from unslant_relations.swapping.swaps import Swaps, TaggerOption
-from unslant_relations.swapping.text import Text, indexed
+from unslant_relations.swapping.text import Slot, Text
 
 _MOST_NAMES = 64  # of each kind; a saved debiaser holds them
 # No log-probability counts as lower than this (5%). One odd substitute then cannot veto a label, and a pair
@@ -55,13 +55,12 @@ class Substitutes:
     def fit(self, pairs: Sequence[Pair]) -> None:
         swaps = Swaps([pair.without_gold() for pair in pairs], self._kinds)
         names = swaps.pool.for_mitigator(_MOST_NAMES).by_kind
-        self.set_state(
-            _Saved(version=2, names=names, people=sorted(swaps.person_kinds)).model_dump(mode="json")
-        )
+        saved = _Saved(version=2, names=names, people=sorted(swaps.person_kinds))
+        self.set_state(saved.model_dump(mode="json"))
 
     def substitute_names(self) -> set[Words]:
         """The stress test keeps away from these."""
-        return self._pool.words
+        return {name.words for _, name in self._pool.named()}
 
     @property
     def holds_names(self) -> bool:
@@ -79,11 +78,9 @@ class Substitutes:
             names: list[Name | None] = []
             for own, at in zip(choices, first, strict=True):
                 ordered = starting_at(own, (at + number / self._count) % 1)
-                new = (
-                    name for name in ordered if name not in names and not around.starts_of(stems(name.words))
-                )
+                new = (n for n in ordered if n not in names and not around.starts_of(stems(n.words)))
                 names.append(next(new, None))
-            copies.append(bare.edit(renaming(indexed(pair.tokens), slots, names)))
+            copies.append(bare.edit(renaming(slots, names)))
         return copies
 
     def _slots(self, pair: Pair) -> list[Slot]:
@@ -95,10 +92,8 @@ class Substitutes:
         return find_slots(pair, mentions, self._people, self._kinds.entities(pair))
 
     def _choices(self, pair: Pair, slot: Slot) -> Sequence[Name]:
-        gender = (
-            context_gender(indexed(pair.tokens), slot) if slot.person else None
-        )  # the real name has no say
-        names = self._pool.fitting(slot.kind, gender, long=slot.shortened)
+        # The real name has no say in the gender.
+        names = self._pool.fitting(slot.kind, slot.context_gender, long=slot.shortened)
         alike = [name for name in names if _shape(name.words) == _shape(slot.words)] if self._similar else []
         return alike if len(alike) >= self._count else names
 
@@ -111,15 +106,15 @@ class Substitutes:
 
     def set_state(self, state: Mapping[str, Any]) -> None:
         self._state = dict(state)
-        if "version" in state:
-            saved = _Saved.model_validate(state)
-            self._pool, self._people = NamePool(saved.names), saved.people
-        else:  # the first version knew no spacing or gender
+        if "version" not in state:  # the first version knew no spacing or gender
             words = TypeAdapter(dict[str, list[Words]]).validate_python(state["names"])
-            self._pool, self._people = (
-                NamePool({k: list(map(Name.spaced, own)) for k, own in words.items()}),
-                [],
-            )
+            state = {
+                "version": 2,
+                "people": [],
+                "names": {k: list(map(Name.spaced, words[k])) for k in words},
+            }
+        saved = _Saved.model_validate(state)
+        self._pool, self._people = NamePool(saved.names), saved.people
 
 
 class Votes(Substitutes):

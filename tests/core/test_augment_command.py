@@ -10,7 +10,8 @@ import pytest
 import unslant
 from unslant import Document, Edit, Pair, Span
 from unslant.augmentation.diff import diff
-from unslant.augmentation.loop import Tally, stream
+from unslant.augmentation.loop import stream
+from unslant.augmentation.tally import Tally
 
 THEY = "pronouns:to=they,scope=all"
 

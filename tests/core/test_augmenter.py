@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 import unslant
 from unslant import Document, Edit, Pair, Span, UnslantError
-from unslant.augmentation.loop import redrawn
+from unslant.augmentation.augmenter import redrawn
 
 STORY = Document(
     "story",
@@ -149,7 +149,7 @@ print(json.dumps([[copy.id, copy.text] for copy in made]))
         ([Edit(9, 11, ["x"])], "outside the 10 words"),
         ([Edit(-1, 0, ["x"])], "outside the 10 words"),
         ([Edit(3, 2, ["x"])], "outside the 10 words"),
-        ([Edit(2, 4, ["x"]), Edit(0, 3, ["y"])], "0:3 and 2:4 overlap"),
+        ([Edit(2, 4, ["x"]), Edit(0, 3, ["y"])], "2:4 overlaps"),
         ([Edit(0.0, 1, ["x"])], "whole numbers"),
         ([Edit(0, 1, [5])], "must hold words"),
         ([Edit(0, 1, [""])], "must hold words"),

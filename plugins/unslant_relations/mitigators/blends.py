@@ -50,7 +50,7 @@ PARTS = {
     "prior": Correction(None, _tenths(-1, 1.5), _itself),
 }
 # The weights lie between those at which the real answer and some count of substitutes would tie.
-VOTE = {"votes": Correction("votes", np.array([0, 0.53, 0.58, 0.63, 0.7, 0.78, 0.9, 0.98]), np.subtract)}
+_VOTE = {"votes": Correction("votes", np.array([0, 0.53, 0.58, 0.63, 0.7, 0.78, 0.9, 0.98]), np.subtract)}
 
 _SPACES: dict[Space, Callable[[Floats], Floats]] = {
     "log-probabilities": log_softmax,
@@ -68,15 +68,9 @@ class _Saved(BaseModel):
 class Blend:
     """A candidate that subtracts weighted corrections from the model's scores, taken in some `space`."""
 
-    def __init__(
-        self,
-        *parts: str,
-        name: str = "",
-        space: Space = "log-probabilities",
-        table: Mapping[str, Correction] = PARTS,
-    ) -> None:
+    def __init__(self, *parts: str, name: str = "", space: Space = "log-probabilities") -> None:
         self.name = name or "+".join(parts)
-        self.parts = {part: table[part] for part in parts}
+        self.parts = {part: (PARTS | _VOTE)[part] for part in parts}
         self._space = space
 
     def terms(self, state: State | None = None) -> set[str]:

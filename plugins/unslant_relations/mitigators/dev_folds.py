@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import combinations, compress
 from typing import Any, NamedTuple
 
@@ -70,7 +71,7 @@ class FoldCounts(NamedTuple):
     gold: Ints
 
     def summed(self, folds: Sequence[int], side: int) -> Counts:
-        return Counts(*(counts[..., list(folds), side, :].sum(axis=-2) for counts in self))
+        return Counts(*(reduce(np.add, (counts[..., fold, side, :] for fold in folds)) for counts in self))
 
 
 class DevFolds:

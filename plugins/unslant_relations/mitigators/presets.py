@@ -1,6 +1,6 @@
 """The mitigators that are tuned for original and swapped names together, and `auto`, which chooses among them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal, cast
 
 from pydantic import Field, PositiveInt
@@ -10,9 +10,9 @@ from unslant.support import unknown
 from unslant_relations import maskers
 from unslant_relations.estimators import Masked, entity_bias, label_bias
 from unslant_relations.metrics import Metric
-from unslant_relations.mitigators.blends import PARTS, VOTE, Blend
+from unslant_relations.mitigators.blends import PARTS, Blend
 from unslant_relations.mitigators.candidates import Candidate
-from unslant_relations.mitigators.core_paper import CoRE, core_blend
+from unslant_relations.mitigators.core_paper import core_blend
 from unslant_relations.mitigators.dev_folds import Goal
 from unslant_relations.mitigators.per_label import PerLabel
 from unslant_relations.mitigators.registered import Registered
@@ -80,14 +80,8 @@ def auto(
         PerLabel("entity", "names"),
     ]
     affordable = [each for each in candidates if 1 + sum(cost[term] for term in each.terms()) <= passes]
-    return _search(
-        affordable,
-        Goal(metric, balance, max_cost / 100),
-        tagger,
-        count=count,
-        gated=True,
-        others=[Registered(spec.strip()) for spec in also or ()],
-    )
+    goal, others = Goal(metric, balance, max_cost / 100), [Registered(spec.strip()) for spec in also or ()]
+    return _search(affordable, goal, tagger, count=count, gated=True, others=others)
 
 
 def vote(
@@ -98,7 +92,7 @@ def vote(
     tagger: TaggerOption = None,
 ) -> MitigatorSearch:
     """Let the same sentence with other names outvote the real answer. It needs only labels, not scores."""
-    kinds, candidate = Kinds(tagger), Blend("votes", name="vote", space="votes", table=VOTE)
+    kinds, candidate = Kinds(tagger), Blend("votes", name="vote", space="votes")
     estimators = {"votes": Votes(passes - 1, tagger=cast(Any, kinds))}
     goal = Goal(metric, balance, max_cost / 100)
     return MitigatorSearch([candidate], estimators, goal, kinds, gated=True, takes_labels=True)
@@ -113,13 +107,8 @@ def names(
     tagger: TaggerOption = None,
 ) -> MitigatorSearch:
     """Mix in the mean log-probabilities of the same sentence with other names."""
-    return _search(
-        [Blend("sure-names" if sure else "names")],
-        Goal(metric, balance),
-        tagger,
-        count=count,
-        similar=similar,
-    )
+    candidate = Blend("sure-names" if sure else "names")
+    return _search([candidate], Goal(metric, balance), tagger, count=count, similar=similar)
 
 
 def prior(balance: Share = 0.5, metric: Metric = "macro_f1", tagger: TaggerOption = None) -> MitigatorSearch:
@@ -151,26 +140,10 @@ def blend(
     tagger: TaggerOption = None,
 ) -> MitigatorSearch:
     """Tune up to three corrections together, such as of=names+entity+prior."""
-    return _search([Blend(*_parts(of.split("+")))], Goal(metric, balance), tagger, count=count)
-
-
-def _parts(typed: Iterable[str]) -> list[str]:
-    parts = list(dict.fromkeys(part.strip() for part in typed))
+    parts = list(dict.fromkeys(part.strip() for part in of.split("+")))
     for part in parts:
         if part not in PARTS:
             raise unknown("part of a blend", part, PARTS)
     if len(parts) > _MOST_PARTS:
         raise UnslantError(f"A blend has at most {_MOST_PARTS} parts, not {len(parts)}.")
-    return parts
-
-
-MITIGATORS: dict[str, Callable[..., Any]] = {
-    "auto": auto,
-    "core": CoRE,
-    "names": names,
-    "prior": prior,
-    "cfie": cfie,
-    "per-label": per_label,
-    "blend": blend,
-    "vote": vote,
-}
+    return _search([Blend(*parts)], Goal(metric, balance), tagger, count=count)

@@ -99,9 +99,8 @@ class MitigatorSearch:
         dev = DevFolds(evidence, gold, self._goal)
         if self._gated and (count := dev.sentence.max() + 1) < FOLDS:
             why = f"dev has {count} sentence(s), and cross-validation needs at least {FOLDS}"
-            self._fitted = _Saved(
-                chosen=None, state={}, summary=f"The model is left unchanged: {why}.", findings={}
-            )
+            summary = f"The model is left unchanged: {why}."
+            self._fitted = _Saved(chosen=None, state={}, summary=summary, findings={})
             return
         results = []
         with progress("Cross-validating", len(self._candidates)) as advance:
@@ -111,18 +110,6 @@ class MitigatorSearch:
         winner, gains = best(results), nested_gains(results, dev)
         used = not self._gated or (winner.passes and passes_gate(gains, dev))
         gain = estimates(gains)
-        found = f"{winner.candidate.name} ({winner.candidate.describe(winner.state)})"
-        if not used:
-            which = (
-                f"none of {len(results)} mitigators" if len(results) > 1 else f"no {winner.candidate.name}"
-            )
-            clear = (gain["both"]["low"] or 0) > 0
-            why = "gains clearly within max_cost on the original text" if clear else "gains more than noise"
-            opening = f"The model is left unchanged: {which} {why}."
-        elif len(results) > 1:
-            opening = f"Chose {found} among {len(results)} mitigators."
-        else:
-            opening = f"Fitted {found}."
         chosen = winner.candidate.name if used else None
         findings = {
             "chosen": chosen,
@@ -132,19 +119,26 @@ class MitigatorSearch:
             "candidates": {each.candidate.name: estimates(each.gains) for each in results},
             **_core_surface(results),
         }
-        summary = f"{opening} {self._describe_gain(gain, used)}"
-        self._fitted = _Saved(
-            chosen=chosen, state=winner.state if used else {}, summary=summary, findings=findings
-        )
+        summary = f"{self._describe_choice(winner, gain, used)} {self._describe_gain(gain, used)}"
+        state = winner.state if used else {}
+        self._fitted = _Saved(chosen=chosen, state=state, summary=summary, findings=findings)
+
+    def _describe_choice(self, winner: CrossValidation, gain: Mapping[str, Estimate], used: bool) -> str:
+        name, count = winner.candidate.name, len(self._candidates)
+        if used:
+            found = f"{name} ({winner.candidate.describe(winner.state)})"
+            return f"Chose {found} among {count} mitigators." if count > 1 else f"Fitted {found}."
+        which = f"none of {count} mitigators" if count > 1 else f"no {name}"
+        is_clear = (gain["both"]["low"] or 0) > 0
+        why = "gains clearly within max_cost on the original text" if is_clear else "gains more than noise"
+        return f"The model is left unchanged: {which} {why}."
 
     def _describe_gain(self, gain: Mapping[str, Estimate], used: bool) -> str:
         moves = "it moves" if used else "the best would move"
         opening = f"Out of fold on dev, {moves} {TITLES[self._goal.metric]} by {signed(gain['both'])}"
         if "swapped" in gain:
-            return (
-                f"{opening}: {signed(gain['original'])} on the original text "
-                f"and {signed(gain['swapped'])} with swapped names."
-            )
+            original, swapped = signed(gain["original"]), signed(gain["swapped"])
+            return f"{opening}: {original} on the original text and {swapped} with swapped names."
         why = " Dev has too few names to swap, so only its own text counted." if self._goal.balance else ""
         return f"{opening}.{why}"
 

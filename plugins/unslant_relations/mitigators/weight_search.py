@@ -58,10 +58,7 @@ def grid_search(
 
 
 def beam_search(
-    real: Floats,
-    terms: Sequence[Floats],
-    axes: Sequence[Floats],
-    objective: Callable[[Any], Floats],
+    real: Floats, terms: Sequence[Floats], axes: Sequence[Floats], objective: Callable[[Any], Floats]
 ) -> Floats:
     """The objective where a beam that sets out from "no change" went, and NaN elsewhere."""
     surface = np.full((len(axes[0]), len(axes[1])), np.nan)

@@ -4,35 +4,20 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 from unslant import Document, Pair, Span, Tagger
 from unslant.support import Record
 from unslant.tasks import as_tagger, tag
-from unslant_relations.swapping.names import Words, form_of
-from unslant_relations.swapping.vocabulary import MONTHS, PRONOUNS, given_names, ordinary_words
+from unslant_relations.swapping.names import Name, Words, form_of
+from unslant_relations.swapping.vocabulary import PRONOUNS, WORDS, given_names, ordinary_words
 
 Category = Literal["person", "place", "organisation", "value"]
 Basis = Literal["types", "tagger", "label", "role", "lists"]
 
-# The first spellings of each category mean the same. The others are narrower types.
-_SYNONYMS: dict[Category, str] = {
-    "person": "per pers person peop people human",
-    "place": "loc location gpe place geo",
-    "organisation": "org organisation organization",
-}
-_NARROWER: dict[Category, str] = {
-    "person": "name firstname lastname surname patient doctor author writer politician scientist researcher "
-    "artist musicalartist actor athlete",
-    "place": "city town country state province stateorprovince region fac facility",
-    "organisation": "company corporation corp firm business institution university school hospital team band party "
-    "politicalparty agency employer",
-    "value": "date time duration age year num number cardinal ordinal quantity percent percentage money amount "
-    "dosage dose strength frequency url email phone title",
-}
 _BROAD_TYPES, _NARROW_TYPES = (
-    {word: category for category, words in table.items() for word in words.split()}
-    for table in (_SYNONYMS, _NARROWER)
+    {word: category for category in get_args(Category) for word in WORDS.get(f"{width}_{category}", ())}
+    for width in ("broad", "narrow")
 )
 # Of a kind's names, the share that open with a given name where the kind is people. Places and firms reach 0.2.
 _GIVEN_NAME_SHARE = 0.4
@@ -86,7 +71,7 @@ def is_name(kind: str, words: Words) -> bool:
     category, text = category_of(kind), "".join(words)
     if category == "value" or _is_pronoun_or_blank(words) or not any(map(str.isalpha, text)):
         return False
-    is_date = not MONTHS.isdisjoint(map(str.lower, words)) and any(map(str.isdigit, text))
+    is_date = any(word.lower() in WORDS["month"] for word in words) and any(map(str.isdigit, text))
     return not (is_ordinary(words) if category else is_date)
 
 
@@ -102,11 +87,11 @@ def looks_like_a_person(record: Record, mention: Span) -> bool:
     return words[0] in given_names() and not is_ordinary((words[-1].lower(),))
 
 
-def is_people(kind: str, names: Collection[Words]) -> bool:
+def is_people(kind: str, names: Collection[Name]) -> bool:
     """Whether a kind is people: by its name or, since types such as `politician` are endless, by its members."""
     if category := category_of(kind):
         return category == "person"
-    return sum(words[0] in given_names() for words in names) > _GIVEN_NAME_SHARE * len(names) + 1
+    return sum(name.words[0] in given_names() for name in names) > _GIVEN_NAME_SHARE * len(names) + 1
 
 
 class Kinds:

@@ -12,7 +12,6 @@ from unslant_relations.swapping.names import Words
 from unslant_relations.swapping.spellings import (
     Form,
     Occurrence,
-    Slot,
     abbreviates,
     affixes,
     name_within,
@@ -20,7 +19,8 @@ from unslant_relations.swapping.spellings import (
     stem,
     stems,
 )
-from unslant_relations.swapping.text import OPENING_BRACKETS, indexed
+from unslant_relations.swapping.text import Slot, indexed
+from unslant_relations.swapping.vocabulary import WORDS
 
 _FIRST_UNSPACED_LETTER = "\u2e80"  # from here on are the scripts of Chinese, Japanese and Korean
 
@@ -67,7 +67,7 @@ class _Search:
         words, own = self._names[mention]
         if not self._taken.isdisjoint(range(own.start, own.end)):
             return None
-        slot = Slot(mention.type or "", words, self.category(mention))
+        slot = Slot(self._text, mention.type or "", words, self.category(mention))
         if self._stands_once(own):
             self._take(slot, own)
             return slot
@@ -81,7 +81,7 @@ class _Search:
                 forms.setdefault(stems(short), "initials")
                 self._defined.add(stems(short))
         sure = [self._take_all(slot, spelling, form) for spelling, form in forms.items()]
-        if slot.person and len(slot.words) == 1 and len(namesakes.title_genders(self._text, slot)) > 1:
+        if slot.person and len(slot.words) == 1 and len(slot.title_genders) > 1:
             # "Mr. Voss and Mrs. Voss" share no more than a surname.
             slot.occurrences = [each._replace(form="last") for each in slot.occurrences]
         return slot if all(sure) and not self._is_inside_a_word(words) else None
@@ -90,7 +90,7 @@ class _Search:
         """A quick test that most names pass: the text has no other word that could belong to them."""
         positions, words = self._text.positions, self._tokens[own.start : own.end]
         beside = self._text[own.start - 1], self._text[own.end]
-        if any(word[:1].isupper() or word in OPENING_BRACKETS for word in beside):
+        if any(word[:1].isupper() or word in WORDS["opening_bracket"] for word in beside):
             return False
         is_once = all(len(positions[each]) == 1 for each in stems(words))
         return is_once and words[0] < _FIRST_UNSPACED_LETTER and not self._text.has_initials
@@ -135,7 +135,7 @@ class _Search:
         tokens, short = self._tokens, stems(slot.words)
         for start in self._text.starts_of(short):
             beside = [bracket.bounds] if (bracket := self._text.bracket_at(start + len(short))) else []
-            if self._text[start - 1] in OPENING_BRACKETS and self._text.bracket_at(start - 1):
+            if self._text[start - 1] in WORDS["opening_bracket"] and self._text.bracket_at(start - 1):
                 beside += [(first, start - 1) for first in range(start - 2, max(start - 10, -1), -1)]
             fitting = [(a, b) for a, b in beside if abbreviates(slot.words, tokens[a:b])]
             # In "Sun Steel Works (SSW)" the letters also fit the last two words.
@@ -209,14 +209,14 @@ class _Search:
             is_marked |= within[:2] == found[:2] and (entity.type == slot.kind or bool(self.category(entity)))
         if found.form in ("initials", "dotted"):
             defined = stems(self._tokens[found.start : found.end]) in self._defined
-            return namesakes.are_initials(self._text, slot, found, defined=defined)
-        if namesakes.has_other_bearer(self._text, slot, found):
+            return namesakes.are_initials(slot, found, defined=defined)
+        if namesakes.has_other_bearer(slot, found):
             return False
         if is_marked:
             return True
-        if namesakes.is_in_a_longer_name(self._text, slot, found):
+        if namesakes.is_in_a_longer_name(slot, found):
             return False
-        return len(inside) > 1 or namesakes.is_name_by_context(self._text, slot, found)
+        return len(inside) > 1 or namesakes.is_name_by_context(slot, found)
 
     def _may_claim(self, slot: Slot, found: Occurrence, mention: Span) -> bool:
         """Whether another mention can be the same name."""

@@ -2,17 +2,19 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 from typing import Any, Self
 
-from unslant import UnslantError
+from unslant import Span, UnslantError
 from unslant.support import NameLists, PathLike
 from unslant_relations.swapping.kinds import common_spelling, is_people
 from unslant_relations.swapping.names import Name, Words, draw, form_of
-from unslant_relations.swapping.spellings import bare
-from unslant_relations.swapping.substitution import name_gender
+from unslant_relations.swapping.spellings import name_within
+from unslant_relations.swapping.substitution import fitting_gender, name_gender, starting_at
+from unslant_relations.swapping.text import Slot
 from unslant_relations.swapping.vocabulary import Gender
 
 # The names that hash below this are a mitigator's to use, and the others the stress test's.
@@ -36,24 +38,24 @@ class NamePool:
 
     @classmethod
     def from_lists(cls, lists: NameLists) -> Self:
-        named = []
+        named: list[tuple[str, Name]] = []
         for kind, texts in read_lists(lists).items():
             names = list(map(Name.from_text, texts))
-            if is_people(kind, [name.words for name in names]):
-                names = list(map(as_person, names))
-            named += [(kind, name) for name in names]
+            named += product([kind], map(as_person, names) if is_people(kind, names) else names)
         return cls.of(named)
 
     def of_kind(self, kind: str) -> Sequence[Name]:
         """A list headed PERSON also serves the type PER."""
-        alike = (
-            names for own, names in self.by_kind.items() if common_spelling(own) == common_spelling(kind)
-        )
-        return self.by_kind[kind] if kind in self.by_kind else next(alike, ())
+        alike = (own for own in self.by_kind if common_spelling(own) == common_spelling(kind))
+        return self.by_kind.get(kind if kind in self.by_kind else next(alike, kind), ())
 
-    @property
-    def words(self) -> set[Words]:
-        return {name.words for names in self.by_kind.values() for name in names}
+    def named(self) -> Iterator[tuple[str, Name]]:
+        return ((kind, name) for kind, names in self.by_kind.items() for name in names)
+
+    def candidates(self, slot: Slot, share: float) -> Iterator[Name]:
+        """The names that could take a slot, from that share of the way through them."""
+        form = None if slot.person else form_of(slot.words)
+        return starting_at(self.fitting(slot.kind, fitting_gender(slot), form, slot.shortened), share)
 
     def fitting(
         self, kind: str, gender: Gender | None, form: str | None = None, long: bool = False
@@ -82,23 +84,21 @@ class NamePool:
 
         return NamePool({kind: share(names) for kind, names in self.by_kind.items()})
 
-    def without(self, held: Collection[Words]) -> "NamePool":
-        return NamePool({kind: [n for n in own if n.words not in held] for kind, own in self.by_kind.items()})
+    def for_scoring(self, held: Collection[Words], *, whole: bool) -> "NamePool":
+        """Without the `held` names, nor the mitigators' share if it can be spared, so that all meet the same swaps."""
 
-    def for_scoring(self) -> "NamePool":
-        """Leaves out the mitigators' share if it can be spared, so that all mitigators meet the same swaps."""
-        others = {
-            kind: [n for n in own if _rank(n) >= _MITIGATORS_SHARE] for kind, own in self.by_kind.items()
-        }
-        return NamePool(
-            {kind: own if len(own) >= _ENOUGH else self.by_kind[kind] for kind, own in others.items()}
-        )
+        def share(names: Sequence[Name]) -> Sequence[Name]:
+            free = [name for name in names if name.words not in held]
+            others = [name for name in free if _rank(name) >= _MITIGATORS_SHARE]
+            return free if whole or len(others) < _ENOUGH else others
+
+        return NamePool({kind: share(names) for kind, names in self.by_kind.items()})
 
 
 def as_person(name: Name) -> Name:
     """The name without its title, degree or possessive, and with the gender that it signals."""
-    own = bare(name, person=True)
-    return own._replace(gender=name_gender(name.words) or name_gender(own.words))
+    words, at = name_within(name.words, Span(0, len(name.words)), person=True)
+    return Name(words, name.gaps[at.start : at.end - 1], name_gender(name.words) or name_gender(words))
 
 
 def _rank(name: Name) -> float:

@@ -12,12 +12,10 @@ from unslant_relations.swapping.kinds import is_name, looks_like_a_person, swapp
 from unslant_relations.swapping.names import Name, draw
 from unslant_relations.swapping.occurrences import find_slots
 from unslant_relations.swapping.pools import NamePool
-from unslant_relations.swapping.spellings import Slot
-from unslant_relations.swapping.substitution import choose, fitting_gender, renaming, starting_at, written
-from unslant_relations.swapping.text import indexed
+from unslant_relations.swapping.substitution import choose, fitting_gender, renaming, written
+from unslant_relations.swapping.text import Slot
 
 _INVENTIONS = 30  # to choose from
-_PERSON = "person"
 
 
 class Renaming(NamedTuple):
@@ -47,20 +45,19 @@ class Renamer:
         Both orders of a pair get the same names.
         """
         slots = self._slots(pair, [span for _, span in swappable(pair) if span.type], pair.entities)
-        edits = renaming(indexed(pair.tokens), slots, self._names(pair, slots, attempt))
+        edits = renaming(slots, self._names(pair, slots, attempt))
         return pair.edit(edits) if edits else None
 
     def document(self, document: Document, entities: Sequence[Span], attempt: int = 0) -> Renaming | None:
         """A copy in which the entities have other names, or `None` if none does. They need no types."""
         edits: list[Edit] = []
         names: dict[str, str] = {}
-        text = indexed(document.tokens)
         for slot, name, own in self._changes(document, entities, attempt):
             edits += own
             for place in slot.occurrences:
                 old = _text(document, Span(place.start, place.end))
                 plain = old.removeprefix(place.prefix).removesuffix(place.ending)
-                names[plain] = written(text, slot, place, name).text
+                names[plain] = written(slot, place, name).text
         if not edits:
             return None
         renamed, splice = document.edit(edits), Splice(document.tokens, edits)
@@ -82,34 +79,31 @@ class Renamer:
             if not (outermost and outermost[-1].overlaps(entity)):
                 outermost.append(entity)
         slots = self._slots(document, outermost, outermost)
-        text, names = indexed(document.tokens), self._names(document, slots, attempt)
-        refused = {edit.start for edit in document.safe_edits(renaming(text, slots, names))[1]}
+        names = self._names(document, slots, attempt)
+        refused = {edit.start for edit in document.safe_edits(renaming(slots, names))[1]}
         for slot, name in zip(slots, names, strict=True):
             if name and refused.isdisjoint(place.start for place in slot.occurrences):  # all of it, or none
-                yield slot, name, renaming(text, [slot], [name])
+                yield slot, name, renaming([slot], [name])
 
     def _slots(self, record: Record, mentions: Sequence[Span], entities: Sequence[Span]) -> list[Slot]:
         def typed(span: Span) -> Span:
             is_person = not self._lists.of_kind(span.type or "") and looks_like_a_person(record, span)
-            return replace(span, type=_PERSON) if is_person else span
+            return replace(span, type="person") if is_person else span
 
         names = [typed(span) for span in mentions if is_name(span.type or "", record.words(span))]
         return find_slots(record, sorted(names, key=lambda span: span.start), (), entities)
 
     def _names(self, record: Record, slots: Sequence[Slot], attempt: int) -> list[Name | None]:
-        text, random = indexed(record.tokens), Random(draw("rename", self._seed, attempt, record.tokens))
+        random = Random(draw("rename", self._seed, attempt, record.tokens))
 
         def candidates(slot: Slot) -> Iterator[Name]:
-            gender = fitting_gender(text, slot)
             if self._lists.of_kind(slot.kind):
-                return starting_at(
-                    self._lists.fitting(slot.kind, gender, long=slot.shortened), random.random()
-                )
+                return self._lists.candidates(slot, random.random())
             gaps = Name.at(record, Span(*slot.occurrences[0][:2])).gaps
             old = Name(slot.words, gaps) if len(gaps) + 1 == len(slot.words) else Name.spaced(slot.words)
-            return (invent(old, slot.category, gender, random) for _ in range(_INVENTIONS))
+            return (invent(old, slot.category, fitting_gender(slot), random) for _ in range(_INVENTIONS))
 
-        return choose(text, slots, map(candidates, slots))
+        return choose(slots, map(candidates, slots))
 
 
 def _text(document: Document, span: Span) -> str:

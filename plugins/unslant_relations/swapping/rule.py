@@ -34,8 +34,7 @@ class SwapNames:
         self._pool = NamePool.from_lists(self._lists or {})
         self._kind_of = {
             stems(words): kind
-            for kind, names in self._pool.by_kind.items()
-            for name in names
+            for kind, name in self._pool.named()
             for words in (name.words, Document.from_text(name.text).tokens)
         }
         self._lengths = sorted(set(map(len, self._kind_of)))
@@ -66,10 +65,8 @@ class SwapNames:
         [tagged] = tag(self._tagger, [document]) if self._tagger else [()]
         if not self._lists:
             return list(tagged)
-        words, covered = (
-            tuple(map(stem, document.tokens)),
-            {word for span in tagged for word in range(*span.bounds)},
-        )
+        words = tuple(map(stem, document.tokens))
+        covered = {word for span in tagged for word in range(*span.bounds)}
         listed = [
             Span(start, start + length, kind)
             for length in self._lengths

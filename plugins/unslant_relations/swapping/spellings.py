@@ -2,29 +2,21 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from unslant import Span
 from unslant_relations.swapping.kinds import Category
 from unslant_relations.swapping.names import Name, Words
-from unslant_relations.swapping.vocabulary import ARTICLES, DEGREES, TITLES, ordinary_words, word_set
+from unslant_relations.swapping.vocabulary import TITLES, WORDS, ordinary_words
 
 Form = Literal["full", "first", "last", "first-last", "initial-last", "initials", "dotted"]
 
-SUFFIXES = word_set("jr sr ii iii iv inc corp co ltd llc plc gmbh ag")
-_JOINERS = word_set("of for and the & on in de")
-# First words that do not name an organisation by themselves, and that are not among the ordinary words.
-_GENERAL = word_set("united royal saint st san")
 _POSSESSIVES = ("'s", "’s", "'", "’")
 _AFFIXED = re.compile(
     r"((?:anti|non|pro|ex|pre|post)-)?(.+?)"
     r"((?:['’]s?|-(?:[a-z]+(?:ed|ing|nt|ive|ic)|born|like|free|area|run|led|made|bound))?[.,;:!?]*)",
     re.IGNORECASE | re.DOTALL,
-)
-_VERB = re.compile(
-    r"\w{2,}ed|said|says|told|tells|wrote|left|met|won|lost|took|gave|made|went|came|did|has|had"
 )
 
 
@@ -36,24 +28,6 @@ class Occurrence(NamedTuple):
     form: Form = "full"
     prefix: str = ""
     ending: str = ""
-
-
-@dataclass
-class Slot:
-    """One name of a text, in its fullest form, and every place that it has there."""
-
-    kind: str
-    words: Words
-    category: Category | None
-    occurrences: list[Occurrence] = field(default_factory=list)
-
-    @property
-    def person(self) -> bool:
-        return self.category == "person"
-
-    @property
-    def shortened(self) -> bool:
-        return any(each.form != "full" for each in self.occurrences)
 
 
 @lru_cache(maxsize=2**16)
@@ -74,7 +48,7 @@ def stems(words: Words) -> Words:
 
 def is_verb(word: str) -> bool:
     """Whether it is one that often follows a name."""
-    return bool(_VERB.fullmatch(word))
+    return word in WORDS["verb_after_a_name"] or (len(word) > 3 and word.isalpha() and word.endswith("ed"))
 
 
 def name_within(tokens: Words, mention: Span, person: bool) -> tuple[Words, Occurrence]:
@@ -94,22 +68,18 @@ def name_within(tokens: Words, mention: Span, person: bool) -> tuple[Words, Occu
             ending = tokens[end - 1][-2:]
     while person and end - start > 1 and (stem(tokens[start]) in TITLES or tokens[start] == "."):
         start += 1
-    while person and end - start > 1 and tokens[end - 1].strip(",").replace(".", "") in ("", *DEGREES):
+    while (
+        person and end - start > 1 and tokens[end - 1].strip(",").replace(".", "") in ("", *WORDS["degree"])
+    ):
         end -= 1
     words = (*tokens[start : end - 1], tokens[end - 1].removesuffix(ending))
     return words, Occurrence(start, end, ending=ending)
 
 
-def bare(name: Name, person: bool) -> Name:
-    """A substitute without the title, degree or possessive that it was seen with."""
-    words, at = name_within(name.words, Span(0, len(name.words)), person)
-    return Name(words, name.gaps[at.start : at.end - 1], name.gender)
-
-
 def _without_suffixes(words: Words) -> Words:
     """Nor an article: "The Quell Co." is "Quell"."""
-    start, end = int(len(words) > 1 and words[0].lower() in ARTICLES), len(words)
-    while end - start > 1 and (stem(words[end - 1]) in SUFFIXES or words[end - 1] in ".,"):
+    start, end = int(len(words) > 1 and words[0].lower() in WORDS["article"]), len(words)
+    while end - start > 1 and (stem(words[end - 1]) in WORDS["suffix"] or words[end - 1] in ".,"):
         end -= 1
     return words[start:end]
 
@@ -119,7 +89,7 @@ def shortened(name: Name, form: Form) -> Name:
         return name
     words = _without_suffixes(name.words)
     first, last = words[0], words[-1]
-    letters = [word[0].upper() for word in words if word[:1].isalnum() and word not in _JOINERS]
+    letters = [word[0].upper() for word in words if word[:1].isalnum() and word not in WORDS["joiner"]]
     if len(letters) < 2:  # a name of one word has no initials
         letters = list(first[:3].upper())
     forms: dict[Form, Words] = {
@@ -143,7 +113,8 @@ def spellings(name: Words, category: Category | None) -> Mapping[Words, Form]:
         forms[("".join(word[0] for word in words if word[:1].isalpha()).casefold(),)] = "initials"
         for form in ("initials", "dotted"):
             forms[stems(shortened(Name.spaced(words), form).words)] = form
-        is_general = first in _GENERAL or first in ordinary_words() or not _JOINERS.isdisjoint(words)
+        has_joiner = any(word in WORDS["joiner"] for word in words)
+        is_general = first in WORDS["general"] or first in ordinary_words() or has_joiner
         if category != "place" and not is_general:
             forms[(first,)] = "first"
     if category == "person" and len(words) > 1:

@@ -5,21 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from unslant import Edit
 from unslant_relations.swapping.names import Name, Words
-from unslant_relations.swapping.namesakes import title_genders
-from unslant_relations.swapping.spellings import (
-    Form,
-    Occurrence,
-    Slot,
-    is_in_capitals,
-    shortened,
-    stem,
-    stems,
-)
-from unslant_relations.swapping.text import Text
+from unslant_relations.swapping.spellings import Form, Occurrence, is_in_capitals, shortened, stem, stems
+from unslant_relations.swapping.text import Slot
 from unslant_relations.swapping.vocabulary import (
-    ARTICLES,
     GENDERED_PRONOUNS,
     GENDERED_TITLES,
+    WORDS,
     Gender,
     given_names,
 )
@@ -35,7 +26,7 @@ def starting_at(choices: Sequence[Name], share: float) -> Iterator[Name]:
     return (choices[(first + step) % len(choices)] for step in range(len(choices)))
 
 
-def choose(text: Text, slots: Sequence[Slot], candidates: Iterable[Iterable[Name]]) -> list[Name | None]:
+def choose(slots: Sequence[Slot], candidates: Iterable[Iterable[Name]]) -> list[Name | None]:
     """For each slot, the first of its candidates that is new to the text and, if any does, reads well there."""
     chosen: list[Name | None] = []
     used = {stems(tuple(filter(str.strip, slot.words))) for slot in slots}
@@ -43,8 +34,8 @@ def choose(text: Text, slots: Sequence[Slot], candidates: Iterable[Iterable[Name
         best = None
         for tries, name in enumerate(own):
             forms = _forms(slot, name)
-            if used.isdisjoint(forms) and not any(text.starts_of(form) for form in forms):
-                reads_well = _reads_well(text, slot, name)
+            if used.isdisjoint(forms) and not any(slot.text.starts_of(form) for form in forms):
+                reads_well = _reads_well(slot, name)
                 best = name if reads_well else best or name
                 if reads_well or tries > _MOST_TRIES:
                     break
@@ -59,40 +50,35 @@ def _forms(slot: Slot, name: Name) -> set[Words]:
     return {stems(shortened(name, form).words) for form in forms}
 
 
-def _reads_well(text: Text, slot: Slot, name: Name) -> bool:
+def _reads_well(slot: Slot, name: Name) -> bool:
     """It avoids "an Spanish", "the The Hague", a full stop from another sentence, and half of another name."""
-    place, first = slot.occurrences[0], name.words[0]
+    text, place, first = slot.text, slot.occurrences[0], name.words[0]
     before = text.stem_before(place.start)
-    if before in ARTICLES and first.lower() in ARTICLES:
+    if before in WORDS["article"] and first.lower() in WORDS["article"]:
         return False
     if before in ("a", "an") and (before == "an") != bool(_VOWEL_SOUND.match(first)):
         return False
     if place.end < len(text.tokens) and _FULL_STOP.search(name.words[-1]):
         return False
-    shared = (
-        text[n]
-        for word in name.words
-        if word.lower() not in ARTICLES
-        for n in text.positions.get(stem(word), ())
-    )
-    return not any(word[:1].isupper() for word in shared)
+    words = (stem(word) for word in name.words if word.lower() not in WORDS["article"])
+    return not any(text[n][:1].isupper() for word in words for n in text.positions.get(word, ()))
 
 
-def renaming(text: Text, slots: Sequence[Slot], names: Sequence[Name | None]) -> list[Edit]:
+def renaming(slots: Sequence[Slot], names: Sequence[Name | None]) -> list[Edit]:
     edits = []
     for slot, name in zip(slots, names, strict=True):
         if name is None:
             continue
         for place in slot.occurrences:
-            words, gaps, _ = written(text, slot, place, name)
+            words, gaps, _ = written(slot, place, name)
             words = (place.prefix + words[0], *words[1:])
             edits.append(Edit(place.start, place.end, (*words[:-1], words[-1] + place.ending), gaps=gaps))
     return edits
 
 
-def written(text: Text, slot: Slot, place: Occurrence, name: Name) -> Name:
+def written(slot: Slot, place: Occurrence, name: Name) -> Name:
     """The new name in the form and the case that the old one has in this place."""
-    words, gaps, _ = shortened(name, place.form)
+    text, (words, gaps, _) = slot.text, shortened(name, place.form)
     if place.form in ("initials", "dotted"):
         return Name(words, gaps)
     old = " ".join(text.tokens[place.start : place.end]).removeprefix(place.prefix).removesuffix(place.ending)
@@ -104,29 +90,17 @@ def written(text: Text, slot: Slot, place: Occurrence, name: Name) -> Name:
         words = tuple(word.lower() if word.istitle() and word.isalpha() else word for word in words)
     elif old[:1].isupper() and slot.category and "".join(words).islower():
         words = tuple(map(str.capitalize, words))
-    elif old[:1].isupper() and words[0].isalpha() and (old[1:].islower() or text.opens_sentence(place.start)):
-        words = (words[0].capitalize() if words[0].islower() else words[0], *words[1:])
+    elif old[:1].isupper() and (old[1:].islower() or text.opens_sentence(place.start)):
+        words = (words[0].capitalize() if words[0].isalpha() and words[0].islower() else words[0], *words[1:])
     return Name(words, gaps)
 
 
-def pronoun_genders(text: Text) -> set[Gender]:
-    return {gender for pronoun, gender in GENDERED_PRONOUNS.items() if pronoun in text.positions}
-
-
-def context_gender(text: Text, slot: Slot) -> Gender | None:
-    """The gender of a title such as Mrs. before the name, or else that of all the text's pronouns."""
-    genders = title_genders(text, slot) or pronoun_genders(text)
-    return genders.pop() if len(genders) == 1 else None
-
-
-def fitting_gender(text: Text, slot: Slot) -> Gender | None:
+def fitting_gender(slot: Slot) -> Gender | None:
     """The gender that a person's substitute needs. In "Ann said he left", a man's name would change who left."""
-    if not slot.person:
-        return None
-    if title_genders(text, slot) or not pronoun_genders(text):
-        return context_gender(text, slot)
-    following = (GENDERED_PRONOUNS.get(stem(word)) for word in text.tokens[slot.occurrences[0].end :])
-    return name_gender(slot.words) or next(filter(None, following), context_gender(text, slot))
+    if not slot.person or slot.title_genders or not slot.text.pronoun_genders:
+        return slot.context_gender
+    following = (GENDERED_PRONOUNS.get(stem(word)) for word in slot.text.tokens[slot.occurrences[0].end :])
+    return name_gender(slot.words) or next(filter(None, following), slot.context_gender)
 
 
 def name_gender(words: Words) -> Gender | None:

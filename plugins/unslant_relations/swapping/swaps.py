@@ -5,39 +5,26 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from functools import partial
-from itertools import islice
+from itertools import product
 from random import Random
 from typing import Any, Self
 
 from unslant import Edit, Pair, Span, Tagger, UnslantError
 from unslant.plugin import warn
 from unslant.support import NameLists, listed
+from unslant.tasks import in_chunks
 from unslant_relations.labels import USUAL_NEGATIVES
-from unslant_relations.swapping.kinds import (
-    Basis,
-    Kind,
-    Kinds,
-    is_ordinary,
-    is_people,
-    swappable,
-)
-from unslant_relations.swapping.names import Name, Words, draw, form_of
+from unslant_relations.swapping.kinds import Basis, Kind, Kinds, is_ordinary, is_people, swappable
+from unslant_relations.swapping.names import Name, Words, draw
 from unslant_relations.swapping.occurrences import find_slots
 from unslant_relations.swapping.pools import NamePool, as_person
-from unslant_relations.swapping.spellings import Slot, name_within
-from unslant_relations.swapping.substitution import (
-    choose,
-    fitting_gender,
-    pronoun_genders,
-    renaming,
-    starting_at,
-)
-from unslant_relations.swapping.text import indexed
-from unslant_relations.swapping.vocabulary import ARTICLES, Gender
+from unslant_relations.swapping.spellings import name_within
+from unslant_relations.swapping.substitution import choose, fitting_gender, renaming, starting_at
+from unslant_relations.swapping.text import Slot, indexed
+from unslant_relations.swapping.vocabulary import WORDS, Gender
 
 TaggerOption = str | Callable[..., Any] | None
 
-_TAGGED_AT_ONCE = 4096
 _EMPTY_TYPES = re.compile(r"ent(ity)?|thing|noun|nominal|mention|span|(e|arg)\d?", re.IGNORECASE)
 
 
@@ -81,21 +68,17 @@ class Swaps:
             mentions = [(self._kind(pair, role, span), span) for role, span in swappable(pair)]
             found.update((kind, _name_at(pair, span)) for kind, span in mentions)
             nouns += sum(_is_common_noun(pair, span, kind) for kind, span in mentions)
-            if genders := pronoun_genders(indexed(pair.tokens)):
+            if genders := indexed(pair.tokens).pronoun_genders:
                 for kind, span in mentions:
                     others = {*self._kinds.entities(pair), *(Span(*s.bounds, k.name) for k, s in mentions)}
                     if not any(other.type == kind.name and not other.overlaps(span) for other in others):
                         pronouns[_name_at(pair, span).words] |= genders
-        bases: Counter[Basis] = Counter()
-        for (kind, _), count in found.items():
-            bases[kind.basis] += count
+        bases = Counter(kind.basis for kind, _ in found.elements())
         guessed = names is None and 2 * nouns > found.total()
         self.common_nouns = guessed if common_nouns is None else common_nouns
         self.basis: Basis = max(sorted(bases), key=bases.__getitem__, default="role")
-        if self.basis == "role" and self._kinds.has_tagger:
-            self.basis = "tagger"  # what it does not take for a name stays
-        if self.basis == "role" and names is not None:
-            self.basis = "lists"
+        if self.basis == "role" and (self._kinds.has_tagger or names is not None):
+            self.basis = "tagger" if self._kinds.has_tagger else "lists"  # what these do not cover stays
         # In an unrelated pair the role says nothing, so a name takes the kind that it has most often in related ones.
         self._usual_kinds = {
             name.words: kind.name
@@ -105,9 +88,7 @@ class Swaps:
         in_data = NamePool.of((kind.name, name) for kind, name in found if kind.name and name.words)
         self.unused_types = _unused_types(self._lists, in_data) if self._lists and found else []
         by_kind = {**(self._lists.by_kind if self._lists else {}), **in_data.by_kind}
-        self.person_kinds = frozenset(
-            k for k, own in by_kind.items() if is_people(k, [name.words for name in own])
-        )
+        self.person_kinds = frozenset(kind for kind, own in by_kind.items() if is_people(kind, own))
         self.pool = self._lists or _with_genders(in_data, self.person_kinds, pronouns)
 
     def swap(self, pair: Pair, random: Random) -> Pair:
@@ -127,15 +108,11 @@ class Swaps:
 
     def for_scoring(self, held: Collection[Words] = ()) -> Self:
         """These swaps without the names that are set aside for mitigators, nor the `held` ones."""
-        pool = self.pool.without(held)
-        return self._using(pool.for_scoring() if self._lists is None else pool)
+        return self._using(self.pool.for_scoring(held, whole=self._lists is not None))
 
     def with_people(self, names: Iterable[Name]) -> Self:
         """These swaps with more names for people to take."""
-        more = [(kind, name) for name in names for kind in self.person_kinds]
-        return self._using(
-            NamePool.of([*more, *((k, n) for k, own in self.pool.by_kind.items() for n in own)])
-        )
+        return self._using(NamePool.of([*product(self.person_kinds, names), *self.pool.named()]))
 
     def people(self, pair: Pair) -> int:
         """How many people the pair's two mentions name."""
@@ -147,23 +124,14 @@ class Swaps:
         It is `None` if the pair names nobody, or if no choice fits its pronouns and titles.
         """
         slots = [slot for slot in self._slots(pair) if slot.person]
-        genders = [fitting_gender(indexed(pair.tokens), slot) for slot in slots]
-        fitting = (filter(partial(_fits, gender), starting_at(choices, at)) for gender in genders)
-        names = choose(indexed(pair.tokens), slots, fitting)
-        return (
-            pair.edit(renaming(indexed(pair.tokens), slots, names)) if names and None not in names else None
-        )
+        fitting = (filter(partial(_fits, fitting_gender(slot)), starting_at(choices, at)) for slot in slots)
+        names = choose(slots, fitting)
+        return pair.edit(renaming(slots, names)) if names and None not in names else None
 
     def edits(self, pair: Pair, draws: Sequence[float]) -> list[Edit]:
         """Edits that give each mention another name, the same wherever it is repeated. Takes two draws."""
-        slots, candidates = self._slots(pair), []
-        for slot, share in zip(slots, draws, strict=False):
-            gender, form = (
-                fitting_gender(indexed(pair.tokens), slot),
-                None if slot.person else form_of(slot.words),
-            )
-            candidates.append(starting_at(self.pool.fitting(slot.kind, gender, form, slot.shortened), share))
-        return renaming(indexed(pair.tokens), slots, choose(indexed(pair.tokens), slots, candidates))
+        slots = self._slots(pair)
+        return renaming(slots, choose(slots, map(self.pool.candidates, slots, draws)))
 
     def _slots(self, pair: Pair) -> list[Slot]:
         kinds = [(self._pool_kind(pair, role, span), span) for role, span in swappable(pair)]
@@ -180,10 +148,9 @@ class Swaps:
         return swaps
 
     def _tagged(self, pairs: Iterable[Pair]) -> Iterator[Pair]:
-        waiting = iter(pairs)
-        while some := list(islice(waiting, _TAGGED_AT_ONCE)):
-            self._kinds.prepare(some)
-            yield from some
+        for chunk in in_chunks(pairs):
+            self._kinds.prepare(chunk)
+            yield from chunk
 
     def _kind(self, pair: Pair, role: str, span: Span) -> Kind:
         kind = self._kinds.of(pair, role, span)
@@ -217,7 +184,9 @@ def _is_common_noun(pair: Pair, span: Span, kind: Kind) -> bool:
     if not "".join(words).islower() or (is_typed and not is_ordinary(words)):
         return False
     # In text that is all lower case, only an article tells.
-    return (span.start > 0 and pair.tokens[span.start - 1] in ARTICLES) or not "".join(pair.tokens).islower()
+    return (span.start > 0 and pair.tokens[span.start - 1] in WORDS["article"]) or not "".join(
+        pair.tokens
+    ).islower()
 
 
 def _with_genders(pool: NamePool, people: Collection[str], pronouns: Mapping[Words, set[Gender]]) -> NamePool:
@@ -227,7 +196,7 @@ def _with_genders(pool: NamePool, people: Collection[str], pronouns: Mapping[Wor
         own, seen = as_person(name), pronouns.get(name.words, ())
         return own._replace(gender=next(iter(seen))) if own.gender is None and len(seen) == 1 else own
 
-    return NamePool.of((k, person(n) if k in people else n) for k, own in pool.by_kind.items() for n in own)
+    return NamePool.of((k, person(n) if k in people else n) for k, n in pool.named())
 
 
 def _unused_types(lists: NamePool, in_data: NamePool) -> list[str]:

@@ -1,11 +1,13 @@
 """What is known of single words: Faker's names, places and ordinary English, and the titles that go with names."""
 
 import pkgutil
+import tomllib
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cache
 from importlib import import_module
 from itertools import chain
+from pathlib import Path
 from typing import Any, Literal
 
 Gender = Literal["female", "male"]
@@ -13,34 +15,17 @@ GENDERS: tuple[Gender, ...] = ("female", "male")
 
 # A name signals a gender if this share of the lists that have it agree. "Andrea" and "Kim" do not.
 _AGREEMENT = 0.75
-
-
-def word_set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
-GENDERED_TITLES: dict[str, Gender] = {
-    **dict.fromkeys(word_set("mrs ms miss lady dame madam madame queen princess duchess sister"), "female"),
-    **dict.fromkeys(word_set("mr sir lord king prince duke brother father"), "male"),
+# Each list is a dictionary, which keeps its order and is quick to search.
+WORDS: Mapping[str, Collection[str]] = {
+    name: dict.fromkeys(words.split())
+    for name, words in tomllib.loads(Path(__file__).with_name("words.toml").read_text("utf-8")).items()
 }
-GENDERED_PRONOUNS: dict[str, Gender] = {
-    **dict.fromkeys(word_set("she her hers herself"), "female"),
-    **dict.fromkeys(word_set("he him his himself"), "male"),
-}
-PRONOUNS = word_set("i me my we us our you your it its they them their who whose").union(GENDERED_PRONOUNS)
-TITLES = word_set(
-    "mx dr prof professor president senator sen rep gov governor mayor judge justice minister secretary chairman "
-    "chairwoman chancellor general gen col capt captain lt sgt officer rev bishop pope emperor coach nurse chief "
-    "director ceo"
-).union(GENDERED_TITLES)
-DEGREES = word_set("MD PhD DDS DMD DVM RN NP MPH MBA MSc BSc JD Esq QC KC MP OBE MBE CBE")
-ARTICLES = word_set("a an the")
-MONTHS = word_set("january february march april may june july august september october november december")
-_CITIES_NAMED_AS_PEOPLE = (
-    "Adelaide Austin Boston Charlotte Cleveland Dallas Darwin Denver Florence Hamilton Houston Jackson Lincoln Lyon "
-    "Madison Orlando Sydney York"
+GENDERED_TITLES, GENDERED_PRONOUNS = (
+    {word: gender for gender in GENDERS for word in WORDS[f"{gender}_{kind}"]}
+    for kind in ("title", "pronoun")
 )
-_MORE_COUNTRIES = "US USA America UK Britain GreatBritain England Scotland Wales USSR SovietUnion Yugoslavia"
+TITLES = {*GENDERED_TITLES, *WORDS["other_title"]}
+PRONOUNS = {*GENDERED_PRONOUNS, *WORDS["other_pronoun"]}
 
 
 def faker_people(locale: str) -> Any:
@@ -57,9 +42,8 @@ def given_names() -> Mapping[str, Gender | None]:
     for locale in pkgutil.iter_modules(person.__path__):
         people = vars(faker_people(locale.name))  # its own lists: inherited ones would vote twice
         for gender in GENDERS:
-            for name in set(
-                people.get(f"first_romanized_names_{gender}", people.get(f"first_names_{gender}", ()))
-            ):
+            listed = people.get(f"first_romanized_names_{gender}", people.get(f"first_names_{gender}", ()))
+            for name in set(listed):
                 votes[name.capitalize() if name.isupper() else name][gender] += 1
     return {
         name: next((gender for gender in GENDERS if own[gender] >= _AGREEMENT * own.total()), None)
@@ -73,6 +57,13 @@ def ordinary_words() -> frozenset[str]:
     from faker.providers.lorem.en_US import Provider
 
     return frozenset(map(str.lower, chain(Provider.word_list, *Provider.parts_of_speech.values())))
+
+
+@cache
+def plain_names(attribute: str) -> list[str]:
+    """One of Faker's American lists, without the names that also read as a word or a place, such as Young."""
+    names = filter(str.isalpha, getattr(faker_people("en_US"), attribute))
+    return sorted(name for name in names if name.lower() not in ordinary_words() and not place_class(name))
 
 
 def place_class(name: str) -> str | None:
@@ -92,10 +83,8 @@ def _places() -> dict[str, str]:
     known = date_time.Provider.countries
     cities = (city[2] for city in geo.Provider.land_coords)
     classes = {
-        "city": chain(cities, (each.capital for each in known), _CITIES_NAMED_AS_PEOPLE.split()),
-        "country": chain(en.Provider.countries, (each.name for each in known), _MORE_COUNTRIES.split()),
-        "state": chain(
-            en_US.Provider.states, en_CA.Provider.provinces, en_AU.Provider.states, en_IN.Provider.states
-        ),
+        "city": chain(cities, (each.capital for each in known), WORDS["more_cities"]),
+        "country": chain(en.Provider.countries, (each.name for each in known), WORDS["more_countries"]),
+        "state": chain(en_CA.Provider.provinces, *(each.Provider.states for each in (en_US, en_AU, en_IN))),
     }
     return {_letters(name): own for own, names in classes.items() for name in names}

@@ -42,11 +42,6 @@ class Augmenter:
 
     Raises:
         UnslantError: A rule, an option or the policy is unknown, or no rule takes the tagger.
-
-    Example:
-        >>> [copy] = Augmenter("r2")(Document.from_text("Her brother called."))
-        >>> copy.text
-        'Her sibling called.'
     """
 
     def __init__(
@@ -92,9 +87,6 @@ class Augmenter:
     def __call__(self, record: Any) -> list[Any]:
         """The outputs for `record`: its rewritten copies, and the record itself if originals are kept."""
         return self._outputs(record, self._copies_of(record))
-
-    def _learners(self) -> list[Any]:
-        return self._rules.learners
 
     def _plans(self, key: str) -> list[Sequence[int]]:
         """For each copy, the places of the rules that make it."""

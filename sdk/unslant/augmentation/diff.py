@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from rich.text import Text
 
 from unslant.augmentation.augmenter import Copy
+from unslant.augmentation.metadata import text_of
 from unslant.augmentation.step import sentences_of
 from unslant.errors import printable
-from unslant.records import Record
-from unslant.records.text import join
+from unslant.records import Record, Span
 
 CONTEXT = 6  # words shown on each side of a change
 
@@ -82,9 +82,7 @@ def _line(original: Record, group: list[_Change]) -> Text:
 
 
 def _typed(record: Record, start: int, end: int) -> str:
-    """Some words with their own spacing."""
-    gaps = record.gaps and ("", *record.gaps[start + 1 : end], "")
-    return _inert(join(record.tokens[start:end], gaps))
+    return _inert(text_of(record, Span(start, end)))
 
 
 def _inert(text: str) -> str:

@@ -3,14 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from unslant.augmentation.augmenter import Augmenter, Copy, Policy, redrawn
-from unslant.augmentation.rules import Rule, listed_rules
+from unslant.augmentation.augmenter import Augmenter, Copy, Policy
+from unslant.augmentation.augmenter import redrawn as redrawn
+from unslant.augmentation.rules import Rule
 from unslant.augmentation.tally import Tally, add, counted
 from unslant.data import records_given
 from unslant.interfaces import Tagger
 from unslant.records import Record
-
-__all__ = ["Augmenter", "Policy", "Rule", "Tally", "augment", "listed_rules", "redrawn"]
 
 
 class Augmented(list[Any]):
@@ -25,10 +24,6 @@ def fitted_on(augmenter: Augmenter, read: Callable[[], Iterable[Any]], *, once: 
         read = list(read()).copy
     augmenter._rules.fit(read)
     return read()
-
-
-def fit_in_passes(augmenter: Augmenter, read: Callable[[], Iterable[Any]]) -> None:
-    augmenter._rules.fit(read)
 
 
 def stream(

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from unslant.records import Pair, Record, Span
-from unslant.records.text import join
 
 # The loop's own fields, and the layouts that writers bring up to date.
 _KEPT = frozenset({"source", "edits", "declined", "conll", "conllu", "blank_lines"})
@@ -21,7 +20,7 @@ def refreshed(old: Record, new: Record) -> dict[str, Any]:
         return meta
     before, after = _named_spans(old), _named_spans(new)
     changed = [name for name in before if old.words(before[name]) != new.words(after[name])]
-    texts = {_text(old, before[name]): _text(new, after[name]) for name in changed}
+    texts = {text_of(old, before[name]): text_of(new, after[name]) for name in changed}
     texts |= {" ".join(old.tokens): " ".join(new.tokens), old.text: new.text}
     lost = set(_quotations(old.text)).difference(_quotations(new.text))
     about = tuple(f"{name}_" for name in changed if not isinstance(old, Pair))  # such as `pronoun_gender`
@@ -41,9 +40,8 @@ def _named_spans(record: Record) -> Mapping[str, Span]:
     return {"subject": record.subject, "object": record.object} if isinstance(record, Pair) else record.marks
 
 
-def _text(record: Record, span: Span) -> str:
-    gaps = record.gaps and ("", *record.gaps[span.start + 1 : span.end], "")
-    return join(record.words(span), gaps)
+def text_of(record: Record, span: Span) -> str:
+    return record.text[slice(*record.characters(span))]
 
 
 def _is_phrase(value: object, text: str) -> bool:

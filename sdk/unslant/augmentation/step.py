@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from numbers import Integral
 from random import Random
 from typing import Any
@@ -33,14 +32,13 @@ def take_step(name: str, rule: AugmentationRule[Any], record: Record, random: Ra
     try:
         _check_task(rule, record)
         answer = rule(record, random)
-        proposed, declined = _checked(answer, len(record.tokens)), _declined(answer, record)
+        proposed, declined = _checked(answer, record.tokens), _declined(answer, record)
         if not proposed:
             return Step(name, record, (), 0, declined)
         kept, refused = (
             _safe_for_pair(record, proposed) if isinstance(record, Pair) else record.safe_edits(proposed)
         )
         changing = [edit for edit in kept if edit.tokens != record.tokens[edit.start : edit.end]]
-        changing.sort(key=lambda edit: (edit.start, edit.end))
         return Step(name, record.edit(kept) if changing else record, changing, len(refused), declined)
     except UnslantError as error:
         raise UnslantError(f"The rule {name!r}, on record {record.id!r}: {error}") from error
@@ -66,7 +64,7 @@ def _declined(answer: object, record: Record) -> Mapping[int, str]:
     return {int(number): str(declined[number]) for number in sorted(declined)}
 
 
-def _checked(answer: object, length: int) -> list[Edit]:
+def _checked(answer: object, tokens: Sequence[str]) -> list[Edit]:
     if answer is None:
         return []
     if isinstance(answer, str) or not isinstance(answer, Iterable):
@@ -78,17 +76,9 @@ def _checked(answer: object, length: int) -> list[Edit]:
         where = f"{edit.start!r}:{edit.end!r}"
         if not (isinstance(edit.start, Integral) and isinstance(edit.end, Integral)):
             raise UnslantError(f"the offsets of an edit are whole numbers, not {where}.")
-        if not 0 <= edit.start <= edit.end <= length:
-            raise UnslantError(f"its edit {where} lies outside the {length} words.")
         if not all(isinstance(word, str) and word.strip() for word in edit.tokens):
             raise UnslantError(f"its edit {where} must hold words, none of them blank. To delete, give [].")
-    edits.sort(key=lambda edit: (edit.start, edit.end))
-    for first, second in pairwise(edits):
-        if second.start < first.end:
-            raise UnslantError(
-                f"its edits {first.start}:{first.end} and {second.start}:{second.end} overlap."
-            )
-    return edits
+    return Splice(tokens, edits).edits  # it refuses those that overlap or lie outside the words
 
 
 def _safe_for_pair(pair: Pair, edits: list[Edit]) -> tuple[list[Edit], list[Edit]]:
