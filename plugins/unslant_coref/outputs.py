@@ -1,6 +1,7 @@
 """Checks a resolver's answers, and turns them into documents."""
 
 import operator
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -33,10 +34,6 @@ class Incomplete(tuple[tuple[Span, ...], ...]):
         return cls(clusters) if partial else clusters
 
 
-def is_missing(clusters: Clusters) -> bool:
-    return isinstance(clusters, Incomplete) and not clusters
-
-
 class ResolverOutputs(BoundTask):
     def check_batch(self, records: Sequence[Document], answer: Any) -> Sequence[Clusters]:
         return checked_clusters(records, answer)
@@ -46,10 +43,16 @@ class ResolverOutputs(BoundTask):
 
     def predictions(self, records: Sequence[Document], outputs: Any) -> list[Document]:
         checked = self.checked(records, outputs)
-        if missing := sum(map(is_missing, checked)):
-            warn(f"The resolver gave no answer for {missing:,} document(s). They are left not annotated.")
+        lacking = Counter(bool(each) for each in checked if isinstance(each, Incomplete))
+        if lacking[False]:
+            warn(
+                f"The resolver gave no answer for {lacking[False]:,} document(s). They are left not annotated."
+            )
+        if lacking[True]:
+            warn(f"In {lacking[True]:,} answer(s) some mentions do not fit the text, and are left out.")
         return [
-            replace(d, clusters=None if is_missing(c) else c) for d, c in zip(records, checked, strict=True)
+            replace(d, clusters=None if isinstance(c, Incomplete) and not c else c)
+            for d, c in zip(records, checked, strict=True)
         ]
 
     def retokenize(self, records: Sequence[Document], runner: Runner) -> list[Any]:

@@ -20,7 +20,7 @@ import torch
 
 from unslant import UnslantError
 from unslant.plugin import load_versioned
-from unslant_torch.inputs import verify
+from unslant_torch.inputs import verify_checksums
 from unslant_torch.networks import State, read_weights
 
 ARCHIVE = "model.tar.gz"
@@ -65,7 +65,9 @@ def is_archive(location: Path) -> bool:
 def read_archive(location: Path) -> Archive:
     """From an archive, a folder that holds one, or a folder into which one was unpacked."""
     if (location / DESCRIPTION).exists():
-        verify(location, load_versioned(location / DESCRIPTION, KIND, VERSION).get("sha256", {}), [ARCHIVE])
+        verify_checksums(
+            location, load_versioned(location / DESCRIPTION, KIND, VERSION).get("sha256", {}), [ARCHIVE]
+        )
     path = location / ARCHIVE if (location / ARCHIVE).exists() else location
     if not path.exists():
         raise UnslantError(

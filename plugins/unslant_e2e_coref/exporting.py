@@ -13,8 +13,8 @@ from unslant_e2e_coref.archive import ARCHIVE, Archive, read_archive, write_arch
 from unslant_e2e_coref.assembly import EMBEDDER_NAMES, archive_weights, assemble
 from unslant_e2e_coref.embedders import TransformerEmbedder
 from unslant_e2e_coref.network import Network
-from unslant_torch import Outline, states_at
-from unslant_torch.inputs import features, read_input, save_input
+from unslant_torch import Outline, as_features, states_at
+from unslant_torch.inputs import read_input, save_input
 from unslant_torch.networks import Encoder
 
 
@@ -61,7 +61,7 @@ class _ExportedEmbedder(TransformerEmbedder):
         self.width, self._window, self._first_only = saved["width"], saved["window"], saved["first_only"]
 
     def _encode(self, windows: Tensor) -> Tensor:
-        rows = [features([self._pieces.start, *window, self._pieces.end]) for window in windows.tolist()]
+        rows = [as_features([self._pieces.start, *window, self._pieces.end]) for window in windows.tolist()]
         return torch.from_numpy(self.encoder.run(rows))[:, 1:-1].flatten(0, 1).to(windows.device)
 
 
