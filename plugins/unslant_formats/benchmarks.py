@@ -71,7 +71,6 @@ class Benchmark:
         """Files are known by name and checksum, wherever they lie: loose, gzipped or in a tar archive."""
         wanted = {Path(path).name: checksum for path, checksum in self.checksums.items()}
         found: dict[str, File] = {}
-        altered = []
         for file in self._candidates(folder):
             name = file.path.name.removesuffix(".gz")
             if name in wanted and name not in found:
@@ -79,20 +78,12 @@ class Benchmark:
                 if hashlib.sha256(content).hexdigest() == wanted[name]:
                     path = file.path.with_name(name)
                     found[name] = File(path, archive={path: partial(io.BytesIO, content)})
-                else:
-                    altered.append(file.path)
             if len(found) == len(wanted):
                 return [found[name] for name in wanted]
         missing = next(name for name in wanted if name not in found)
-        for path in altered:
-            if path.name.startswith(missing):
-                raise UnslantError(
-                    f"{path} is not the published file of {self.name}: its checksum differs. "
-                    "To read it all the same, give its path."
-                )
         raise UnslantError(
-            f"{self.name} needs {missing}, which is not under {folder}, the folder that UNSLANT_DATA names. "
-            "Put it there, or unset UNSLANT_DATA to download it."
+            f"{self.name} needs {missing}, which is not under {folder} (UNSLANT_DATA), or its checksum differs. "
+            "Put the published file there, give a path of your own, or unset UNSLANT_DATA to download it."
         )
 
     def _candidates(self, folder: Path) -> Iterator[File]:

@@ -12,22 +12,12 @@ from unslant.support import ReadOptions, unknown
 from unslant_formats import parquet, workbook
 from unslant_formats.corpus import File, Rendered
 from unslant_formats.fields import FileFault
+from unslant_formats.known import KNOWN
 from unslant_formats.source import Source
 from unslant_formats.text_stream import chunks_of, in_chunks
 
 _PARQUET = b"PAR1\x15"
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_NOT_READ = {
-    rb"version https://git-lfs\.github\.com/spec/": "a Git LFS pointer, not the data. Fetch that with `git lfs pull`",
-    rb"(\.\./)*(\.git)?/annex/objects/": "a git-annex pointer, not the data. Fetch that with `git annex get`",
-    rb"(?i)\s*<!doctype html|\s*<html[\s>]": "a web page. If it was downloaded, fetch the raw file in its place",
-    rb"BZh\d1AY&SY|\xfd7zXZ\0|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a": "compressed, and not with gzip. Unpack it",
-    rb"ARROW1\0|\xff\xff\xff\xff...\0": "an Arrow file. Load it in Python, and give unslant.read the table",
-    rb"\x80[\x02-\x05]": "a pickle, which unslant never loads. Save the data as Parquet or JSON Lines",
-    rb"%PDF-|\{\\rtf": "a formatted document. Save it as plain text",
-    rb"SQLite format 3\0": "a database. Export its table as CSV",
-    rb"\x89PNG|\xff\xd8\xff": "a picture",
-}
 
 
 @contextmanager
@@ -59,8 +49,8 @@ def _tables(file: File, raw: io.BufferedReader, sheet: str | None) -> Sequence[R
         return [parquet.rendered(raw, file.path.parent.parts if file.stem else ())]
     if start.startswith(b"\x1f\x8b") and file.path.suffix.lower() != ".gz":
         raise FileFault("it is compressed with gzip. Unpack it, or give it a name that ends in .gz")
-    for pattern, what in _NOT_READ.items():
-        if re.match(pattern, start, re.DOTALL):
+    for pattern, what in KNOWN["not_text"].items():
+        if re.match(pattern.encode(), start, re.DOTALL):
             raise FileFault(f"this is {what}")
     return []
 

@@ -5,25 +5,10 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from unslant.support import listed, option
+from unslant_formats.known import KNOWN
 from unslant_formats.roles import role_of
 
-# The fields that tell each layout of JSON.
-_FIELDS = {
-    "jsonl": ("text", "subject", "object", "label"),
-    "tacred": ("token", "subj_start", "subj_end", "obj_start", "obj_end", "relation"),
-    "opennre": ("token", "h", "t", "relation"),
-    "spert": ("tokens", "entities", "relations"),
-    "conll04": ("tokens", "tags", "relations"),
-    "crossre": ("sentence", "ner", "relations"),
-    "docred": ("sents", "vertexSet", "labels"),
-    "dygie": ("doc_key", "sentences", "ner", "relations"),
-    "doccano": ("text", "entities", "relations"),
-    "prodigy": ("text", "spans", "relations"),
-    "label-studio": ("data", "annotations"),
-    "character-clusters": ("text", "clusters"),
-    "coref-jsonl": ("doc_key", "sentences", "clusters"),
-    "predictions": ("id", "label", "score"),
-}
+_FIELDS: dict[str, list[str]] = KNOWN["fields"]
 BUILD = (
     "build the records in Python: unslant.write([unslant.Pair.from_text(text, (start, end), (start, end), label), "
     '...], "pairs.jsonl"), with Pair(id, words, Span(start, end), Span(start, end), label) for word offsets, or '

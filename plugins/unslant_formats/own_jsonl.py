@@ -41,7 +41,7 @@ class Predictions:
         return LIKELY if found and found[0] == "predictions" else 0
 
     def read(self, source: Source) -> Iterator[Any]:
-        return tabular.read_predictions(source)
+        return tabular.read_rows(source)
 
     def write(self, predictions: Iterable[Prediction], sink: Sink) -> None:
         # "version" is written only from version 2 on.

@@ -1,50 +1,40 @@
 """What the columns of a table, or the keys of a JSON record, may be called."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
+from itertools import product
 
 from unslant import UnslantError
 from unslant.support import ROLE_NAMES, option, unknown
+from unslant_formats.known import KNOWN
 
-_OFFSETS = ("{}", "{}char", "char{}", "{}idx", "{}index", "{}offset", "{}pos")
-_PARTS = {
-    "": ("", "entity"),
-    " text": ("text", "name", "mention", "word"),
-    " start": ("begin", *(name.format("start") for name in _OFFSETS)),
-    " end": tuple(name.format("end") for name in _OFFSETS),
-    " span": ("span", "pos", "position", "offsets"),
-    " offset": ("offset",),
-    " type": ("type", "entitytype", "ner"),
-}
-_PREDICTED = ("prediction", "predictions", "predicted", "pred", "preds")
-_LABEL = ("label", "labels", "relation", "rel", "relationtype", "relationlabel", "class")
-LOOSE_LABELS = ("type", "reltype", "relationname", "relationtext", "property")
-_TRUE = ("gold", "true", "truth", "groundtruth", "actual", "correct", "reference")
-GOLD = ("gold", "groundtruth", "ytrue", *(first + second for first in _TRUE for second in _LABEL))
+Synonyms = Mapping[str, Collection[str]]
 
-Synonyms = Mapping[str, tuple[str, ...]]
+_NAMES: dict[str, list[str]] = KNOWN["columns"]
+_LABEL, _PREDICTED, LOOSE_LABELS = _NAMES["label"], _NAMES["predicted"], _NAMES["loose_label"]
 
-_TEXT: Synonyms = {"text": ("text", "sentence", "sent", "context"), "tokens": ("tokens", "token", "words")}
-OF_DOCUMENTS: Synonyms = {"id": ("id", "uid", "dockey", "docid", "documentid"), **_TEXT}
-OF_PAIRS: Synonyms = {
-    "id": ("id", "uid", "pairid", "exampleid"),
-    **_TEXT,
-    "label": (*_LABEL, "predicate", *GOLD),
-    "prediction": (
-        *_PREDICTED,
-        *(first + second for first in _PREDICTED for second in _LABEL),
-        *(first + second for first in (*_LABEL, "y", "model") for second in _PREDICTED),
-    ),
-    "score": ("score",),
+
+def _joined(firsts: Iterable[str], seconds: Iterable[str]) -> list[str]:
+    return list(map("".join, product(firsts, seconds)))
+
+
+OF_DOCUMENTS: Synonyms = {"id": _NAMES["document_id"], "text": _NAMES["text"], "tokens": _NAMES["tokens"]}
+# Among a model's answers, a column of gold labels is only a note.
+OF_ANSWERS: Synonyms = {
+    **OF_DOCUMENTS,
+    "id": _NAMES["pair_id"],
+    "label": [*_LABEL, "predicate"],
+    "prediction": _joined(_PREDICTED, ["", *_LABEL]) + _joined([*_LABEL, "y", "model"], _PREDICTED),
+    "score": ["score"],
     **{
-        role + part: tuple(name + suffix for name in names for suffix in suffixes)
+        f"{role} {part}".strip(): _joined(names, suffixes)
         for role, names in ROLE_NAMES.items()
-        for part, suffixes in _PARTS.items()
+        for part, suffixes in KNOWN["mention_columns"].items()
     },
 }
-# Among a model's answers, a column of gold labels is only a note.
-OF_ANSWERS: Synonyms = {**OF_PAIRS, "label": (*_LABEL, "predicate")}
+_GOLD = ["gold", "groundtruth", "ytrue", *_joined(_NAMES["true"], _LABEL)]
+OF_PAIRS: Synonyms = {**OF_ANSWERS, "label": [*OF_ANSWERS["label"], *_GOLD]}
 _ROLE_OF = {name: role for role, names in OF_PAIRS.items() for name in names}
 
 

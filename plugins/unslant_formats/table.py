@@ -125,7 +125,7 @@ class Table:
         if any(map(self.role_of, self.header[len(cells) :])) or "".join(cells[named:]).strip():
             hint = f". A cell that holds {self.delimiter!r} needs quotation marks" * (len(cells) > named)
             raise UnslantError(f"the row has {len(cells)} cells and the header has {named}{hint}")
-        ours = self.header[:2] in _OUR_HEADERS or "unslant_version" in self.header
+        ours = self.header[:2] in _OUR_HEADERS or any(name.startswith("unslant_") for name in self.header)
         seen = set()
         for index, (name, cell) in enumerate(zip(map(str.strip, self.header), cells, strict=False), 1):
             if ours:

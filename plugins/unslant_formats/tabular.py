@@ -13,7 +13,7 @@ from unslant_formats import fields as f
 from unslant_formats import layouts, limits, roles
 from unslant_formats.coref.document_rows import documents_of
 from unslant_formats.layers import says_answer
-from unslant_formats.relations.answers import Collector
+from unslant_formats.relations.answers import prediction
 from unslant_formats.relations.mentions import NEGATIVES, ROLES
 from unslant_formats.relations.pair_rows import VERSION, PairRows, structured
 from unslant_formats.relations.tags import is_punctuated, is_tagged
@@ -189,13 +189,6 @@ def _faulty(fields: f.Fields, number: int) -> Iterator[Any]:
     raise UnslantError('it lacks "text" and "tokens"')
 
 
-def read_predictions(source: Source) -> Iterator[Prediction]:
-    source.options.used.update(source.options.columns)
-    if not (table := _table_with(source, lambda found: source.is_json or _has_answers(found))):
-        raise source.error("there is no header with an id and a label")
-    return _predictions(table)
-
-
 def why_unknown(source: Source) -> str:
     """The cause for an error about a file that no format knows."""
     roles.check_roles(source.options.columns)
@@ -256,7 +249,7 @@ def _predictions(table: Table) -> Iterator[Prediction]:
         role = "label"
     if options.predicted and role == "label":
         _check_sole_answer(table)
-    collect = Collector(source)
+    seen: set[str] = set()
     pair_of = PairRows(table) if _has_text(found) else None
 
     def parse(row: Row, number: int) -> Iterator[Prediction]:
@@ -267,7 +260,7 @@ def _predictions(table: Table) -> Iterator[Prediction]:
         label, score = structured(row.cells.get(role)), row.cells.get("score")
         if isinstance(label, dict) and "label" in label:  # as a pipeline of transformers answers
             label, score = label["label"], label.get("score", score)
-        yield collect(id, label, None if str(score).strip() == "" else score)
+        yield prediction(source, id, label, None if str(score).strip() == "" else score, seen)
 
     return table.parse(parse)
 

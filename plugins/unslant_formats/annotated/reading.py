@@ -1,7 +1,7 @@
 """What the readers share: choosing between pairs and documents, and keeping ids apart."""
 
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
@@ -122,14 +122,6 @@ def layer_key(source: Source, fields: f.Fields, layer: str) -> str:
         fix = option("columns", {layer: predicted})
         source.warn(f'"{layer}" is read. For "{predicted}" beside it, use {fix}')
     return key
-
-
-def check_name(source: Source, words: Sequence[str], name: Any) -> None:
-    """In these corpora a name is often the entity's, and only near to the mention's words."""
-    if isinstance(name, str) and name != " ".join(words):
-        found, said = f.squeezed(" ".join(words)), f.squeezed(name)
-        if found not in said and said not in found:
-            source.warn("a mention's name is not the words at its offsets. The words are read")
 
 
 def metadata(source: Source, fields: f.Fields, known: Iterable[str]) -> dict[str, Any]:

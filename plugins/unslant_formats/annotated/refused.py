@@ -5,17 +5,9 @@ from collections.abc import Iterator
 
 from unslant import Pair
 from unslant.support import SURE
+from unslant_formats.known import KNOWN
 from unslant_formats.layouts import BUILD
 from unslant_formats.source import Source
-
-_TRIPLES = ("triple_list", "spo_list", "triples", "triplets", "relationMentions")
-_BY_START = {
-    r"[^\s|]+\|t\|": "PubTator, whose relations join concepts and do not say which mentions state them. Convert "
-    "it to DocRED's layout, or to a table with the offsets of each pair",
-    r'(<\?xml.*)?<xmi:XMI|\{\s*"%TYPES"': "a UIMA CAS. From INCEpTION, export WebAnno TSV 3 in its place",
-    r"<\?xml(?!.*<sentence)": f"XML in a layout that is not read. Export brat's files in its place, or {BUILD}",
-}
-_BY_KEYS = {"GLiREL": {"tokenized_text", "ner"}, "UBIAI": {"document", "tokens", "relations"}}
 
 
 class Refused:
@@ -30,14 +22,15 @@ class Refused:
 
 def _what(source: Source) -> str | None:
     start = "".join(line[:500] for line in source.head)
-    for tool, keys in _BY_KEYS.items():
-        if keys <= source.keys:
+    for tool, keys in KNOWN["refused_keys"].items():
+        if source.keys.issuperset(keys):
             return f"{tool}'s JSON, which is not read. To use it, {BUILD}"
-    listed = any(isinstance(each.get(key), list) for each in source.first for key in _TRIPLES)
+    listed = any(isinstance(each.get(key), list) for each in source.first for key in KNOWN["keys"]["triples"])
     is_placed = source.keys & {"subject", "h", "entities", "sentences", "subj_start", "doc_key"}
     if listed and not is_placed and source.task in (None, "relations", "coref"):
         return (
             "a triple list, which names subjects and objects and does not say where they stand in the text. Only "
             "extractors take it. For pairs, give a table with a row for each triple: text, subject, object and label"
         )
-    return next((what for pattern, what in _BY_START.items() if re.match(pattern, start)), None)
+    causes = (what for pattern, what in KNOWN["refused_starts"].items() if re.match(pattern, start))
+    return next((what.format(build=BUILD) for what in causes), None)

@@ -8,7 +8,7 @@ from unslant import Document, Span, UnslantError
 from unslant.support import SURE, sentence_ends, split, tiling, word_bounds
 from unslant_formats import fields as f
 from unslant_formats import limits
-from unslant_formats.coref.pronoun_forms import FAMILY_OF
+from unslant_formats.known import FAMILY_OF
 from unslant_formats.source import Source
 from unslant_formats.table import Row, Table, find_table
 

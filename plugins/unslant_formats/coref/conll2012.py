@@ -17,7 +17,7 @@ from unslant_formats import fields as f
 from unslant_formats.coref import conll2012_writing
 from unslant_formats.coref.brackets import Collector, check_rows, excess
 from unslant_formats.coref.conll2012_writing import BEGIN, FULL, identify
-from unslant_formats.coref.winobias import meta_of_name
+from unslant_formats.coref.winograd import meta_of_name
 from unslant_formats.source import Source
 
 Lines = list[tuple[int, str]]

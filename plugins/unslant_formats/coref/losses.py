@@ -5,7 +5,7 @@ from typing import Any
 
 from unslant import Document
 from unslant.plugin import Sink
-from unslant_formats.coref.winobias import meta_of_name
+from unslant_formats.coref.winograd import meta_of_name
 
 # How a file was laid out, and where an augmented copy came from.
 _NOT_CONTENT = {"conll", "conllu", "blank_lines", "source", "edits", "declined"}

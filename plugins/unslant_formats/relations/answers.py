@@ -1,6 +1,5 @@
 """A model's answers, from the fields of a file or the lines of SemEval's scorer."""
 
-import math
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any, ClassVar
@@ -15,30 +14,21 @@ from unslant_formats.roles import role_of
 from unslant_formats.source import Source
 
 _PRONOUNS = frozenset(("i", "you", "he", "she", "we", "they", "him", "her", "his", "them", "their"))
+_NUMBER = re.compile(r"[+-]?(\d{1,99}\.?\d*|\.\d+)([eE](-\d+|\+?\d\d?))?")
 _KEY_LINE = re.compile(r'([^\t]+)\t+([^\t"]+)|(\d+) +([^\s"]+)')
 
 
-class Collector:
-    """Makes the predictions of one file. An id may repeat only where scoring can match them by their order."""
-
-    def __init__(self, source: Source) -> None:
-        self._source = source
-        self._seen: set[str] = set()
-
-    def __call__(self, id: str, label: Any, score: Any = None) -> Prediction:
-        name, more = f.labels(label, "the label", self._source.negative)
-        if name is None:
-            raise UnslantError("it has no label")
-        try:
-            number = None if score is None else float(str(score).replace(",", "."))
-        except (TypeError, ValueError, OverflowError):
-            number = math.nan
-        if number is not None and not math.isfinite(number):
-            raise f.wrong("the score", "a number", score)
-        if id in self._seen and not self._source.predicted:
-            raise UnslantError(f"the id {id!r} is given twice")
-        self._seen.add(id)
-        return Prediction(id, name, number, more_labels=more)
+def prediction(source: Source, id: str, label: Any, score: Any, seen: set[str]) -> Prediction:
+    """An id may be one already `seen` only where scoring can match them by their order."""
+    name, more = f.labels(label, "the label", source.negative)
+    if name is None:
+        raise UnslantError("it has no label")
+    if score is not None and not _NUMBER.fullmatch(score := str(score).strip().replace(",", ".")):
+        raise f.wrong("the score", "a number", score)
+    if id in seen and not source.predicted:
+        raise UnslantError(f"the id {id!r} is given twice")
+    seen.add(id)
+    return Prediction(id, name, None if score is None else float(score), more_labels=more)
 
 
 def has_answer(pair: Pair) -> bool:
@@ -79,13 +69,13 @@ class SemEvalKey:
         return LIKELY if 2 * len(labels) > len(source.head) else 0
 
     def read(self, source: Source) -> Iterator[Prediction]:
-        collect = Collector(source)
+        seen: set[str] = set()
         for number, line in source.lines():
             if line.strip():
                 with source.at(number):
                     if not (entry := _entry(line)):
                         raise f.wrong("a line", "id<TAB>label", line)
-                    yield collect(*entry)
+                    yield prediction(source, *entry, None, seen)
 
     def write(self, predictions: Iterable[Prediction], sink: Sink) -> None:
         for each in predictions:

@@ -12,27 +12,12 @@ from unslant.plugin import Sink
 from unslant.support import option
 from unslant_formats import fields as f
 from unslant_formats import limits
+from unslant_formats.known import KNOWN
 from unslant_formats.roles import role_of
 from unslant_formats.source import Source
 
 ROLES = ("subject", "object")
 NEGATIVES = ("no_relation", "Other", "NA")
-
-# Keys by which a format of JSON is recognised, beside those of a table's columns.
-_TELLING = {
-    "meta",
-    "entities",
-    "relations",
-    "tags",
-    "ner",
-    "sentences",
-    "sents",
-    "vertexSet",
-    "spans",
-    "data",
-}
-_TELLING |= {"clusters", "predicted_clusters", "annotations", "triple_list", "spo_list"}
-_TELLING |= {"_input_hash", "unslant_version"}
 
 # A letter of a script that puts spaces between words: not Thai, Lao, Chinese, Japanese or Korean.
 _LETTER = re.compile(r"[^\W\u0e00-\u0eff\u2e80-\ud7ff]")
@@ -158,4 +143,4 @@ def metadata(fields: f.Fields, known: Collection[str]) -> dict[str, Any]:
 
 
 def _is_reserved(key: str) -> bool:
-    return key in _TELLING or role_of(str(key)) not in (None, "prediction", "score")
+    return key in KNOWN["keys"]["telling"] or role_of(str(key)) not in (None, "prediction", "score")

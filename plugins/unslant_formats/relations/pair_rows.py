@@ -9,6 +9,7 @@ from unslant import Pair, Span, UnslantError
 from unslant.support import option
 from unslant_formats import fields as f
 from unslant_formats import json_text, roles
+from unslant_formats.known import KNOWN
 from unslant_formats.relations.mentions import ROLES, locate, on_words, pair_in_text, sound, warn_of_offsets
 from unslant_formats.relations.tags import is_punctuated, is_tagged, untag
 from unslant_formats.table import Row, Table
@@ -20,14 +21,6 @@ _QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
 _ITEM = re.compile(rf"{_QUOTED.pattern}|\S+")
 _PER_WORD = ("entities", "gaps", "columns")
 _PARTS = {role: {each for each in roles.OF_PAIRS if each.startswith(f"{role} ")} for role in ROLES}
-# The keys of a mention that is an object.
-_KEYS = {
-    "text": ("text", "name", "word", "mention"),
-    "start": ("start", "begin", "start_idx", "start_char", "start_offset"),
-    "end": ("end", "end_idx", "end_char", "end_offset"),
-    "span": ("span", "pos", "offsets"),
-    "type": ("type", "label", "entity_type"),
-}
 
 
 class _Counting(NamedTuple):
@@ -97,7 +90,7 @@ def _mention(row: Row, role: str) -> _Mention:
     if isinstance(value, str) and value.strip() not in (_text_of(row) or ""):
         value = structured(value)
     if isinstance(value, dict):
-        keys = {part: f.sole_key(value, *names) for part, names in _KEYS.items()}
+        keys = {part: f.sole_key(value, *names) for part, names in KNOWN["mention_keys"].items()}
         for part in ("text", "start", "end", "type"):
             say(part, value.get(keys[part]))
         if value.get(keys["span"]) is not None:

@@ -3,14 +3,11 @@
 import re
 
 from unslant import Pair, Span, UnslantError
+from unslant_formats.known import KNOWN
 
 TAG = re.compile(r"</?e[12]>", re.IGNORECASE)
 _TAGS = ("<e1>", "</e1>", "<e2>", "</e2>")
 
-_NAMES = (
-    *(("e1", "e2"), ("entity1", "entity2"), ("ent1", "ent2"), ("arg1", "arg2"), ("head", "tail"), ("h", "t")),
-    *(("subject", "object"), ("subj", "obj"), ("sub", "obj"), ("s", "o")),
-)
 _TYPE = r"""(?:(?:[:=\-]| type=["']?)([\w.\-]+)["']?)?"""
 
 
@@ -23,13 +20,8 @@ def _tags(name: str) -> tuple[str, str]:
 
 
 # What opens and closes the subject, and then the object. An opening mark may hold the entity type.
-_STYLES = (
-    *(_style(*_tags(subject), *_tags(object)) for subject, object in _NAMES),
-    _style(r"\[E11\]()", r"\[E12\]", r"\[E21\]()", r"\[E22\]"),
-    _style(r"\[unused0\]()", r"\[unused1\]", r"\[unused2\]()", r"\[unused3\]"),
-    _style(r"\bE1_START\b()", r"\bE1_END\b", r"\bE2_START\b()", r"\bE2_END\b"),
-    _style(r"<< ()", r" >>", r"\[\[ ()", r" \]\]"),
-)
+_STYLES = [_style(*_tags(subject), *_tags(object)) for subject, object in KNOWN["marks"]["tags"]]
+_STYLES += [_style(*marks) for marks in KNOWN["marks"]["others"]]
 _ANY_MARK = re.compile(r"[<\[](?:/|\w+_end|E12\]|unused1)|\[\[ |E1_END", re.IGNORECASE)
 # Zhou and Chen's `@ * person * Ann @ ... # ^ city ^ Oslo #`, with or without types, and R-BERT's `$ Ann $`.
 _PUNCTUATION = tuple(
