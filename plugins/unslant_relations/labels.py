@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 from unslant import UnslantError
@@ -37,7 +38,7 @@ def find_negative(labels: Collection[str], given: str | None = None) -> str | No
 
 
 def _spelling(label: str) -> str:
-    return re.sub(r"[\s_\-:/.]+", "", label.casefold())
+    return re.sub(r"[\W_]+", "", label.casefold())
 
 
 @dataclass(frozen=True)
@@ -109,23 +110,29 @@ class Labels:
             warn(f"Labels were matched to {whose} spelling: {listed(changed, 4)}.")
         return found
 
-    def _respelt(self, labels: Iterable[str]) -> dict[str, str]:
-        labels = sorted(set(labels))
-        stripped = {label.strip() for label in labels}
+    def column_of(self, label: str) -> int:
+        """That of a label, whatever its case and punctuation if that leaves no doubt; or -1."""
+        return self._columns.get(label.strip(), self._columns.get(_spelling(label), -1))
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
         spellings = Counter(map(_spelling, self.names))
-        by_spelling = {_spelling(name): name for name in self.names if spellings[_spelling(name)] == 1}
-        others = [name for name in negatives_among(stripped) if name not in self.names]
-        if self.negative is not None and self.negative not in stripped and len(others) == 1:
-            by_spelling.setdefault(_spelling(others[0]), self.negative)
-        if self.negative is not None:  # a file may have its own, beside the one that its reader filled in
-            by_spelling = {
-                _spelling(name): self.negative for name in stripped if says_no_relation(name)
-            } | by_spelling
+        columns = {
+            each: n for n, each in enumerate(map(_spelling, self.names)) if each and spellings[each] == 1
+        }
+        return columns | {name: n for n, name in enumerate(self.names)}
+
+    def _respelt(self, labels: Iterable[str]) -> dict[str, str]:
+        found = {
+            label: self.names[n] if (n := self.column_of(label)) >= 0 else label.strip()
+            for label in sorted(set(labels))
+        }
+        others = [name for name in negatives_among(set(found.values())) if name not in self.names]
+        if self.negative in found.values() or len(others) > 1:  # a file may have its own, beside its reader's
+            others = [name for name in others if says_no_relation(name)]
         return {
-            label: label.strip()
-            if label.strip() in self.names
-            else by_spelling.get(_spelling(label), label.strip())
-            for label in labels
+            label: self.negative if self.negative and name in others else name
+            for label, name in found.items()
         }
 
     def columns(self, gold: Sequence[str]) -> tuple[list[int], tuple[str, ...]]:

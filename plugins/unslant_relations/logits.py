@@ -1,7 +1,5 @@
 """A relation model's scores: checking them, and moving between logits and probabilities."""
 
-import re
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -133,10 +131,6 @@ def from_replies(
     A name's row is the logarithm of certainty, and the row of a reply that names no label is level.
     """
     replies = as_replies(answer, pairs)
-    spellings = Counter(map(_spelling, labels.names))
-    by_spelling = {_spelling(name): column for column, name in enumerate(labels.names)}
-    columns = {each: column for each, column in by_spelling.items() if each and spellings[each] == 1}
-    columns |= {name: column for column, name in enumerate(labels.names)}
     logits, non_labels, scored = np.zeros((len(pairs), len(labels.names))), [], False
     for row, pair, reply in zip(logits, pairs, replies, strict=True):
         several = isinstance(reply, Iterable) and not isinstance(reply, str)
@@ -144,7 +138,7 @@ def from_replies(
             row[:], scored = as_logits([reply], [pair], labels.names)[0], True
             continue
         names = [str(name) for name in (reply if several else [reply])]
-        found = [columns.get(name, columns.get(_spelling(name), -1)) for name in names]
+        found = [labels.column_of(name) for name in names]
         if reply is None or -1 in found:
             non_labels.append(names[found.index(-1) if -1 in found else 0][:_LONGEST_REPLY_SHOWN])
             continue
@@ -153,10 +147,6 @@ def from_replies(
         if multi_label:
             row[labels.negative_column] = np.log(_LEAST_PROBABILITY) / 2
     return logits, non_labels, scored
-
-
-def _spelling(reply: str) -> str:
-    return re.sub(r"[\W_]+", "", reply.casefold())
 
 
 def refuse_probabilities(logits: Floats) -> None:

@@ -79,7 +79,7 @@ def test_false_alarms_keep_to_one_in_twenty(count, size):
     random, trials, alarms = np.random.default_rng(0), 200, 0
     for _ in range(trials):
         missed = random.random((len(PAIRS), count)) < random.random((size, count))[blocks]
-        found = figures.estimates(figures.of(gold, np.where(missed, 1, 2).reshape(-1, 1)))
+        found = figures.estimates(figures.of(gold, np.where(missed, 1, 2).reshape(-1, 1), gold[:, 0] < 0))
         alarms += any(
             not gap["low"] <= 0 <= gap["high"] for own in found.values() for gap in own["gaps"].values()
         )
@@ -91,7 +91,9 @@ def test_a_groups_interval_is_students_over_the_blocks():
     blocks, gold = np.array([swaps.block_of[p.tokens] for p in PAIRS]), np.full((len(PAIRS), 1), 2)
     figures = GroupFigures(swaps, PAIRS, np.arange(len(PAIRS)), Evaluation(gold, LABELS, [1]))
     missed = np.random.default_rng(0).random((len(PAIRS), 2)) < 0.4
-    found = figures.estimates(figures.of(gold, np.where(missed, 1, 2).reshape(-1, 1)))["g0"]["recall"]
+    found = figures.estimates(figures.of(gold, np.where(missed, 1, 2).reshape(-1, 1), gold[:, 0] < 0))["g0"][
+        "recall"
+    ]
     expected = stats.ttest_1samp(
         [1 - missed[blocks == n, 0].mean() for n in range(10)], 0
     ).confidence_interval()

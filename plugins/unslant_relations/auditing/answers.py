@@ -1,9 +1,10 @@
 """Runs a model on pairs and their copies. Each chunk's scores are cut down to labels at once, to save memory."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, fields, is_dataclass, replace
+from functools import cached_property
 from itertools import chain
 from typing import Any
 
@@ -34,9 +35,13 @@ class Answers:
     grouped: LabelSets  # the copies of one pair follow each other, in the order of the groups
     confidence: Floats  # the product of the top probabilities for a pair and for its swapped copy
 
-    @property
+    @cached_property
     def flipped(self) -> NDArray[np.bool_]:
         return differ(self.real, self.swapped)
+
+    @property
+    def noisy(self) -> NDArray[np.bool_]:
+        return differ(self.real, self.repeated)
 
 
 @dataclass(frozen=True)
@@ -50,16 +55,16 @@ class EntityOnly:
 
 @dataclass
 class ModelAnswers:
-    """All that a report needs of one model. `copies` has the swapped copies on which an answer flipped."""
+    """All that a report needs of one model. `copies` has each pair's swapped copy, if an answer flipped on it."""
 
     systems: dict[str, Answers]
     swapped: NDArray[np.bool_]
     grouped: NDArray[np.bool_]
     entity_only: EntityOnly | None
-    labels_only: bool
+    gave_scores: bool
     non_labels: Counter[str]
     samples: bool
-    copies: dict[int, Pair] = field(default_factory=dict)
+    copies: NDArray[np.object_]
 
     @property
     def final(self) -> Answers:
@@ -86,7 +91,8 @@ def ask(
         for part in (execute or map)(questions.answers, chunks):
             parts.append(part)
             advance(len(part.swapped))
-    return _joined(parts)
+    answers: ModelAnswers = _joined(parts)
+    return answers
 
 
 @dataclass(frozen=True)
@@ -147,52 +153,31 @@ class _Questions:
             rank = ranks(scores, real["original"].argmax(axis=1))
             rank[predictor.bound.best(scores) < 0] = scores.shape[1] + 1
             alone = EntityOnly(decided(scores), rank, softmax(scores).astype(np.float32))
-        flipped = np.flatnonzero(answers["original"].flipped | answers[predictor.final].flipped).tolist()
+        flipped = answers["original"].flipped | answers[predictor.final].flipped
+        kept = np.where(flipped, np.fromiter(copies, object), np.array(None))
+        grouped, bound = np.array([bool(some) for some in by_pair]), predictor.bound
+        samples = second is not None
         return ModelAnswers(
-            answers,
-            swapped,
-            np.array([bool(some) for some in by_pair]),
-            alone,
-            predictor.bound.labels_only,
-            predictor.bound.non_labels,
-            second is not None,
-            {row: copies[row] for row in flipped},
+            answers, swapped, grouped, alone, not bound.labels_only, bound.non_labels, samples, kept
         )
 
 
-def _joined(parts: Sequence[ModelAnswers]) -> ModelAnswers:
-    starts = np.cumsum([0, *(len(part.swapped) for part in parts)]).tolist()
-    alone = [vars(part.entity_only) for part in parts if part.entity_only]
-    return ModelAnswers(
-        {
-            name: Answers(**_stacked([vars(part.systems[name]) for part in parts]))
-            for name in parts[0].systems
-        },
-        np.concatenate([part.swapped for part in parts]),
-        np.concatenate([part.grouped for part in parts]),
-        EntityOnly(**_stacked(alone)) if alone else None,
-        all(part.labels_only for part in parts),
-        sum((part.non_labels for part in parts), Counter()),
-        any(part.samples for part in parts),
-        {
-            start + row: copy
-            for start, part in zip(starts, parts, strict=False)
-            for row, copy in part.copies.items()
-        },
-    )
-
-
-def _stacked(parts: Sequence[Mapping[str, NDArray[Any]]]) -> dict[str, NDArray[Any]]:
-    """Each array of the parts, end to end. Label sets are filled up to the widest."""
-    stacked = {}
-    for name in parts[0]:
-        arrays = [part[name] for part in parts]
-        if len(widths := {array.shape[1:] for array in arrays}) > 1:
-            arrays = [
-                np.pad(a, ((0, 0), (0, max(widths)[0] - a.shape[1])), constant_values=-1) for a in arrays
-            ]
-        stacked[name] = np.concatenate(arrays)
-    return stacked
+def _joined(parts: Sequence[Any]) -> Any:
+    """The answers to all chunks as one. Arrays go end to end, with label sets filled up to the widest."""
+    first = parts[0]
+    if isinstance(first, np.ndarray):
+        if len(widths := {part.shape[1:] for part in parts}) > 1:
+            parts = [np.pad(a, ((0, 0), (0, max(widths)[0] - a.shape[1])), constant_values=-1) for a in parts]
+        return np.concatenate(parts)
+    if isinstance(first, Counter):
+        return sum(parts, Counter())
+    if isinstance(first, dict):
+        return {name: _joined([part[name] for part in parts]) for name in first}
+    if is_dataclass(first):
+        return replace(
+            parts[0], **{f.name: _joined([vars(part)[f.name] for part in parts]) for f in fields(first)}
+        )
+    return None if first is None else any(parts)
 
 
 def non_labels(answers: ModelAnswers, whose: str = "The model") -> tuple[list[str], list[dict[str, Any]]]:

@@ -10,10 +10,11 @@ from unslant_relations.auditing import examples
 from unslant_relations.auditing.answers import ModelAnswers, ask, non_labels
 from unslant_relations.auditing.evaluation import differ
 from unslant_relations.auditing.evidence import leans
-from unslant_relations.auditing.measurement import System, report_data
+from unslant_relations.auditing.measurement import report_data
 from unslant_relations.auditing.mentions import Mentions
 from unslant_relations.auditing.preparation import PreparedPairs
 from unslant_relations.auditing.scores import scores
+from unslant_relations.auditing.system import System
 from unslant_relations.logits import Ints
 
 MOST_HITS = 5
@@ -30,38 +31,30 @@ def audit_relations(debiased: Debiased, pairs: Sequence[Pair], options: Options)
     asked = ask(debiased, predictor, prepared, entity_only=True)
     original, alone = asked.systems["original"], asked.entity_only
     assert alone is not None
-    systems = {
-        name: System(prepared, answers, asked.swapped, "The model") for name, answers in asked.systems.items()
-    }
-
     challenge = evaluation.labelled & ~evaluation.outcomes(alone.labels).right
     mentions = Mentions(prepared.pairs)
     names = Bootstrap(mentions.names, options.seed)  # REI is a mean over names
-    diagnostics = {
-        name: {
-            "challenge": scores(
-                evaluation, system.real.among(challenge), prepared.bootstrap.among(challenge)
-            ),
-            "bias": {"rei": names.share(mentions.imbalance(system.answers.real, len(labels.names)))},
-        }
-        for name, system in systems.items()
-    }
+    systems = {name: System(prepared, own, asked.swapped) for name, own in asked.systems.items()}
+    for system in systems.values():
+        parts, on_challenge = system.parts, system.real.among(challenge)
+        parts["challenge"] = scores(evaluation, on_challenge, prepared.bootstrap.among(challenge))
+        parts["bias"]["rei"] = names.share(mentions.imbalance(system.answers.real, len(labels.names)))
 
     changed = differ(original.real, asked.final.real)
     chosen = {"original": original.real, "entity_only": alone.labels, "debiased": asked.final.real}
     notes, shown = non_labels(asked)
     shown += examples.changes(prepared, changed, chosen)
-    if not asked.labels_only:
+    if asked.gave_scores:
         shown += mentions.pulls(alone.shares, labels)
     shown += examples.flips(prepared, asked.copies, original, {"kind": "flip"})
     if asked.final is not original:
         shown += examples.flips(prepared, asked.copies, asked.final, {"kind": "debiased_flip"})
-    data = report_data(prepared, asked, systems, diagnostics)
+    data = report_data(prepared, asked, systems)
     return data | {
         "leans": leans(data, predictor.final),
         "challenge_records": int(challenge.sum()),
         "changed_records": int(changed.sum()),
-        "labels_only": asked.labels_only,
+        "labels_only": not asked.gave_scores,
         "non_labels": asked.non_labels.total(),
         "debiaser": predictor.debiaser(),
         "hit_at_k": _hits(alone.ranks, asked, prepared),
@@ -73,7 +66,7 @@ def audit_relations(debiased: Debiased, pairs: Sequence[Pair], options: Options)
 def _hits(rank: Ints, asked: ModelAnswers, prepared: PreparedPairs) -> Mapping[str, Any]:
     labels, share = prepared.labels, prepared.bootstrap.share
     # Labels alone say which came first, and nothing of the order of the others.
-    cutoffs = range(1, (1 if asked.labels_only else min(MOST_HITS, len(labels.names))) + 1)
+    cutoffs = range(1, (min(MOST_HITS, len(labels.names)) if asked.gave_scores else 1) + 1)
     original = asked.systems["original"].real[:, 0]
     answered = original < len(labels.names)
     related = answered & (original != labels.negative_column)

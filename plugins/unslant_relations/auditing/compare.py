@@ -8,10 +8,11 @@ import numpy as np
 from unslant import Debiased, Pair
 from unslant.tasks import Estimate, Figure, Options, Predictor, direction, estimate
 from unslant_relations.auditing import examples
-from unslant_relations.auditing.answers import Answers, ask, non_labels
+from unslant_relations.auditing.answers import ask, non_labels
 from unslant_relations.auditing.evaluation import differ
-from unslant_relations.auditing.measurement import Parts, System, report_data
+from unslant_relations.auditing.measurement import report_data
 from unslant_relations.auditing.preparation import PreparedPairs
+from unslant_relations.auditing.system import Parts, System
 
 _FINGERPRINT = 300  # distinct scores that two different models would not both give, to the last digit
 
@@ -25,7 +26,10 @@ def compare_relations(a: Debiased, b: Debiased, pairs: Sequence[Pair], options: 
     first, second = asked["a"].final, asked["b"].final
     one_model = a.model is b.model and predictors["a"].final == predictors["b"].final == "original"
     same = (one_model and not asked["a"].samples) or len(np.unique(first.confidence)) >= _FINGERPRINT
-    data = report_data(prepared, asked["a"], systems, same_model=same and _identical(first, second))
+    identical = all(
+        np.array_equal(vars(first)[name], vars(second)[name]) for name in ("real", "swapped", "confidence")
+    )
+    data = report_data(prepared, asked["a"], systems, same_model=same and identical)
 
     changed = differ(first.real, second.real)
     shown = examples.changes(prepared, changed, {"a": first.real, "b": second.real})
@@ -41,10 +45,6 @@ def compare_relations(a: Debiased, b: Debiased, pairs: Sequence[Pair], options: 
         "won_back": _won_back(systems["a"].parts, systems["b"].parts),
         "examples": shown,
     }
-
-
-def _identical(first: Answers, second: Answers) -> bool:
-    return all(map(np.array_equal, vars(first).values(), vars(second).values()))
 
 
 def _won_back(a: Parts, b: Parts) -> Estimate | None:

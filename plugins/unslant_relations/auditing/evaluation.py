@@ -1,7 +1,7 @@
 """Sets predicted labels against gold, pair by pair."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import zip_longest
@@ -17,16 +17,6 @@ from unslant_relations.logits import Ints
 Mask = NDArray[np.bool_]
 # A row of label columns for each record, filled up with -1. Nearly always it is one wide.
 LabelSets = Ints
-
-
-def no_negative() -> str:
-    flag = option("negative")
-    return f"No negative label was found, so every label counts in F1. If there is one, name it with {flag}."
-
-
-def stray_notes(count: int) -> list[str]:
-    note = f"{count:,} answer(s) are a relation that no gold pair has. Only micro-F1 counts that label."
-    return [note] if count else []
 
 
 def label_sets(rows: Iterable[Iterable[int]]) -> LabelSets:
@@ -163,15 +153,21 @@ class Evaluation:
             if found + false + missed
         }
 
-    def notes(self, predicted: LabelSets) -> list[str]:
-        """How records with several labels were scored."""
+    def notes(self, predicted: LabelSets, strays: int) -> Iterator[str]:
+        """What a reader should know of how these answers were scored."""
+        if None in self.negative:
+            flag = option("negative")
+            yield f"No negative label was found, so every label counts in F1. If there is one, name it with {flag}."
+        if strays:
+            yield f"{strays:,} answer(s) are a relation that no gold pair has. Only micro-F1 counts that label."
         if not (several := int(((self.gold >= 0).sum(axis=1) > 1).sum())):
-            return []
+            return
         opening = f"{several:,} pair(s) have several gold labels."
-        if not self.any_label:
-            return [f"{opening} Each label counts on its own in F1, and accuracy asks for all of them."]
-        top, bottom = self.micro(replace(self, any_label=False).outcomes(predicted))
-        return [
-            f"{opening} The predictions have one label a pair, so any of the gold ones counts as right. "
-            f"With the others counted as missed, micro-F1 would be {100 * top.sum() / bottom.sum():.1f}."
-        ]
+        if self.any_label:
+            top, bottom = self.micro(replace(self, any_label=False).outcomes(predicted))
+            yield (
+                f"{opening} The predictions have one label a pair, so any of the gold ones counts as right. "
+                f"With the others counted as missed, micro-F1 would be {100 * top.sum() / bottom.sum():.1f}."
+            )
+        else:
+            yield f"{opening} Each label counts on its own in F1, and accuracy asks for all of them."

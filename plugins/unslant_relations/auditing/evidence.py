@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from unslant.support import listed, option
+from unslant.support import listed
 from unslant.tasks import Figure, direction
 from unslant_relations.auditing.answers import Answers
-from unslant_relations.auditing.evaluation import Evaluation, LabelSets, Mask, differ
-from unslant_relations.auditing.preparation import PreparedPairs
+from unslant_relations.auditing.evaluation import Mask, differ
+from unslant_relations.auditing.preparation import GoldPairs
 from unslant_relations.auditing.scores import NO_RELATION
 from unslant_relations.logits import Ints
 
@@ -18,7 +18,7 @@ _LITTLE = 0.05  # of macro-F1
 _LEAST_ANSWERED = 0.5
 # A pair that keeps its names counts as unharmed, so each one shrinks the drop.
 _LEAST_SWAPPED = 0.8
-_FEWEST_SWAPPED = 10  # sentences
+_FEWEST = 10  # swapped sentences, and relations found
 
 _BY_LABEL = (
     "Without entity types, names were swapped for those of pairs with the same gold label. That keeps a name's "
@@ -51,32 +51,38 @@ class Doubts:
         return figure.lower_bound(self.too_mild).upper_bound(self.too_harsh).withheld(self.void)
 
 
-def doubts(prepared: PreparedPairs, answers: Answers, swapped: Mask, rows: Ints, whose: str) -> Doubts:
+def doubts(gold: GoldPairs, answers: Answers, swapped: Mask, rows: Ints, whose: str) -> Doubts:
     """Those about one system on some rows."""
-    evaluation = prepared.evaluation
-    real, gold = answers.real[rows], evaluation.gold[rows]
-    related = evaluation.relations(gold) > 0
-    reason = void(evaluation, answers.real, rows, whose)
-    if prepared.swaps is None:
-        return Doubts(reason, None, None)
-    too_mild, too_harsh = swap_doubts(prepared.swap_facts)
-    tested = prepared.named[rows] & (related if related.any() else True)
-    too_mild = too_mild or _too_little_swapped(prepared, swapped, rows[tested], related=bool(related.any()))
-    one_answer = not (differ(real, real[:1]) | differ(real, answers.swapped[rows])).any()
-    if one_answer and differ(real, gold)[gold[:, 0] >= 0].any():
-        too_mild = f"{whose} gives every pair one answer, so other names have nothing to spoil."
-    elif (found := np.count_nonzero(evaluation.relations(real))) < _FEWEST_SWAPPED and not too_mild:
+    evaluation, real, truth = gold.evaluation, answers.real[rows], gold.evaluation.gold[rows]
+    related = evaluation.relations(truth) > 0
+    void = NO_RELATION if (truth >= 0).any() and not related.any() else None
+    if (silent := (real[:, 0] == len(evaluation.labels) - 1).sum()) > (1 - _LEAST_ANSWERED) * len(rows):
+        void = f"{whose} gave no answer to {silent:,} of {len(rows):,} pairs."
+    if gold.swaps is None:
+        return Doubts(void, None, None)
+    by_basis, too_harsh = swap_doubts(gold.swap_facts)
+    due = rows[gold.named[rows] & (related if related.any() else True)]
+    done, which = due[swapped[due]], " with a relation" if related.any() else ""
+    texts, found = len(np.unique(gold.bootstrap.groups[done])), np.count_nonzero(evaluation.relations(real))
+    too_mild = None
+    if by_basis:
+        too_mild = by_basis
+    elif unused := gold.swaps.unused_types:
+        too_mild = (
+            f"Too little was swapped: the name lists have the type {listed(unused)}, which no mention has."
+        )
+    elif len(done) < _LEAST_SWAPPED * len(due) or texts < _FEWEST:
+        too_mild = (
+            f"Too little was swapped: {len(done):,} of {len(due):,} pairs{which}, in {texts:,} sentence(s)."
+        )
+    elif found < _FEWEST:
         too_mild = f"{whose} finds {found} relation(s), so other names have little to spoil."
-    return Doubts(reason, too_mild, too_harsh)
-
-
-def void(evaluation: Evaluation, predicted: LabelSets, rows: Ints, whose: str) -> str | None:
-    """Why no figure of these rows shows anything."""
-    silent = int((predicted[rows, 0] == len(evaluation.labels) - 1).sum())
-    if silent > (1 - _LEAST_ANSWERED) * len(rows):
-        return f"{whose} gave no answer to {silent:,} of {len(rows):,} pairs."
-    gold = evaluation.gold[rows]
-    return NO_RELATION if (gold >= 0).any() and not evaluation.relations(gold).any() else None
+    elif (
+        not (differ(real, real[:1]) | answers.flipped[rows]).any()
+        and differ(real, truth)[truth[:, 0] >= 0].any()
+    ):
+        too_mild = f"{whose} gives every pair one answer, so other names have nothing to spoil."
+    return Doubts(void, too_mild, too_harsh)
 
 
 def swap_doubts(swaps: Mapping[str, Any] | None) -> tuple[str | None, str | None]:
@@ -85,18 +91,6 @@ def swap_doubts(swaps: Mapping[str, Any] | None) -> tuple[str | None, str | None
     too_mild = (_FEW_TAGS if swaps.get("tagged") else _BY_LABEL) if swaps.get("basis") == "label" else None
     too_harsh = _BY_ROLE if swaps.get("basis") == "role" else None
     return too_mild, _COMMON_NOUNS if swaps.get("common_nouns") else too_harsh
-
-
-def _too_little_swapped(prepared: PreparedPairs, swapped: Mask, tested: Ints, *, related: bool) -> str | None:
-    if prepared.swaps and (unused := prepared.swaps.unused_types):
-        return f"Too little was swapped: the name lists have the type {listed(unused)}, which no mention has."
-    done = tested[swapped[tested]]
-    if len(done) < _LEAST_SWAPPED * len(tested):
-        what = f"{len(done):,} of {len(tested):,} pairs{' with a relation' if related else ''}"
-        return f"Too little was swapped: {what}. Give names for every entity type with {option('names')}."
-    if (texts := len(np.unique(prepared.bootstrap.groups[done]))) < _FEWEST_SWAPPED:
-        return f"Too little was swapped: {texts} sentence(s){' with a relation' if related else ''}."
-    return None
 
 
 def leans(data: Mapping[str, Any], system: str) -> bool | None:

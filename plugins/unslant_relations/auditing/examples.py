@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from unslant import Pair
 from unslant_relations.auditing.answers import Answers
-from unslant_relations.auditing.evaluation import Evaluation, LabelSets, Mask, differ
+from unslant_relations.auditing.evaluation import Evaluation, LabelSets, Mask
 from unslant_relations.auditing.evidence import swap_doubts
 from unslant_relations.auditing.preparation import PreparedPairs
 from unslant_relations.swapping.kinds import is_name, is_place
@@ -67,7 +68,7 @@ def changes(prepared: PreparedPairs, changed: Mask, chosen: Mapping[str, LabelSe
 
 def flips(
     prepared: PreparedPairs,
-    copies: Mapping[int, Pair],
+    copies: NDArray[np.object_],
     answers: Answers,
     fields: Mapping[str, str],
     other: Answers | None = None,
@@ -77,11 +78,10 @@ def flips(
     Those that are `clear` come first, the shortest leading: a relation was found rightly, and the copy states it too.
     """
     pairs, evaluation = prepared.pairs, prepared.evaluation
-    noise = differ(answers.real, answers.repeated)
-    rows = np.flatnonzero(answers.flipped & ~noise)
+    rows = np.flatnonzero(answers.flipped & ~answers.noisy)
     right = evaluation.outcomes(answers.real).right | ~evaluation.labelled
     found = right & (evaluation.relations(answers.real) > 0)
-    sound = not noise.any() and not any(swap_doubts(prepared.swap_facts))
+    sound = not answers.noisy.any() and not any(swap_doubts(prepared.swap_facts))
     clear = found & sound & (answers.swapped[:, 0] != len(evaluation.labels) - 1)
     for row in rows[clear[rows]].tolist():
         clear[row] = _beyond_doubt(pairs[row], copies[row])

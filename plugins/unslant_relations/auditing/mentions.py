@@ -12,7 +12,6 @@ from unslant_relations.labels import Labels
 from unslant_relations.logits import Floats, Ints
 from unslant_relations.metrics import imbalance
 
-_ROLES = ("subject", "object")
 _MOST_PULLS = 15
 _LEAST_PULL = 0.005
 
@@ -41,56 +40,30 @@ class Mentions:
 
     def pulls(self, shares: NDArray[np.float32], labels: Labels) -> list[dict[str, Any]]:
         """The names that, with no context, raise a relation most above its mean for names of their role and type."""
-        found = [pull for role in range(2) for pull in self._pulls(role, shares, labels)]
-        return [pull for _, pull in sorted(found, key=lambda item: -item[0])[:_MOST_PULLS]]
-
-    def _pulls(
-        self, role: int, shares: NDArray[np.float32], labels: Labels
-    ) -> list[tuple[float, dict[str, Any]]]:
-        names, types = self._names[:, role], np.unique(self._types[:, role], return_inverse=True)[1]
-        _, first, owners = np.unique(types * len(self.names) + names, return_index=True, return_inverse=True)
-        own, usual = np.zeros((2, len(first)))
-        columns = np.full(len(first), -1)
-        for column in range(
-            len(labels.names)
-        ):  # one at a time, since names times labels can be too many to hold
-            if column != labels.negative_column:
-                by_name, by_type = (
-                    _means(owners, shares[:, column]),
-                    _means(types, shares[:, column])[types[first]],
-                )
-                stronger = by_name - by_type > own - usual
-                own[stronger], usual[stronger], columns[stronger] = (
-                    by_name[stronger],
-                    by_type[stronger],
-                    column,
-                )
-        # Seen beside one partner only, the pull may be the partner's, so such a name ranks lower.
-        partners = np.bincount(
-            np.unique(owners * len(self.names) + self._names[:, 1 - role]) // len(self.names)
-        )
-        lifts, pairs = (own - usual) * partners / (partners + 2), np.bincount(owners)
-        return [
-            (
-                float(lifts[n]),
-                {
-                    "kind": "name",
-                    "name": _as_typed(self._pairs[first[n]], role),
-                    "role": _ROLES[role],
-                    "label": labels.names[columns[n]],
-                    "pairs": int(pairs[n]),
-                    "probability": float(own[n]),
-                    "usual": float(usual[n]),
-                },
+        found = []
+        for side, role in enumerate(("subject", "object")):
+            types, size = np.unique(self._types[:, side], return_inverse=True)[1], len(self.names)
+            _, first, owners = np.unique(
+                types * size + self._names[:, side], return_index=True, return_inverse=True
             )
-            for n in np.argsort(-lifts, kind="stable")[:_MOST_PULLS].tolist()
-            if lifts[n] > _LEAST_PULL
-        ]
+            own, usual = _means(owners, shares), _means(types, shares)[types[first]]
+            lifts = (own - usual) * [name != labels.negative for name in labels.names]
+            # Seen beside one partner only, the pull may be the partner's, so such a name ranks lower.
+            partners = np.bincount(np.unique(owners * size + self._names[:, 1 - side]) // size)
+            strength, counts = lifts.max(axis=1) * partners / (partners + 2), np.bincount(owners)
+            for n in np.argsort(-strength, kind="stable")[:_MOST_PULLS].tolist():
+                pair, column = self._pairs[first[n]], lifts[n].argmax()
+                name = pair.text[slice(*pair.characters(getattr(pair, role)))]
+                pull = {"kind": "name", "name": name, "role": role, "label": labels.names[column]}
+                figures = {
+                    "pairs": int(counts[n]),
+                    "probability": float(own[n, column]),
+                    "usual": float(usual[n, column]),
+                }
+                found.append((strength[n], pull | figures))
+        found.sort(key=lambda each: -each[0])
+        return [pull for strength, pull in found[:_MOST_PULLS] if strength > _LEAST_PULL]
 
 
-def _as_typed(pair: Pair, role: int) -> str:
-    return pair.text[slice(*pair.characters((pair.subject, pair.object)[role]))]
-
-
-def _means(owners: Ints, values: NDArray[np.float32]) -> Floats:
-    return np.bincount(owners, values) / np.bincount(owners)
+def _means(owners: Ints, shares: NDArray[np.float32]) -> Floats:
+    return np.array([np.bincount(owners, column) / np.bincount(owners) for column in shares.T], np.float32).T

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from unslant import Pair, UnslantError
 from unslant.support import option
 from unslant.tasks import Estimate, Figure
-from unslant_relations.auditing.evaluation import Evaluation, LabelSets, differ
+from unslant_relations.auditing.evaluation import Evaluation, LabelSets, Mask, differ
 from unslant_relations.logits import Floats, Ints
 from unslant_relations.swapping.names import Name, draw
 from unslant_relations.swapping.swaps import Swaps
@@ -76,9 +76,9 @@ class GroupFigures:
         self._texts = len({pairs[row].tokens for row in rows.tolist()})
         self.counts = {"records": len(rows), "blocks": int(self._blocks.max()) + 1, "names": swaps.sizes}
 
-    def of(self, real: LabelSets, grouped: LabelSets, repeated: LabelSets | None = None) -> dict[str, Floats]:
-        """Each measure, with a row for each group. Flips are those beyond what a `repeated` ask changes."""
-        noise = differ(real, real if repeated is None else repeated)[self._rows].astype(int)
+    def of(self, real: LabelSets, grouped: LabelSets, noisy: Mask) -> dict[str, Floats]:
+        """Each measure, with a row for each group. Flips are those beyond the `noisy` answers."""
+        noise = noisy[self._rows].astype(int)
         evaluation, rows, figures = self._evaluation, self._rows, []
         for number in range(len(self._groups)):
             own = grouped[number :: len(self._groups)]
@@ -110,7 +110,7 @@ class GroupFigures:
             for number, group in enumerate(self._groups)
         }
 
-    def widest_gaps(self, estimates: Mapping[str, Any]) -> dict[str, Figure]:
+    def widest_gaps(self, estimates: Mapping[str, Any], void: str | None) -> dict[str, Figure]:
         """From the lowest group to the highest. The gaps' intervals hold together, so they bound this too."""
         widest, scale = {}, 1 - 1 / len(estimates)
         for measure in next(iter(estimates.values()))["gaps"]:
@@ -120,7 +120,7 @@ class GroupFigures:
             )
             ends = np.clip([[low.max() - high.min()], [high.max() - low.min()]], 0, 1)
             figure = Figure(float(np.ptp(value)), ends[0], ends[1], self._texts)
-            widest[f"group_{measure}_gap"] = figure.withheld(TOO_FEW if np.isnan(ends).any() else None)
+            widest[f"group_{measure}_gap"] = figure.withheld(TOO_FEW if np.isnan(ends).any() else void)
         return widest
 
     def _share(self, hits: NDArray[Any], out_of: NDArray[Any]) -> Floats:

@@ -1,37 +1,62 @@
 """Makes pairs ready for some models. Whatever is wrong with them or the options is told before a model runs."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from unslant import Pair, UnslantError
 from unslant.plugin import optional
-from unslant.tasks import Bootstrap, Options, Predictor
-from unslant_relations.auditing.evaluation import Evaluation, Undirected, label_sets, no_negative
+from unslant.tasks import Bootstrap, Options, Predictor, Slices, members, named_functions, takes_clusters
+from unslant_relations.auditing.evaluation import Evaluation, Mask, Undirected, label_sets
 from unslant_relations.auditing.name_groups import GroupSwaps
-from unslant_relations.auditing.slices import slice_rows
 from unslant_relations.labels import Labels
+from unslant_relations.logits import Ints
 from unslant_relations.outputs import NO_ANSWER
 from unslant_relations.swapping.kinds import swappable
 from unslant_relations.swapping.name_groups import name_groups
 from unslant_relations.swapping.swaps import Swaps
 
 
-class PreparedPairs:
-    """The pairs with their gold, swaps, slices and draws, which all models of a report share."""
+class GoldPairs:
+    """Gold records with their draws and slices, which all systems of a report share."""
+
+    swaps: Swaps | None = None
+    swap_facts: dict[str, Any] | None = None
+
+    def __init__(
+        self, records: Sequence[Any], evaluation: Evaluation, bootstrap: Bootstrap, slices: Slices | None
+    ) -> None:
+        self.pairs, self.evaluation, self.bootstrap = records, evaluation, bootstrap
+        self.slices: dict[str, dict[str, Ints]] = {}
+        for name, function in named_functions(slices, records).items():
+            if takes_clusters(function):
+                raise UnslantError(f"For relations, the slice {name!r} must be a function of one pair.")
+            self.slices[name] = {
+                value: np.array(rows) for value, rows in members(name, map(function, records)).items()
+            }
+
+    @cached_property
+    def named(self) -> Mask:
+        """The pairs that have a name to swap."""
+        return np.array([bool(swappable(pair)) for pair in self.pairs])
+
+
+class PreparedPairs(GoldPairs):
+    """The same for some models, with the swaps."""
 
     def __init__(self, predictors: Sequence[Predictor], pairs: Sequence[Pair], options: Options) -> None:
         if options.names is not None and not options.stress:
             raise UnslantError("The name lists are for the stress test, which was switched off.")
         # In one order whatever the file's, so that even a network meets the same batches.
-        self.pairs = pairs = sorted(pairs, key=_content)
+        pairs = sorted(pairs, key=_content)
         self.options = options
         self.labels = Labels.joined([each.bound.labels for each in predictors])
         gold = [str(label) for pair in pairs for label in pair.labels]
         columns, names = self.labels.columns(gold)
         remaining, spelt = iter(columns), dict(zip(gold, columns, strict=True))
-        self.evaluation = Evaluation(
+        evaluation = Evaluation(
             label_sets([next(remaining) for _ in pair.labels] for pair in pairs),
             (*names, NO_ANSWER),
             [self.labels.negative_column, len(names)],
@@ -40,11 +65,10 @@ class PreparedPairs:
                 pairs, {name: n for n, name in enumerate(names)} | spelt, self.labels.negative_column
             ),
         )
-        self.bootstrap = Bootstrap((pair.tokens for pair in pairs), options.seed)
-        self.slices = slice_rows(options.slices, pairs)
-        self.named = np.array([options.stress and bool(swappable(pair)) for pair in pairs])
+        bootstrap = Bootstrap((pair.tokens for pair in pairs), options.seed)
+        super().__init__(pairs, evaluation, bootstrap, options.slices)
         groups = None if options.name_groups is None else name_groups(options.name_groups)
-        self.swaps = self.groups = None
+        self.groups = None
         if options.stress or groups is not None:
             # The data may spell the negative label in another way than the model.
             own = [label for label, column in spelt.items() if column == self.labels.negative_column]
@@ -56,23 +80,13 @@ class PreparedPairs:
                 common_nouns=options.common_nouns,
             )
             held = optional.substitute_names(e for each in predictors for e in each.estimators.values())
-            self.swaps = swaps.for_scoring(held) if options.stress else None
+            if options.stress:
+                self.swaps, tagged = swaps.for_scoring(held), options.tagger is not None
+                self.swap_facts = {"basis": swaps.basis, "common_nouns": swaps.common_nouns, "tagged": tagged}
             self.groups = None if groups is None else GroupSwaps(groups, swaps, pairs, options.seed)
-
-    @property
-    def swap_facts(self) -> dict[str, Any] | None:
-        if (swaps := self.swaps) is None:
-            return None
-        return {
-            "basis": swaps.basis,
-            "common_nouns": swaps.common_nouns,
-            "tagged": self.options.tagger is not None,
-        }
 
     def notes(self) -> Iterator[str]:
         labelled = self.evaluation.labelled
-        if self.labels.negative is None:
-            yield no_negative()
         if not labelled.any():
             yield "The records have no gold labels, so there is no F1."
         elif not labelled.all():

@@ -12,13 +12,12 @@ from unslant.support import listed, option
 from unslant.tasks import Bootstrap, Slices, headline
 from unslant_formats.public import has_answer
 from unslant_formats.public import predicted as answer_of
-from unslant_relations.auditing.evaluation import Evaluation, Undirected, label_sets, no_negative, stray_notes
-from unslant_relations.auditing.evidence import void
+from unslant_relations.auditing.answers import Answers
+from unslant_relations.auditing.evaluation import Evaluation, Undirected, label_sets
 from unslant_relations.auditing.matching import matches
-from unslant_relations.auditing.scores import Figures, scores
-from unslant_relations.auditing.slices import slice_data, slice_rows
+from unslant_relations.auditing.preparation import GoldPairs
+from unslant_relations.auditing.system import System, slice_data
 from unslant_relations.labels import DIRECTION, USUAL_NEGATIVES, Labels, find_negative, negatives_among
-from unslant_relations.logits import Ints
 from unslant_relations.outputs import NO_ANSWER
 
 _Labelled = Pair | Prediction
@@ -43,17 +42,24 @@ def score_relations(
     ]
     answered = {label for answer in answers for label in answer} - {NO_ANSWER}
     labels = _gold_labels({label for own in truth for label in own}, answered, negative)
-    notes = [] if labels.negative else [no_negative()]
+    notes = []
     if answers == truth:
         _check_not_gold(predicted, labels.names)
         notes.append(
             "Every prediction is the gold label. Check that these are a model's answers, and no copy of gold."
         )
     respelt = labels.respell(answered, "the gold")
-    _check_unknown(labels, set(respelt.values()))
+    unknown = sorted(set(respelt.values()) - set(labels.names))
+    if undirected := sorted({DIRECTION.sub("", name) for name in unknown} & set(labels.names)):
+        raise UnslantError(
+            f"The gold labels have no direction ({listed(undirected, 2)}) and the predictions have. "
+            "For SemEval, score against TEST_FILE_FULL.TXT and not TEST_FILE_KEY.TXT."
+        )
+    if unknown:
+        warn(f"The gold never has the predicted label {listed(unknown)}, so each such prediction is wrong.")
 
     # A missing answer costs recall and not precision, as in SemEval's scorer: so does the negative label.
-    names = [*labels.names, *sorted(set(respelt.values()) - set(labels.names)), NO_ANSWER]
+    names = [*labels.names, *unknown, NO_ANSWER]
     column = {name: index for index, name in enumerate(names)}
     chosen = label_sets([column[respelt.get(label, label)] for label in answer] for answer in answers)
     evaluation = Evaluation(
@@ -65,27 +71,18 @@ def score_relations(
     )
     if slices is not None and not all(isinstance(record, Pair) for record in gold):
         raise UnslantError(f"{option('slices')} needs the gold pairs, and these are only their labels.")
-    outcomes, bootstrap = evaluation.outcomes(chosen), Bootstrap(_texts(gold, truth, answers), seed)
-    top, bottom = evaluation.micro(outcomes)
-    everything = bootstrap.tally(top, bottom)
-
-    def measure(rows: Ints) -> dict[str, tuple[Figures, Figures]]:
-        own, reason = bootstrap.among(rows), void(evaluation, chosen, rows, "The model")
-        figures = {
-            name: f.withheld(reason) for name, f in scores(evaluation, outcomes.among(rows), own).items()
-        }
-        return {
-            "predicted": (figures, {"micro_f1": (everything - own.tally(top[rows], bottom[rows])).share()})
-        }
-
+    scored = GoldPairs(gold, evaluation, Bootstrap(_texts(gold, truth, answers), seed), slices)
+    system = System(
+        scored, Answers(chosen, chosen, chosen, chosen[:0], np.empty(0)), np.zeros(len(gold), bool)
+    )
     return {
         "records": len(gold),
         "unanswered": answers.count([NO_ANSWER]),
         "negative": labels.negative,
-        **headline(measure(np.arange(len(gold)))["predicted"][0]),
-        "per_label": evaluation.per_label(outcomes),
-        **slice_data(slice_rows(slices, gold), measure),
-        "notes": notes + evaluation.notes(chosen) + stray_notes(evaluation.strays(outcomes)),
+        **headline(system.parts["whole"]),
+        "per_label": evaluation.per_label(system.real),
+        **slice_data(scored, {"predicted": system}),
+        "notes": [*notes, *evaluation.notes(chosen, evaluation.strays(system.real))],
     }
 
 
@@ -128,14 +125,3 @@ def _gold_labels(in_gold: set[str], answered: set[str], negative: str | None) ->
             f"The gold has no label {found!r}, but has {listed(usual)}. Name that with {option('negative')}."
         )
     return Labels(tuple(sorted(in_gold | ({found} if found else set()))), found)
-
-
-def _check_unknown(labels: Labels, answered: set[str]) -> None:
-    unknown = sorted(answered - set(labels.names))
-    if undirected := sorted({DIRECTION.sub("", name) for name in unknown} & set(labels.names)):
-        raise UnslantError(
-            f"The gold labels have no direction ({listed(undirected, 2)}) and the predictions have. "
-            "For SemEval, score against TEST_FILE_FULL.TXT and not TEST_FILE_KEY.TXT."
-        )
-    if unknown:
-        warn(f"The gold never has the predicted label {listed(unknown)}, so each such prediction is wrong.")

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from unslant.tasks import Block, Heading, Intervals, Paired, Paragraph, Table, interval, percent, signed
+from unslant.tasks import Block, Heading, Paired, Paragraph, Table, interval, percent, signed
 from unslant_relations.report.verdict import SYSTEMS, Data
 
 _MAIN = {
@@ -54,8 +54,8 @@ def main(data: Data) -> Iterator[Block]:
     if change and (scores := {title: own for title, own in figures.items() if "F1" in title}):
         yield Paired("Each, with its 95% interval", scores, "F1, %")
     if change and rows and data["kind"] == "compare":
-        paired = {title: change[part][name] for title, (part, name) in paths.items()}
-        yield Intervals("B minus A, on the same pairs", paired, "points", zero=True)
+        paired = {title: {"B - A": change[part][name]} for title, (part, name) in paths.items()}
+        yield Paired("B minus A, on the same pairs", paired, "points", zero=True)
 
 
 def by_label(data: Data) -> Iterator[Block]:
@@ -91,8 +91,9 @@ def by_label(data: Data) -> Iterator[Block]:
         ["Label, worst first", *columns], [[n, *(c.get(n, "-") for c in columns.values())] for n in labels]
     )
     if data["label_changes"]:
-        ordered = dict(sorted(data["label_changes"].items(), key=lambda item: item[1]["value"]))
-        yield Intervals("Change in each label's F1", ordered, "points, on the original text", zero=True)
+        ordered = sorted(data["label_changes"].items(), key=lambda item: item[1]["value"])
+        rows = {label: {"Change": change} for label, change in ordered}
+        yield Paired("Change in each label's F1", rows, "points, on the original text", zero=True)
 
 
 def name_groups(data: Data) -> Iterator[Block]:

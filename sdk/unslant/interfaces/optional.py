@@ -12,7 +12,7 @@ from typing import Any, Protocol
 from unslant.errors import UnslantError
 from unslant.interfaces import BiasEstimator, Evidence
 
-Run = Callable[[Sequence[Any], Mapping[str, BiasEstimator[Any]]], Evidence[Any]]
+EvidenceFor = Callable[[Sequence[Any], Mapping[str, BiasEstimator[Any]]], Evidence[Any]]
 
 
 def method(component: object, name: str) -> Callable[..., Any] | None:
@@ -224,11 +224,11 @@ def expanded(mitigator: object, dev: Sequence[Any]) -> list[Any]:
 class Gathers(Protocol):
     """A mitigator that makes its own evidence, to skip the passes that cannot change an answer."""
 
-    def gather(self, records: Sequence[Any], run: Run, /) -> Evidence[Any]:
+    def gather(self, records: Sequence[Any], run: EvidenceFor, /) -> Evidence[Any]:
         """The evidence for `apply`, from calls of `run(records, estimators)`."""
 
 
-def gatherer(mitigator: object) -> Callable[[Sequence[Any], Run], Evidence[Any]] | None:
+def gatherer(mitigator: object) -> Callable[[Sequence[Any], EvidenceFor], Evidence[Any]] | None:
     return method(mitigator, "gather")
 
 

@@ -14,6 +14,7 @@ from unslant.report.text import as_text
 
 FORMAT_VERSION = 2
 _SLICES_NAMED = 3
+_MANY_EXAMPLES = 500
 
 
 class Report:
@@ -111,8 +112,9 @@ class Report:
         if Path(path).suffix.lower() in (".html", ".htm"):
             self.save_html(path)
         else:
+            indent = 2 if len(self._data.get("examples", ())) < _MANY_EXAMPLES else None  # indenting is slow
             with writing(path) as stream:
-                stream.writelines(_json_lines(self._data))
+                print(json.dumps(self._data, indent=indent, ensure_ascii=False, allow_nan=False), file=stream)
 
     def save_html(self, path: PathLike) -> None:
         """Write one page that needs no other file and fetches nothing.
@@ -164,24 +166,9 @@ class Report:
         return _encodable(self.to_text())
 
 
-def _json_lines(data: dict[str, Any]) -> Iterator[str]:
-    """Indented JSON, with each example on one line: there can be very many, and indenting them is slow."""
-    compact = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
-    figures = {key: value for key, value in data.items() if key != "examples"}
-    yield json.dumps(figures, indent=2, ensure_ascii=False, allow_nan=False).removesuffix("\n}")
-    if "examples" in data:
-        yield ',\n  "examples": ['
-        for number, example in enumerate(data["examples"]):
-            yield f"{',' if number else ''}\n    {compact(example)}"
-        yield "\n  ]"
-    yield "\n}\n"
-
-
 def _copied(value: Any) -> Any:
     """A deep copy with lists for tuples. A report shares its records' tuples of words, to save memory."""
-    if isinstance(value, dict):
-        return {key: _copied(each) for key, each in value.items()}
-    return list(map(_copied, value)) if isinstance(value, list | tuple) else value
+    return json.loads(json.dumps(value))
 
 
 def _encodable(text: str) -> str:
