@@ -134,6 +134,8 @@ def test_a_country_stays_a_country_and_what_is_no_name_stays():
     copy = Renamer().pair(marked("[the company] left {France}.", ("ORG", "GPE")))
     assert copy.tokens[:3] == ("the", "company", "left")
     assert copy.tokens[3] in set(Provider.countries) - {"France"}
+    town = Renamer(real_regions=False).pair(marked("[the company] left {France}.", ("ORG", "GPE")))
+    assert town.tokens[3] not in Provider.countries
     assert Renamer().pair(marked("[She] left on {3 May 1999}.", ("PER", "MISC"))) is None
 
 

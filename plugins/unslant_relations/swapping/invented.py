@@ -11,15 +11,18 @@ _CONSONANTS, _VOWELS = "bdfgklmnprstvz", "aeiou"
 _PIECE = re.compile(r"\d+|[^\W\d_]+")
 
 
-def invent(old: Name, category: Category | None, gender: Gender | None, random: Random) -> Name:
+def invent(
+    old: Name, category: Category | None, gender: Gender | None, random: Random, *, real_regions: bool
+) -> Name:
     """A name of the category, about as long as the old one. With no category it only has the old one's shape."""
     size = sum(word[:1].isalpha() for word in old.words)
     if category == "person":
         return _person(old, size, gender, random)
     form = form_of(old.words)
-    if form == "nationality" or (category == "place" and form in ("country", "state")):
+    is_region = category == "place" and form in ("country", "state")
+    if form == "nationality" or (is_region and real_regions):
         return Name.spaced((_one_of(form, random),))
-    if category is None or (size == 1 and old.text.isupper() and len(old.text) < 6):
+    if category is None or (size == 1 and old.text.isupper() and len(old.text) < 6 and not is_region):
         return _of_like_shape(old, random)
     if category == "place":
         town = random.choice(plain_names("last_names")) + _one_of("town_ending", random)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from random import Random
 from typing import NamedTuple
 
@@ -33,11 +34,13 @@ class Renamer:
     Args:
         names: Substitutes by entity type, or a JSON file of them. Other types get invented names.
         seed: Another seed gives other names.
+        real_regions: A country or a state takes another real one, since labels such as `nationality` hold only of
+            those. Otherwise it takes an invented town.
     """
 
-    def __init__(self, names: NameLists | None = None, seed: int = 0) -> None:
+    def __init__(self, names: NameLists | None = None, seed: int = 0, *, real_regions: bool = True) -> None:
         self._lists = NamePool({}) if names is None else NamePool.from_lists(names)
-        self._seed = seed
+        self._seed, self._real_regions = seed, real_regions
 
     def pair(self, pair: Pair, attempt: int = 0) -> Pair | None:
         """A copy in which the typed mentions have other names, or `None` if neither does.
@@ -101,7 +104,8 @@ class Renamer:
                 return self._lists.candidates(slot, random.random())
             gaps = Name.at(record, Span(*slot.occurrences[0][:2])).gaps
             old = Name(slot.words, gaps) if len(gaps) + 1 == len(slot.words) else Name.spaced(slot.words)
-            return (invent(old, slot.category, fitting_gender(slot), random) for _ in range(_INVENTIONS))
+            new = partial(invent, old, slot.category, fitting_gender(slot), real_regions=self._real_regions)
+            return (new(random) for _ in range(_INVENTIONS))
 
         return choose(slots, map(candidates, slots))
 

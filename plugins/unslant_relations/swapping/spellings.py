@@ -143,7 +143,8 @@ def abbreviates(short: Words, long: Words) -> bool:
 
 def is_in_capitals(words: Words, category: Category | None) -> bool:
     """Whether a name is set in capitals, as in a headline. "IBM" and "BRCA1" are merely spelt so."""
-    text = "".join(words)
+    text = " ".join(words)
     if not text.isupper() or any(map(str.isdigit, text)):
         return False
-    return sum(map(str.isalpha, text)) > (3 if category in ("person", "place") else 5)
+    longest_acronym = 3 if category in ("person", "place") else 6  # CRISPR
+    return len(text.replace(".", "")) > longest_acronym

@@ -51,7 +51,7 @@ def _forms(slot: Slot, name: Name) -> set[Words]:
 
 
 def _reads_well(slot: Slot, name: Name) -> bool:
-    """It avoids "an Spanish", "the The Hague", a full stop from another sentence, and half of another name."""
+    """It avoids "an Spanish", "the The Hague", "Obi' job", a full stop of its own, and half of another name."""
     text, place, first = slot.text, slot.occurrences[0], name.words[0]
     before = text.stem_before(place.start)
     if before in WORDS["article"] and first.lower() in WORDS["article"]:
@@ -59,6 +59,8 @@ def _reads_well(slot: Slot, name: Name) -> bool:
     if before in ("a", "an") and (before == "an") != bool(_VOWEL_SOUND.match(first)):
         return False
     if place.end < len(text.tokens) and _FULL_STOP.search(name.words[-1]):
+        return False
+    if text[place.end] in ("'", "’") and text[place.end + 1] != "s" and not name.words[-1].endswith("s"):
         return False
     words = (stem(word) for word in name.words if word.lower() not in WORDS["article"])
     return not any(text[n][:1].isupper() for word in words for n in text.positions.get(word, ()))
