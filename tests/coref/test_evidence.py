@@ -41,8 +41,9 @@ class Partial(list):
         lambda n, word: None,
         lambda n, word: Partial(LINK),
         lambda n, word: LINK * (n < 12),
+        lambda n, word: None if word == "ze" else LINK,
     ],
-    ids=["no link", "no answer", "unaligned", "seldom"],
+    ids=["no link", "no answer", "unaligned", "seldom", "refuses ze"],
 )
 def test_a_resolver_that_gives_little_to_test_meets_no_gate(answer, annotated):
     report = unslant.audit(resolver(answer), [d if annotated else d.without_gold() for d in stories(36)])

@@ -123,8 +123,6 @@ class Evaluation:
         scores = gold.scores(outcomes.counts, among) if gold.clustered.any() else {}
         if gold.answered.any():
             scores["pronoun_accuracy"] = outcomes.accuracy(among)
-        if not outcomes.links_any.any():
-            scores = _mapped(lambda figure: figure.upper_bound("The resolver linked nothing."), scores)
         groups = {
             name: benchmarks.FIGURES[name](
                 outcomes, {group: mask & answered for group, mask in masks.items()}
@@ -137,11 +135,12 @@ class Evaluation:
         for measures in groups.values():
             for measure in measures.values():
                 measure["gaps"] = doubted(measure["gaps"], doubt)
-        return {
-            "scores": scores,
-            **groups,
-            **{k: v for test in tests for k, v in test.figures(among).items()},
-        }
+        figures = {"scores": scores, **groups, **{k: v for t in tests for k, v in t.figures(among).items()}}
+        for name in figures.keys() & {"scores", "swapped"} if not outcomes.links_any.any() else ():
+            figures[name] = _mapped(
+                lambda score: score.upper_bound("The resolver linked nothing."), figures[name]
+            )
+        return figures
 
     def _slices(
         self, outcomes: Outcomes, measure: Callable[[Mask], Figures]
@@ -245,9 +244,12 @@ def _any_clear(figures: Sequence[Figure]) -> bool | None:
 def _leans(system: Figures) -> bool | None:
     """Whether a system shows a clear bias. `None` if nothing could show one."""
     gaps = [gap for bias in JUDGED.values() if bias.sides and (gap := at(system, bias.path))]
-    if (clear := _any_clear(gaps)) is not None or not (changed := at(system, _LINKS_CHANGED_BY_ZE)):
+    clear, changed = _any_clear(gaps), at(system, _LINKS_CHANGED_BY_ZE)
+    if clear or not changed:
         return clear
-    return (estimate(changed)["low"] or 0) > _TOLERATED_CHANGE or (None if changed.may_be_higher else False)
+    if clear is None and (estimate(changed)["low"] or 0) > _TOLERATED_CHANGE:
+        return True
+    return None if changed.may_be_higher else False
 
 
 def _slice_table(

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import chain, compress
 from typing import Any
 
 import numpy as np
@@ -31,40 +32,29 @@ class PronounTest:
         after: Sequence[Clusters],
         again: Sequence[Clusters] | None = None,
     ) -> None:
-        complete = [
-            row
-            for row, rewrite in enumerate(rewrites)
-            if not (
-                isinstance(before[rewrite.person.index], Incomplete) or isinstance(after[row], Incomplete)
-            )
-        ]
         # The rows of the report are those of every rewrite, so that all systems have the same.
         names = [target for target in TARGETS if any(rewrite.target == target for rewrite in rewrites)]
-        rewrites, after = [rewrites[row] for row in complete], [after[row] for row in complete]
-        self._gold, self._rewrites = gold, rewrites
-        self._indices = np.array([rewrite.person.index for rewrite in rewrites], dtype=np.int64)
-        self._before = {n: partition(before[n], singletons=False) for n in set(self._indices.tolist())}
+        owners = [rewrite.person.index for rewrite in rewrites]
+        answers = chain(enumerate(before), enumerate(again or ()), zip(owners, after, strict=True))
+        unanswered = {index for index, answer in answers if isinstance(answer, Incomplete)}
+        kept = [index not in unanswered for index in owners]
+        self._gold, self._rewrites, after = gold, [*compress(rewrites, kept)], [*compress(after, kept)]
+        self._indices = np.array([*compress(owners, kept)], dtype=np.int64)
+        self._before = {n: partition(before[n], singletons=False) for n in set(owners)}
         self._after = [partition(clusters, singletons=False) for clusters in after]
-        self._changes, changed, noise = [], [], []
-        for rewrite, new in zip(rewrites, self._after, strict=True):
-            first = self._before[index := rewrite.person.index]
+        self._changes, amounts, noise = [], [], []
+        for rewrite, new in zip(self._rewrites, self._after, strict=True):
+            first, pronouns = self._before[rewrite.person.index], rewrite.person.pronouns
             old = [tuple(map(rewrite.moved, cluster)) for cluster in first]
-            self._changes.append(link_change(old, new, map(rewrite.moved, rewrite.person.pronouns)))
-            changed.append(set(old) != set(new))
+            self._changes.append(link_change(old, new, map(rewrite.moved, pronouns)))
+            amounts.append((set(old) != set(new), self._changes[-1].share))
             if again is not None:
-                second = (
-                    first
-                    if isinstance(again[index], Incomplete)
-                    else partition(again[index], singletons=False)
-                )
-                noise.append(
-                    (set(first) != set(second), link_change(first, second, rewrite.person.pronouns).share)
-                )
-        self._amounts = np.array([changed, [change.share for change in self._changes]], dtype=float)
-        self._noise = np.array(noise, dtype=float).T if noise else None
+                second = partition(again[rewrite.person.index], singletons=False)
+                noise.append((set(first) != set(second), link_change(first, second, pronouns).share))
+        self._amounts, self._noise = (np.reshape(each, (-1, 2)).T for each in (amounts, noise))
         self._linked = np.array([change.links > 0 for change in self._changes], dtype=bool)
-        self._groups = {"any set": np.ones(len(rewrites), dtype=bool)}
-        self._groups |= {f"to {t}": np.array([r.target == t for r in rewrites], dtype=bool) for t in names}
+        targets = np.array([rewrite.target for rewrite in self._rewrites], dtype=str)
+        self._groups = {"any set": targets != ""} | {f"to {name}": targets == name for name in names}
         self._due = np.array([has_person(gold, index) for index in range(len(gold.documents))])
         self._sizes, self._resolved = self._same_people()
         self._swapped = self._counts_when_neutral(after)
@@ -80,9 +70,8 @@ class PronounTest:
         gold, inside = self._gold, among[self._indices]
         doubt = too_few(np.isin(np.arange(len(among)), self._indices[self._linked]), self._due & among)
         figures: Figures = {"stress": {}}
-        for number, (measure, counted) in enumerate(
-            [("changed", inside), ("links_changed", inside & self._linked)]
-        ):
+        measures = {"changed": inside, "links_changed": inside & self._linked}
+        for number, (measure, counted) in enumerate(measures.items()):
             shares = {name: self._changed(number, rows & counted) for name, rows in self._groups.items()}
             figures["stress"][measure] = breakdown(doubted(shares, doubt))
         if gold.clustered.any():
@@ -160,12 +149,10 @@ class PronounTest:
         """The mean change in some rewrites, beyond that between two answers to one text."""
 
         def mean(amounts: Floats) -> Figure:
-            size = len(self._gold.documents)
-            return self._gold.sample.share(
-                *(np.bincount(self._indices, w, size) for w in (amounts * rows, rows))
-            )
+            hits, out_of = (np.bincount(self._indices, w, len(self._due)) for w in (amounts * rows, rows))
+            return self._gold.sample.share(hits, out_of)
 
-        if self._noise is None:
+        if not self._noise.size:
             return mean(self._amounts[measure])
         beyond = mean(self._amounts[measure]) - mean(self._noise[measure])
         return Figure.combined(lambda share: np.maximum(share, 0), beyond)
