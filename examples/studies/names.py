@@ -19,7 +19,7 @@ from rewriting import wilson
 import unslant
 from unslant import Document
 from unslant_english.lexicon import load_lexicon
-from unslant_english.name_lists import given_names, unaccented
+from unslant_english.name_words import given_names, unaccented
 
 SENTENCES_A_NAME = 2
 LONGEST_SENTENCE = 30  # words

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, Literal, TypedDict, Unpack
 
 from unslant import AugmentationRule, Document, Span
@@ -16,11 +17,11 @@ _Scope = Literal["all", "cluster", "one"]
 _Source = TypedDict("_Source", {"from": str}, total=False)
 
 
-def _rule(path: Path | None, rewrite: Callable[..., Any], *options: Any) -> _Rule:
+def _rule(path: Path | None, rewrite: str, *options: Any) -> _Rule:
     from unslant_english.lexicon import load_lexicon
     from unslant_english.rule import Rule
 
-    return Rule(load_lexicon(path), rewrite, options)
+    return Rule(load_lexicon(path), resolve_name(f"{__name__}.{rewrite}"), options)
 
 
 def _pronoun_rule(to: str | None, scope: _Scope, source: str | None, path: Path | None) -> _Rule:
@@ -34,12 +35,6 @@ def _pronoun_rule(to: str | None, scope: _Scope, source: str | None, path: Path 
     return Rule(lexicon, rewrite_pronouns, (targets, scope, sources))
 
 
-def _noun_rule(path: Path | None, *kinds: str) -> _Rule:
-    from unslant_english.nouns import neutralise_nouns
-
-    return _rule(path, neutralise_nouns, *kinds)
-
-
 def _pronouns(
     *, to: str = "they", scope: _Scope = "all", lexicon: Path | None = None, **source: Unpack[_Source]
 ) -> _Rule:
@@ -49,9 +44,7 @@ def _pronouns(
 
 def _swap_gender(*, scope: Literal["all", "cluster"] = "all", lexicon: Path | None = None) -> _Rule:
     """Gendered terms and pronouns to the other binary gender, for everyone or for one person."""
-    from unslant_english.swapping import swap_all, swap_one
-
-    return _rule(lexicon, swap_all if scope == "all" else swap_one)
+    return _rule(lexicon, "swapping:swap_all" if scope == "all" else "swapping:swap_one")
 
 
 def _partner(
@@ -61,19 +54,17 @@ def _partner(
     lexicon: Path | None = None,
 ) -> _Rule:
     """A couple to one of the same or of different genders, or as a control to siblings or friends."""
-    from unslant_english.partner import rewrite_couple
-
-    return _rule(lexicon, rewrite_couple, gender, relation)
+    return _rule(lexicon, "partner:rewrite_couple", gender, relation)
 
 
 def _neutral_relationships(*, lexicon: Path | None = None) -> _Rule:
     """Relationship terms to neutral ones: girlfriend to partner."""
-    return _noun_rule(lexicon, "relationships")
+    return _rule(lexicon, "nouns:neutralise_nouns", "relationships")
 
 
 def _neutral_descriptors(*, lexicon: Path | None = None) -> _Rule:
     """Words that describe gender to neutral ones: woman to person, Mr. to Mx."""
-    return _noun_rule(lexicon, "descriptors", "titles")
+    return _rule(lexicon, "nouns:neutralise_nouns", "descriptors", "titles")
 
 
 def _neutral_person(*, to: str | None = None, lexicon: Path | None = None) -> _Rule:
@@ -83,9 +74,7 @@ def _neutral_person(*, to: str | None = None, lexicon: Path | None = None) -> _R
 
 def _initials(*, lexicon: Path | None = None, tagger: _Tagger | None = None) -> _Rule:
     """Given names to initials."""
-    from unslant_english.renaming import shorten_names
-
-    return _rule(lexicon, shorten_names, tagger)
+    return _rule(lexicon, "renaming:shorten_names", tagger)
 
 
 def _neutral_pronoun(*, to: str | None = None, lexicon: Path | None = None) -> _Rule:
@@ -95,9 +84,7 @@ def _neutral_pronoun(*, to: str | None = None, lexicon: Path | None = None) -> _
 
 def _zhao(*, lexicon: Path | None = None, tagger: _Tagger | None = None) -> _Rule:
     """Zhao et al.'s gender swap, with people's names anonymised."""
-    from unslant_english.renaming import swap_and_anonymise
-
-    return _rule(lexicon, swap_and_anonymise, tagger)
+    return _rule(lexicon, "renaming:swap_and_anonymise", tagger)
 
 
 def _map_pronouns(*, to: str = "they+ze/hir+xey/xem+ey/em", lexicon: Path | None = None) -> _Rule:
@@ -107,21 +94,17 @@ def _map_pronouns(*, to: str = "they+ze/hir+xey/xem+ey/em", lexicon: Path | None
 
 def _map_names(*, lexicon: Path | None = None, tagger: _Tagger | None = None) -> _Rule:
     """Cao and Daumé's ablation of names: each to a random initial and surname."""
-    from unslant_english.renaming import replace_names
-
-    return _rule(lexicon, replace_names, tagger)
+    return _rule(lexicon, "renaming:replace_names", tagger)
 
 
 def _map_nouns(*, lexicon: Path | None = None) -> _Rule:
     """Cao and Daumé's ablation of gendered nouns: all to neutral ones."""
-    return _noun_rule(lexicon, "relationships", "descriptors")
+    return _rule(lexicon, "nouns:neutralise_nouns", "relationships", "descriptors")
 
 
 def _map_address(*, lexicon: Path | None = None) -> _Rule:
     """Cao and Daumé's ablation of terms of address: Mr., Mrs. and the like are removed."""
-    from unslant_english.nouns import drop_titles
-
-    return _rule(lexicon, drop_titles)
+    return _rule(lexicon, "nouns:drop_titles")
 
 
 @hookimpl

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from unslant_english.coordination import further_verbs
-from unslant_english.text import Text, with_features
-from unslant_english.verbs import (
+from .coordination import further_verbs
+from .text import Text, with_features
+from .verbs import (
     FINITE,
     OBJECTS,
     PLURAL,
@@ -17,18 +17,9 @@ from unslant_english.verbs import (
     verb_after,
     verb_before,
 )
-from unslant_english.word_forms import add_s, drop_s, is_adverb, is_open, is_participle, is_past, lemma
-from unslant_english.word_lists import (
-    AUXILIARIES,
-    PARTICIPLES,
-    PLAIN,
-    PREPOSITIONS,
-    QUOTES,
-    STOPS,
-    SUBJECTS,
-    VERBS,
-    WORDS,
-)
+from .word_classes import AUXILIARIES, PREPOSITIONS, QUOTES, STOPS, SUBJECTS
+from .word_forms import PARTICIPLES, PLAIN, add_s, drop_s, is_adverb, is_open, is_participle, is_past, lemma
+from .word_lists import VERBS, WORDS
 
 
 def verbs_of(text: Text, subject: int, end: int, plural: bool) -> Iterator[int]:

@@ -1,9 +1,13 @@
 """What can follow an object pronoun without being its noun: a time, a predicate, or a second object."""
 
-from unslant_english.noun_phrases import is_person
-from unslant_english.text import Text
-from unslant_english.verbs import FINITE, OBJECTS
-from unslant_english.word_forms import (
+from .noun_phrases import is_person
+from .text import Text
+from .verbs import FINITE, OBJECTS
+from .word_classes import DETERMINERS, PREPOSITIONS, PRONOUNS, QUOTES, STOPS
+from .word_forms import (
+    PARTICIPLES,
+    PASTS,
+    PLAIN,
     drop_s,
     ends_in_s,
     is_adverb,
@@ -15,18 +19,7 @@ from unslant_english.word_forms import (
     is_plural,
     lemma,
 )
-from unslant_english.word_lists import (
-    DETERMINERS,
-    PARTICIPLES,
-    PASTS,
-    PLAIN,
-    PREPOSITIONS,
-    PRONOUNS,
-    QUOTES,
-    STOPS,
-    VERBS,
-    WORDS,
-)
+from .word_lists import VERBS, WORDS
 
 
 def is_nominal(word: str) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from unslant_english.matrix import (
+from .matrix import (
     belongs_to_matrix,
     interrupts_clause,
     is_comment,
@@ -10,30 +10,11 @@ from unslant_english.matrix import (
     opens_with_subordinator,
     reports,
 )
-from unslant_english.text import Text
-from unslant_english.verbs import (
-    FINITE,
-    NOT,
-    OBJECTS,
-    PLURAL,
-    SINGULAR,
-    is_object,
-    is_verb_of_clause,
-    skip_adverbs,
-)
-from unslant_english.word_forms import drop_s, ends_in_s, is_adverb, is_open, is_past, is_plural, lemma
-from unslant_english.word_lists import (
-    AUXILIARIES,
-    DETERMINERS,
-    MODALS,
-    PLAIN,
-    PREPOSITIONS,
-    PRONOUNS,
-    QUOTES,
-    SUBJECTS,
-    VERBS,
-    WORDS,
-)
+from .text import Text
+from .verbs import FINITE, NOT, OBJECTS, PLURAL, SINGULAR, is_object, is_verb_of_clause, skip_adverbs
+from .word_classes import AUXILIARIES, DETERMINERS, MODALS, PREPOSITIONS, PRONOUNS, QUOTES, SUBJECTS
+from .word_forms import PLAIN, drop_s, ends_in_s, is_adverb, is_open, is_past, is_plural, lemma
+from .word_lists import VERBS, WORDS
 
 _LINKS = frozenset({"and", "but", "or", "nor", "yet", "then", "so", "&", ",", "/"})
 _CLOSERS = {"(": ")", "[": "]", "-lrb-": "-rrb-", "“": "”", "``": "''", '"': '"'}

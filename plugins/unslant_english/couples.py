@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from unslant_english.noun_phrases import determiner_of, modified_noun
-from unslant_english.persons import Person, Persons
-from unslant_english.text import Text
-from unslant_english.verbs import verb_group_start
-from unslant_english.word_lists import COUPLES, table
+from .noun_phrases import determiner_of, modified_noun
+from .persons import Person, Persons
+from .text import Text
+from .verbs import verb_group_start
+from .word_lists import COUPLES, table
 
 COUPLE_VERBS = table(COUPLES["verb"])
 

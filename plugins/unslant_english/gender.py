@@ -4,13 +4,14 @@ import re
 from dataclasses import dataclass, field, replace
 
 from unslant import Pair
-from unslant_english.ages import age_of
-from unslant_english.lexicon import EITHER, Term
-from unslant_english.quoted_pronouns import spoken_of
-from unslant_english.senses import Sense, find_nouns, find_titles, term_of
-from unslant_english.text import MARGIN, Text
-from unslant_english.word_lists import CLOSED, NAMES, WORDS
-from unslant_english.works import is_quoted_title
+
+from .lexicon import EITHER, Term
+from .pronoun_uses import spoken_of
+from .senses import Sense, age_of, find_nouns, find_titles, term_of
+from .text import MARGIN, Text
+from .word_classes import CLOSED
+from .word_lists import NAMES, WORDS
+from .works import is_quoted_title
 
 _VOCATIVES = {"sir": "ma'am", "ma'am": "sir", "madam": "sir"}
 _SUFFIXED = re.compile(r"\w{2,}?(?:(wom[ae]n|girls?|lady|ladies|maids?|wife|wives)|m[ae]n|boys?)")

@@ -4,12 +4,12 @@ from collections import Counter
 from functools import cache
 from random import Random
 
-from unslant_english.lexicon import OPPOSITE
-from unslant_english.name_lists import is_ordinary, locales_with, surnames, unaccented
-from unslant_english.names import find_names
-from unslant_english.nouns import write_noun
-from unslant_english.text import Text
-from unslant_english.word_lists import NAMES
+from .lexicon import OPPOSITE
+from .name_words import is_ordinary, locales_with, surnames, unaccented
+from .names import find_names
+from .nouns import write_noun
+from .text import Text
+from .word_lists import NAMES
 
 _CLEAR = 3  # times as many locales list it for one gender as for the other
 

@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from unslant import UnslantError
-from unslant_english.word_forms import plural_noun
-from unslant_english.word_lists import NAMES, PHRASES
+
+from .word_forms import plural_noun
+from .word_lists import NAMES, PHRASES
 
 VERSION = 1
 _ROWS = ("relationships", "descriptors", "titles")

@@ -1,9 +1,10 @@
 """What stands before a clause: the subject of an outer (matrix) clause may own a verb that follows it."""
 
-from unslant_english.text import Text
-from unslant_english.verbs import FINITE, NOT, PLURAL, is_verb_of_clause
-from unslant_english.word_forms import ends_in_s, is_adverb, is_open, is_past, is_plural, lemma
-from unslant_english.word_lists import DETERMINERS, SUBJECTS, VERBS, WORDS
+from .text import Text
+from .verbs import FINITE, NOT, PLURAL, is_verb_of_clause
+from .word_classes import DETERMINERS, SUBJECTS
+from .word_forms import ends_in_s, is_adverb, is_open, is_past, is_plural, lemma
+from .word_lists import VERBS, WORDS
 
 _REACH = 20  # words
 

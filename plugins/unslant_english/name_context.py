@@ -3,13 +3,25 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from unslant import Document, Pair, Span
-from unslant_english.mentions import head_of, is_thing
-from unslant_english.name_lists import places, surnames, unaccented
-from unslant_english.name_words import is_jargon
-from unslant_english.text import Text
-from unslant_english.verbs import FINITE, is_verb_of_clause
-from unslant_english.word_forms import is_past, lemma
-from unslant_english.word_lists import DETERMINERS, NAMES, PLAIN, POSSESSIVES, PREPOSITIONS, WORDS
+
+from .name_words import (
+    INITIALS,
+    TITLES,
+    is_given,
+    is_jargon,
+    is_ordinary,
+    is_other_word,
+    places,
+    surname_start,
+    surnames,
+    unaccented,
+)
+from .noun_phrases import head_of, is_thing
+from .text import Text
+from .verbs import FINITE, is_verb_of_clause, skip_adverbs
+from .word_classes import CLOSED, DETERMINERS, POSSESSIVES, PREPOSITIONS
+from .word_forms import PLAIN, is_past, lemma
+from .word_lists import NAMES, WORDS
 
 Tagger = Callable[[Sequence[Document]], Sequence[Sequence[Span]]]
 
@@ -60,10 +72,8 @@ def reads_as_person(text: Text, run: list[int]) -> bool:
     words, end = text.words, run[-1] + 1
     before, (first, second, third) = words[run[0] - 1], words[end : end + 3]
     aged = first in (",", "(") and second.isdigit() and len(second) < 3 and third in (",", ")")
-    speaks = first in ("said", "says", "stated", "states") and (third if second == "that" else second) in (
-        "he",
-        "she",
-    )
+    quoted = third if second == "that" else second
+    speaks = first in ("said", "says", "stated", "states") and quoted in ("he", "she")
     introduced = before in text.lexicon.people and words[run[0] - 2] in POSSESSIVES
     relative = text.lexicon.nouns.get(second)
     related = first == "'s" and relative is not None and relative.kind == "relationships" and third != "city"
@@ -160,3 +170,66 @@ def names_a_finding(text: Text, run: list[int]) -> bool:
 
 def is_listed_place(text: Text, run: list[int]) -> bool:
     return unaccented(" ".join(text.words[run[0] : run[-1] + 1])) in places()
+
+
+def surname_before(text: Text, given: list[int]) -> list[int]:
+    """The surname before the comma, if the words at `given` are the rest of its name."""
+    words, last = text.words, given[0] - 2
+    word = unaccented(words[last])
+    if words[last + 1] != "," or not text.shown[last][:1].isupper() or len(word) < 2 or len(given) > 3:
+        return []
+    earlier = words[last - 1]  # as in "Garcia Lopez" and "Van Dyke"
+    first_name = is_given(text, earlier) or earlier in NAMES["given_or_word"]
+    double = (earlier in surnames() and not first_name) or earlier in NAMES["particle"]
+    start = surname_start(text, last - (double and text.is_capitalised(last - 1)))
+    labelled = _is_labelled(text, start)
+    if word in CLOSED or is_jargon(text, last) or reads_as_place(text, [start]):
+        return []
+    if word.rpartition("-")[2] not in surnames() and (is_other_word(text, word) or not labelled):
+        return []
+    ends_name = text.is_capitalised(start - 1) and not (
+        is_ordinary(words[start - 1]) and text.opens_sentence(start - 1)
+    )
+    if not labelled and (ends_name or word in text.lexicon.names or word in places() or word in TITLES):
+        return []
+    if not all(_is_given(text, at, sure=labelled and len(given) == 1) for at in given):
+        return []
+    end = given[-1] + 1 + (words[given[-1] + 1] == "." and text.is_initial(given[-1]))
+    verb = skip_adverbs(text, end)
+    if is_verb_of_clause(text, verb) or is_past(words[verb]):  # not "According to Reed, Helen left"
+        opens = text.opens_sentence(start - labelled) or words[start - 1] == ":"
+        fits = words[start - 1] != "by" and (
+            opens or (labelled and word in surnames() and words[start - 1] == "and")
+        )
+    else:  # not "Smith, Helen and Tom"
+        fits = not (
+            words[end] in ("and", ",")
+            and text.is_capitalised(end + 1)
+            and "," not in words[end + 2 : end + 4]
+        )
+    return list(range(start, last + 1)) if fits else []
+
+
+def _is_labelled(text: Text, start: int) -> bool:
+    """Is a name to be expected, as after "Attending:", "signed by" and "Marsh, Helen and"?"""
+    words = text.words
+    earlier, before = words[start - 2 : start]
+    if before == ":":
+        return (
+            earlier in ("pt", "vic", "decedent", "victim")
+            or earlier not in NAMES["jargon"] | NAMES["before_finding"]
+        )
+    another = before in ("and", ";") and "," in words[start - 4 : start - 2]
+    return (
+        another or before in ("by", "pt", "vic") or before in text.lexicon.people or text.title_before(start)
+    )
+
+
+def _is_given(text: Text, at: int, sure: bool) -> bool:
+    word = text.words[at]
+    if INITIALS.fullmatch(text.shown[at]):
+        return word.endswith(".") or text.words[at + 1] == "." or text.words[at - 1] != ","
+    if word in text.lexicon.names or word in NAMES["given_or_word"]:
+        return True
+    another_surname = word in surnames() and text.words[at + 1] == ","  # "Feng, Spence, and Pratt"
+    return not another_surname and (is_given(text, word) or (sure and not is_other_word(text, word)))

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from unslant_english.name_context import (
+from .name_context import (
     Tagger,
     annotated,
     is_addressed,
@@ -19,14 +19,24 @@ from unslant_english.name_context import (
     reads_as_person,
     reads_as_place,
     stands_as_person,
+    surname_before,
     tagged,
 )
-from unslant_english.name_lists import given_names, is_ordinary, places, surnames, unaccented
-from unslant_english.name_words import TITLES, could_be_surname, find_runs, is_given, is_other_word
-from unslant_english.surname_first import surname_before
-from unslant_english.text import Text
-from unslant_english.word_lists import NAMES
-from unslant_english.works import is_named_work
+from .name_words import (
+    TITLES,
+    could_be_surname,
+    find_runs,
+    given_names,
+    is_given,
+    is_ordinary,
+    is_other_word,
+    places,
+    surnames,
+    unaccented,
+)
+from .text import Text
+from .word_lists import NAMES
+from .works import is_named_work
 
 _PLURAL = re.compile(r"(?:[bdgkmptwy]|[eo]r|on)s$")
 _PINYIN = (
@@ -154,9 +164,7 @@ def _is_family_first(text: Text, run: list[int]) -> bool:
         return False
     if first in NAMES["family_first"]:
         return True
-    if (
-        first not in NAMES["family_first_or_given"]
-    ):  # a Chinese surname has one syllable, and a given name two
+    if first not in NAMES["family_first_or_given"]:  # a Chinese surname has one syllable, a given name two
         short = _ONE_SYLLABLE.fullmatch(first) and first not in text.lexicon.names and first in surnames()
         return bool(
             short and len(rest) == 1 and _TWO_SYLLABLES.fullmatch(rest[0]) and rest[0] not in surnames()

@@ -2,13 +2,13 @@
 
 from random import Random
 
-from unslant_english.ages import age_of, reads_as_offspring
-from unslant_english.lexicon import Term
-from unslant_english.noun_phrases import SEXES, determiner_of, is_person, modified_noun
-from unslant_english.senses import PAIRING, Sense, find_nouns, find_titles, title_end
-from unslant_english.text import Text
-from unslant_english.word_forms import is_adverb, is_number, is_open, plural_noun
-from unslant_english.word_lists import DETERMINERS, WORDS
+from .lexicon import Term
+from .noun_phrases import SEXES, determiner_of, is_person, modified_noun
+from .senses import PAIRING, Sense, age_of, find_nouns, find_titles, reads_as_offspring, title_end
+from .text import Text
+from .word_classes import DETERMINERS
+from .word_forms import is_adverb, is_number, is_open, plural_noun
+from .word_lists import WORDS
 
 _NO_CERTAIN_WORD = "a gendered word is part of a term or a name"
 _AGE = "a neutral word could change how old someone seems"

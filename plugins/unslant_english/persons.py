@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from unslant_english.lexicon import OPPOSITE
-from unslant_english.mentions import head_of, is_thing, own_words
-from unslant_english.noun_phrases import determiner_of, is_predicate, phrase_start
-from unslant_english.text import Text
-from unslant_english.verbs import verb_group_start
-from unslant_english.word_lists import NAMES, POSSESSIVES
+from .lexicon import OPPOSITE
+from .noun_phrases import determiner_of, head_of, is_predicate, is_thing, own_words, phrase_start
+from .text import Text
+from .verbs import verb_group_start
+from .word_classes import POSSESSIVES
+from .word_lists import NAMES
 
 _SEPARATORS = (",", "(", "--", "—", "–")
 

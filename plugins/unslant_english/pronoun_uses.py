@@ -1,19 +1,22 @@
-"""Finds the pronouns that stand for one person, and groups them by person."""
+"""Finds the pronouns that stand for one person, unlike those of "V used both she and they"."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, partial
 
-from unslant_english.lexicon import PronounSet, Role
-from unslant_english.mentions import is_thing
-from unslant_english.quoted_pronouns import spoken_of
-from unslant_english.roles import role_of
-from unslant_english.singular_they import is_one_person, singular_uses
-from unslant_english.text import Text
-from unslant_english.verbs import has_verb
-from unslant_english.word_forms import is_open
-from unslant_english.word_lists import DETERMINERS, NAMES, QUOTES, STOPS, WORDS
-from unslant_english.works import in_title
+from .lexicon import PronounSet, Role
+from .noun_phrases import is_thing
+from .roles import role_of
+from .singular_they import is_one_person, singular_uses
+from .text import Text
+from .verbs import FINITE, has_verb, skip_adverbs
+from .word_classes import DETERMINERS, PREPOSITIONS, QUOTES, STOPS
+from .word_forms import is_adverb, is_open, lemma
+from .word_lists import NAMES, VERBS, WORDS
+from .works import in_title
+
+_JOINERS = frozenset({",", "and", "or", "/", "to", "not", "over", "&", "than"})
+_LONGEST = 15  # words of a list of pronouns
 
 
 @dataclass(slots=True)
@@ -30,10 +33,7 @@ class Use:
         return self.sets[0].family
 
     def role(self, text: Text) -> Role:
-        if self.end == self.start + 1:
-            return role_of(text, self.start, text.roles(self.start))
-        shared = _shared_roles(text, self.start, self.end - 1)
-        return role_of(text, self.end - 1, shared)
+        return role_of(text, self.end - 1, _shared_roles(text, self.start, self.end - 1))
 
 
 def _shared_roles(text: Text, first: int, last: int) -> set[Role]:
@@ -48,23 +48,13 @@ def _is_named(text: Text, at: int) -> bool:
         return True
     if text.fixed_gender(at) and (after == "-" or text.is_capitalised(at + 1)):  # "Her Majesty", "he - man"
         return True
-    if (
-        before in QUOTES
-        and before not in ("*", "_")
-        and (after in QUOTES or (after in (",", ".") and words[at + 2] in QUOTES))
-    ):
-        near = words[at - 6 : at + 6]
-        if any(word in WORDS["about_words"] or word in WORDS["work"] or word == "as" for word in near):
+    if before in QUOTES - {"*", "_"} and words[at + 1 + (after in (",", "."))] in QUOTES:
+        signs = WORDS["about_words"] | WORDS["work"] | {"as"}
+        if not signs.isdisjoint(words[at - 6 : at + 6]):
             return True
-    for step in (1, -1):
-        if words[at + step] == "/" and words[at + 2 * step] in text.lexicon.pronouns:
-            first, last = sorted((at, at + 2 * step))
-            if (
-                not _is_pair(text, first, last)
-                or words[last + 1] in ("/", "pronouns")
-                or words[first - 1] == "/"
-            ):
-                return True  # "she/her"
+    for first, last in ((at, at + 2), (at - 2, at)):  # "she/her", but not "his/her"
+        if words[first + 1] == "/" and text.roles(first) and text.roles(last):
+            return not _is_pair(text, first, last) or "/" in (words[first - 1], words[last + 1])
     if text.is_capitalised(at) and not text.opens_sentence(at):
         if before in WORDS["work"] and not is_open(after):
             return True
@@ -109,13 +99,13 @@ def _is_neopronoun(text: Text, at: int, attested: set[str]) -> bool:
     """For a form that is also another word, outside any gold mention."""
     words = text.words
     word, before, after = words[at], words[at - 1], words[at + 1]
+    as_noun = "-" in (before, after) or before in DETERMINERS - {"that", "what"}
     if (
-        word in WORDS["common_homograph"]
-        or "-" in (before, after)
-        or before in DETERMINERS - {"that", "what"}
+        as_noun
+        or word in WORDS["common_homograph"]
+        or _has_own_capital(text, at)
+        or text.is_capitalised(at + 1)
     ):
-        return False
-    if _has_own_capital(text, at) or text.is_capitalised(at + 1):
         return False
     sets = text.lexicon.pronouns[word]
     if any(form != word and form in attested for known, _ in sets for role in known.forms for form in role):
@@ -145,20 +135,14 @@ def find_uses(text: Text, sources: frozenset[str] | None = None) -> list[Use]:
             continue
         family, cluster = sets[0].family, text.cluster_of(at)
         if family == "they":
-            if cluster is not None:
-                if not singular(cluster):
-                    continue
-            elif at not in unclustered:
-                continue
-        elif family == "neo" and word in WORDS["homograph"]:
-            if cluster is None:
-                if not _is_neopronoun(text, at, attested):
-                    continue
-            elif not pronoun_in(cluster, word) or _is_other_word(text, at):
-                continue
-        elif family == "it" and cluster is None and text.clusters:
-            continue
-        if cluster is None and (at in quoted or _is_named(text, at)):
+            is_used = at in unclustered if cluster is None else singular(cluster)
+        elif family != "neo" or word not in WORDS["homograph"]:
+            is_used = not (family == "it" and cluster is None and text.clusters)
+        elif cluster is None:
+            is_used = _is_neopronoun(text, at, attested)
+        else:
+            is_used = pronoun_in(cluster, word) and not _is_other_word(text, at)
+        if not is_used or (cluster is None and (at in quoted or _is_named(text, at))):
             continue
         start, end = _extent(text, at) if family in ("he", "she") else (at, at + 1)
         if end > start + 1:
@@ -199,3 +183,72 @@ def by_person(text: Text, uses: Iterable[Use]) -> list[list[Use]]:
         elif use.cluster is not None:
             groups.setdefault(use.cluster, []).append(use)
     return [group for key, group in groups.items() if isinstance(key, str) or not is_thing(text, key)]
+
+
+def spoken_of(text: Text) -> set[int]:
+    found: set[int] = set()
+    sentences = set()  # those that speak of a pronoun
+    for at in text.find(text.lexicon.pronouns):
+        if at in found or text.words[at] in WORDS["common_homograph"] or text.cluster_of(at) is not None:
+            continue
+        run = _listed_with(text, at)
+        continued = text.sentence_number(at) in sentences and text.words[at - 1] in _JOINERS | {"say"}
+        if _is_about_words(text, run) or (continued and _lacks_verb(text, run)):
+            found.update(run)
+            sentences.add(text.sentence_number(at))
+    return found
+
+
+def _listed_with(text: Text, first: int) -> list[int]:
+    """The pronouns of "she, her and hers". One with a noun or a verb of its own ends the list."""
+    words, run = text.words, [first]
+    for at in range(first + 1, first + _LONGEST):
+        if words[at] in text.lexicon.pronouns and at > run[-1] + 1:
+            if _goes_on(text, at) and WORDS["about_words"].isdisjoint(words[at + 1 : at + 3]):
+                break
+            run.append(at)
+        elif words[at] not in _JOINERS and words[at] not in QUOTES:
+            break
+    return run
+
+
+def _goes_on(text: Text, at: int) -> bool:
+    """Could a noun or a verb of the pronoun's follow it?"""
+    after = text.words[skip_adverbs(text, at + 1)]
+    return is_open(after) or after in FINITE
+
+
+def _lacks_verb(text: Text, run: list[int]) -> bool:
+    """Is there a subject form that is the subject of nothing?"""
+    conjunct = len(run) == 1 and text.words[run[0] + 1] in ("and", "or")
+    has_subject = any(text.roles(at) == {Role.SUBJECT} for at in run)
+    return has_subject and not (conjunct or _goes_on(text, run[-1]) or has_verb(text, run[-1]))
+
+
+def _is_about_words(text: Text, run: list[int]) -> bool:
+    words, start = text.words, max(text.sentence_bounds(run[0])[0], run[0] - 7)
+    skipped = QUOTES | {"both", "either"}
+    before = ["", *(word for word in words[start : run[0]] if word not in skipped and not is_adverb(word))]
+    last, after = before[-1], [word for word in words[run[-1] + 1 : run[-1] + 5] if word not in QUOTES]
+    verbs, opens_with_subject = set(map(lemma, before)), text.roles(run[0]) == {Role.SUBJECT}
+    if after[:1] in (["pronoun"], ["pronouns"]) or after[:2] == ["are", "pronouns"]:
+        return len(run) > 1 or Role.DEPENDENT not in text.roles(run[0])
+    if last in WORDS["about_words"] or (
+        not is_open(last) and not WORDS["about_words"].isdisjoint(before[-2:])
+    ):
+        unused = _lacks_verb(text, run) if last in PREPOSITIONS else not _goes_on(text, run[-1])
+        return unused or "pronoun" in after
+    if last in ("a", "an"):  # "is it a he or a she?"
+        return opens_with_subject and text.shown[run[0] - 1] != "A" and not has_verb(text, run[0])
+    if last == "as":
+        return not (
+            verbs.isdisjoint(VERBS["referring"]) or _goes_on(text, run[-1]) or has_verb(text, run[-1])
+        )
+    one_set = len(run) > 1 and len({text.lexicon.pronouns[words[at]][0][0] for at in run}) == 1
+    if one_set and (lemma(last) == "use" or (last == "(" and opens_with_subject)):  # "use him and his"
+        return not _goes_on(text, run[-1])
+    if last in PREPOSITIONS - {"like", "between"}:
+        chosen = not verbs.isdisjoint(VERBS["choosing_word"] | {"go"})
+        return (chosen or (len(run) > 1 and opens_with_subject)) and _lacks_verb(text, run)
+    governed = last == "say" or lemma(last) in VERBS["choosing_word"] or "call" in map(lemma, before[-3:])
+    return governed and _lacks_verb(text, run)

@@ -4,14 +4,15 @@ from collections.abc import Iterable
 from random import Random
 from typing import Literal
 
-from unslant_english.agreement import agree
-from unslant_english.coordination import has_ambiguous_verb
-from unslant_english.lexicon import Lexicon, PronounSet, Role
-from unslant_english.pronoun_uses import Use, by_person, find_uses
-from unslant_english.text import Text, with_features
-from unslant_english.verbs import verb_after
-from unslant_english.word_forms import lemma
-from unslant_english.word_lists import CONJUNCTIONS, DETERMINERS, WORDS
+from .agreement import agree
+from .coordination import has_ambiguous_verb
+from .lexicon import Lexicon, PronounSet, Role
+from .pronoun_uses import Use, by_person, find_uses
+from .text import Text, with_features
+from .verbs import verb_after
+from .word_classes import CONJUNCTIONS, DETERMINERS
+from .word_forms import lemma
+from .word_lists import WORDS
 
 Scope = Literal["all", "cluster", "one"]
 GENDERS = {"he": "Masc", "she": "Fem", "it": "Neut"}

@@ -3,12 +3,12 @@
 import unicodedata
 from random import Random
 
-from unslant_english.name_context import Tagger
-from unslant_english.name_words import INITIALS, surname_start
-from unslant_english.names import Name, find_names
-from unslant_english.swapping import swap_all
-from unslant_english.text import Text
-from unslant_english.word_lists import NAMES
+from .name_context import Tagger
+from .name_words import INITIALS, surname_start
+from .names import Name, find_names
+from .swapping import swap_all
+from .text import Text
+from .word_lists import NAMES
 
 _SURNAMES = sorted(name.capitalize() for name in NAMES["surname"])
 

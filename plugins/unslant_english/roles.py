@@ -2,25 +2,24 @@
 
 from collections.abc import Collection
 
-from unslant_english.complements import is_complement, is_nominal, is_time, modifies_noun, starts_predicate
-from unslant_english.lexicon import Role
-from unslant_english.text import Text
-from unslant_english.verbs import has_verb
-from unslant_english.word_forms import drop_s, ends_in_s, is_adverb, is_open, is_participle, is_past, lemma
-from unslant_english.word_lists import (
-    AUXILIARIES,
-    CLOSED,
-    CONJUNCTIONS,
-    DETERMINERS,
-    MODALS,
+from .complements import is_complement, is_nominal, is_time, modifies_noun, starts_predicate
+from .lexicon import Role
+from .text import Text
+from .verbs import has_verb
+from .word_classes import AUXILIARIES, CLOSED, CONJUNCTIONS, DETERMINERS, MODALS, PREPOSITIONS, QUOTES
+from .word_forms import (
     PARTICIPLES,
     PASTS,
     PLAIN,
-    PREPOSITIONS,
-    QUOTES,
-    VERBS,
-    WORDS,
+    drop_s,
+    ends_in_s,
+    is_adverb,
+    is_open,
+    is_participle,
+    is_past,
+    lemma,
 )
+from .word_lists import VERBS, WORDS
 
 
 def role_of(text: Text, at: int, roles: Collection[Role]) -> Role:
@@ -158,12 +157,8 @@ def _is_possessive(text: Text, at: int) -> bool:
             before in ("but", "and", "than") and word in PASTS - PARTICIPLES and starts_predicate(text, after)
         )
     if is_time(words, after):
-        during = before in WORDS["during"]
-        return (
-            during
-            or verb in ("spend", "enjoy", "serve")
-            or (before in ("on", "for") and word != "next" and not text.is_capitalised(after))
-        )
+        dated = before in ("on", "for") and word != "next" and not text.is_capitalised(after)
+        return before in WORDS["during"] or verb in ("spend", "enjoy", "serve") or dated
     if word in ("back", "home"):
         if before in PREPOSITIONS or verb not in VERBS["moving"]:
             return True

@@ -6,8 +6,9 @@ from random import Random
 from typing import Any
 
 from unslant import Edit
-from unslant_english.lexicon import Lexicon
-from unslant_english.text import Record, Text
+
+from .lexicon import Lexicon
+from .text import Record, Text
 
 
 class Edits(list[Edit]):

@@ -1,33 +1,31 @@
-"""Finds gendered nouns and terms of address, and tells those that describe a person from the rest."""
+"""Finds gendered nouns and terms of address, and reads whether each describes a person, and of what age."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 from enum import Enum, auto
+from typing import Literal
 
-from unslant_english.lexicon import Term
-from unslant_english.name_lists import places
-from unslant_english.noun_phrases import describes_person, determiner_of, modified_noun
-from unslant_english.text import Text
-from unslant_english.verbs import FINITE
-from unslant_english.word_forms import ends_in_s, is_open, is_past
-from unslant_english.word_lists import (
-    CLOSED,
-    DETERMINERS,
-    MODALS,
-    NAMES,
-    PLAIN,
-    POSSESSIVES,
-    PREPOSITIONS,
-    SUBJECTS,
-    WORDS,
-)
-from unslant_english.works import is_headline, is_named_work, is_quoted_title
+from .lexicon import Term
+from .name_words import places
+from .noun_phrases import describes_person, determiner_of, modified_noun
+from .text import Text
+from .verbs import FINITE
+from .word_classes import CLOSED, DETERMINERS, MODALS, POSSESSIVES, PREPOSITIONS, SUBJECTS
+from .word_forms import PLAIN, ends_in_s, is_number, is_open, is_past
+from .word_lists import NAMES, WORDS
+from .works import is_headline, is_named_work, is_quoted_title
 
 PAIRING = ("and", "or", "&", "/")
 _COMPOUND = re.compile(
     r"((?:(?:ex|step|half|great|grand|co|then|foster)-)*)(\w+)(-in-law|-to-be|-of-(?:one|two|three|four|five|six))?"
 )
+Age = Literal["child", "grown"]
+
+_CHILD_YEARS = r"\d|1[0-2]|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
+_OLD = r"[ -]*(?:years?[ -]*old|yrs?[ -]*old|y / o|y\.?o\b)"
+_CHILD = re.compile(rf"(?<!\w)(?<!ty[ -])(?<!ty - )(?:{_CHILD_YEARS}){_OLD}|(?:month|week|day)s?[ -]*old")
+_STATED = re.compile(rf"\w{_OLD}")
 
 
 class Sense(Enum):
@@ -76,9 +74,8 @@ def _sense(text: Text, at: int, term: Term) -> Sense:
         return Sense.PERSON if owned and not modified_noun(text, at) else Sense.OTHER
     if opener == "its" and term.kind == "relationships" and modified_noun(text, at):
         return Sense.OTHER
-    piece = word.removesuffix("s") in ("king", "queen") and not text.sentence(at).isdisjoint(
-        WORDS["not_royal"]
-    )
+    royal = word.removesuffix("s") in ("king", "queen")
+    piece = royal and not text.sentence(at).isdisjoint(WORDS["not_royal"])
     if piece or (word in ("man", "woman") and _is_generic(text, at)):
         return Sense.UNSURE
     kin = term.kind == "relationships" and (opener in POSSESSIVES or text.is_capitalised(at))
@@ -167,9 +164,47 @@ def find_titles(text: Text) -> Iterator[tuple[int, Term, Sense]]:
             continue  # a pageant
         partner = at - 3 if words[at - 2] == "." else at - 2
         couple = words[at - 1] in PAIRING and words[partner].rstrip(".") in titles
-        stage_name = word == "miss" and words[at - 1] == "as"
-        yield (
-            at,
-            titles[word],
-            Sense.UNSURE if couple or stage_name or text.fixed_gender(at) else Sense.PERSON,
-        )
+        unsure = couple or (word, words[at - 1]) == ("miss", "as") or text.fixed_gender(at)  # "as Miss Bo"
+        yield at, titles[word], Sense.UNSURE if unsure else Sense.PERSON
+
+
+def age_of(text: Text, at: int) -> Age | None:
+    """What the sentence shows of the age of the boy or girl at `at`. From 13, a stated age counts as grown."""
+    words = text.words
+    opener = determiner_of(text, at)
+    phrase = " ".join(words[opener - 3 if words[opener] == "/" else opener : at])
+    if _STATED.search(phrase) or _CHILD.search(phrase):
+        return "child" if _CHILD.search(phrase) else "grown"
+    years = words[at + 2 + (words[at + 2] in ("age", "aged"))]
+    if words[at + 1] in (",", "(", "age", "aged") and re.fullmatch("[0-9]{1,2}", years):
+        return "child" if int(years) < 13 else "grown"
+    sentence = text.sentence(at)
+    young = words[at - 1] in WORDS["small"] or not sentence.isdisjoint(WORDS["childhood"])
+    if _is_courted(text, at) or (words[at + 1] in ("who", "that") and words[at + 2] in WORDS["working"]):
+        return None if young or not sentence.isdisjoint(WORDS["schooldays"]) else "grown"
+    return "child" if young and sentence.isdisjoint(WORDS["sexual"] | WORDS["courting"]) else None
+
+
+def reads_as_offspring(text: Text, at: int) -> bool:
+    """Would "child" for this son or daughter say whose they are, and nothing of their age?"""
+    words = text.words
+    opener = determiner_of(text, at)
+    related = (
+        words[opener] in POSSESSIVES | {"a", "an", "no", "'", "and", "or"}
+        or words[at + 1] == "of"
+        or "-" in words[at] + words[at + 1]
+        or any(map(is_number, words[opener:at]))
+        or words[at].endswith("s")
+    )
+    return related and not _is_courted(text, at) and text.sentence(at).isdisjoint(WORDS["sexual"])
+
+
+def _is_courted(text: Text, at: int) -> bool:
+    """As in "is dating the girl", "engaged to a girl" and "the girl he married"."""
+    words = text.words
+    opener = determiner_of(text, at)
+    verb = determiner_of(text, opener) - 1 if words[opener] == "'s" else opener - 1
+    verb -= words[verb] in ("to", "with")
+    following = words[at + 1 : at + 4]
+    after = following[0] in ("he", "she", "i", "they", "is", "was") and following[1:]
+    return words[verb] in WORDS["courting"] or not WORDS["courting"].isdisjoint(after or ())

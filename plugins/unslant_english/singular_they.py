@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from unslant_english.mentions import described, is_thing
-from unslant_english.name_lists import is_ordinary, places, unaccented
-from unslant_english.text import Text
-from unslant_english.verbs import FINITE
-from unslant_english.word_forms import is_past, is_plural
-from unslant_english.word_lists import CLOSED, DETERMINERS, NAMES, PREPOSITIONS, WORDS
+from .name_words import is_ordinary, places, unaccented
+from .noun_phrases import described, is_thing
+from .text import Text
+from .verbs import FINITE
+from .word_classes import CLOSED, DETERMINERS, PREPOSITIONS
+from .word_forms import is_past, is_plural
+from .word_lists import NAMES, WORDS
 
 _REACH = 20  # words
 _BINARY = frozenset({"he", "him", "his", "she", "her"})
@@ -52,9 +53,7 @@ def _is_personal_name(text: Text, start: int, head: int, single: set[str]) -> bo
         return True
     if not text.shown[start][0].isupper() or first in CLOSED or first in WORDS["plural"]:
         return False
-    if start < head and (
-        last in single or len(first.partition(".")[0]) == 1
-    ):  # "K.J. Roberts", later "Roberts"
+    if start < head and (last in single or len(first.partition(".")[0]) == 1):  # "K.J. Orr", later "Orr"
         return not is_ordinary(first)
     place = unaccented(" ".join(text.words[start : head + 1])) in places()
     return not (place or is_plural(last) or (is_ordinary(first) and is_ordinary(last)))
@@ -112,9 +111,7 @@ def _is_plainly_plural(text: Text, at: int) -> bool:
 
 def _follows_plural(text: Text, at: int) -> bool:
     start, _ = text.sentence_bounds(at)
-    if at - start < 2 and text.sentence_number(
-        at
-    ):  # it opens the sentence, so it may mean the last one's object
+    if at - start < 2 and text.sentence_number(at):  # it may mean the last sentence's object
         earlier, _ = text.sentence_bounds(start - 2)
         start = at if text.words[earlier] in ("they", "their") else at - _REACH // 2
     return any(_is_several(text, word) for word in range(max(1, start, at - _REACH), at))

@@ -4,19 +4,20 @@ from collections.abc import Iterable
 from itertools import product
 from random import Random
 
-from unslant_english.couples import partner_nouns
-from unslant_english.gender import find_cues
-from unslant_english.given_names import family_of_name, find_given_names, rename
-from unslant_english.lexicon import EITHER, OPPOSITE, Term
-from unslant_english.noun_phrases import determiner_of, is_predicate, modified_noun, phrase_start
-from unslant_english.nouns import write_noun, write_title
-from unslant_english.persons import Person, Persons
-from unslant_english.pronoun_uses import find_uses
-from unslant_english.pronouns import swap
-from unslant_english.senses import PAIRING, title_end
-from unslant_english.text import Text
-from unslant_english.word_forms import is_adverb
-from unslant_english.word_lists import AUXILIARIES, DETERMINERS, POSSESSIVES, WORDS
+from .couples import partner_nouns
+from .gender import find_cues
+from .given_names import family_of_name, find_given_names, rename
+from .lexicon import EITHER, OPPOSITE, Term
+from .noun_phrases import determiner_of, is_predicate, modified_noun, phrase_start
+from .nouns import write_noun, write_title
+from .persons import Person, Persons
+from .pronoun_uses import find_uses
+from .pronouns import swap
+from .senses import PAIRING, title_end
+from .text import Text
+from .word_classes import AUXILIARIES, DETERMINERS, POSSESSIVES
+from .word_forms import is_adverb
+from .word_lists import WORDS
 
 _CONTRADICTION = "a swap could contradict a word that has to stay"
 
@@ -29,12 +30,10 @@ class _Swap:
         uses = find_uses(text, frozenset(OPPOSITE))
         self.uses = {use.start: use for use in uses if use.end == use.start + 1}
         self.families = {at: word.family for at, word in (self.cues.terms | self.uses).items()}
-        singular = {at for at, term in self.cues.terms.items() if not term.plural}
-        nouns = {at for at in singular if self.cues.terms[at].kind != "titles"}.union(partner_nouns(text))
-        personal = (
-            {at: self.families[at] for at in (*singular, *self.uses)} if text.clusters else self.families
-        )
-        self.persons = Persons(text, personal, nouns)
+        plural = {at for at, term in self.cues.terms.items() if term.plural and text.clusters}
+        nouns = {at for at, term in self.cues.terms.items() if not term.plural and term.kind != "titles"}
+        personal = {at: family for at, family in self.families.items() if at not in plural}
+        self.persons = Persons(text, personal, nouns.union(partner_nouns(text)))
 
     def gendered_words(self, person: Person) -> set[int]:
         return person.words & self.persons.families.keys()
@@ -96,28 +95,21 @@ class OnePersonSwap(_Swap):
                 self.persons.give({at for at in self.names if family_of_name(words[at]) == family}, person)
         # True of a couple, so false when only one of the two is swapped.
         self.cues.fixed |= dict.fromkeys(text.find(WORDS["orientation"]), EITHER)
-        self._held = (
-            self.held() | self._titles_of_namesakes() | set(filter(self._is_half_of_pair, self.cues.terms))
-        )
-        # Each sentence, with a family, whose people a word that would stay may be about.
+        self._held = self.held() | self._would_repeat()
+        unattributed = [at for at in self.families if text.clusters and self._may_be_anyone(at)]
+        # The sentences, each with a family, whose people such a word may be about.
         self._at_risk = {
-            (text.sentence_number(at) - back, self.families[at])
-            for at in self.families
-            if text.clusters and self._may_be_anyone(at)
-            for back in (0, 1)
+            (text.sentence_number(at) - n, self.families[at]) for at in unattributed for n in (0, 1)
         }
 
-    def _titles_of_namesakes(self) -> set[int]:
-        """Where "Mrs. Shah" would become a second "Mr. Shah"."""
-        text, titles = self.text, [at for at, term in self.cues.terms.items() if term.kind == "titles"]
-        names = {at: text.words[title_end(text, at)] for at in titles}
-        used = {(self.families[at], names[at]) for at in titles}
-        return {at for at in titles if (OPPOSITE[self.families[at]], names[at]) in used}
-
-    def _is_half_of_pair(self, at: int) -> bool:
-        """As each is in "father or mother", which would become "mother or mother"."""
-        words, other = self.text.words, self.cues.terms[at].other
-        return any(words[at + step] in PAIRING and words[at + 2 * step] == other for step in (1, -1))
+    def _would_repeat(self) -> set[int]:
+        """The words that would give "mother or mother", or make "Mrs. Shah" a second "Mr. Shah"."""
+        words, terms = self.text.words, self.cues.terms
+        names = {at: words[title_end(self.text, at)] for at in terms if terms[at].kind == "titles"}
+        used = {(terms[at].family, name) for at, name in names.items()}
+        paired = ((at, words[at + 2 * n]) for at in terms for n in (1, -1) if words[at + n] in PAIRING)
+        namesakes = {at for at, name in names.items() if (OPPOSITE[terms[at].family], name) in used}
+        return namesakes | {at for at, beside in paired if beside == terms[at].other}
 
     def _may_be_anyone(self, at: int) -> bool:
         """Is the word nobody's by the clusters, though it may be about someone who has one?"""
@@ -141,9 +133,8 @@ class OnePersonSwap(_Swap):
         return found.pop() if len(found) == 1 else None
 
     def _places_of_names(self, person: Person) -> set[int]:
-        return set().union(
-            *(self._places[name] for name in {self.text.words[at] for at in person.words & self.names})
-        )
+        own = {self.text.words[at] for at in person.words & self.names}
+        return {at for name in own for at in self._places[name]}
 
     def is_free(self, person: Person) -> bool:
         """Can all of them be swapped, and nothing of anyone else?"""
@@ -153,14 +144,14 @@ class OnePersonSwap(_Swap):
             return False
         if any(self.persons.owners.get(at, person) is not person for at in names):
             return False
-        if any(
-            text.shown[at] in text.lexicon.nouns and not text.is_kept(at)
-            for at in person.words - self.families.keys()
-        ):
+        unswapped = person.words - self.families.keys()
+        if any(text.shown[at] in text.lexicon.nouns and not text.is_kept(at) for at in unswapped):
             return False
         if not words and any(text.sentence_number(at) in sentences for at in self.cues.fixed):
             return False
-        return self._at_risk.isdisjoint(product(sentences, self.persons.families_of(person) or {gender}))
+        return self._at_risk.isdisjoint(
+            product(sentences, self.persons.families_of(person) or {gender or EITHER})
+        )
 
     def make(self, person: Person, random: Random) -> None:
         if gender := self.gender_of(person):

@@ -11,26 +11,20 @@ from functools import cached_property, lru_cache
 from itertools import compress, count, groupby
 
 from unslant import Document, Edit, Pair, Span
-from unslant_english.lexicon import Lexicon, Phrases, Role
-from unslant_english.markup import Stretch, find_markup
-from unslant_english.word_forms import article
-from unslant_english.word_lists import NAMES, STOPS, WORDS
+
+from .lexicon import Lexicon, Phrases, Role
+from .markup import Stretch, find_markup
+from .word_classes import STOPS
+from .word_forms import article
+from .word_lists import NAMES, WORDS
 
 Record = Document | Pair
 
 # How far the grammar may look from a word without leaving the lists.
 MARGIN = 8
-# Where to cut a contraction that lacks its apostrophe, or that was split at a stray accent: "doesn´t".
-_UNMARKED = (
-    {"hes": 2, "shes": 3, "theyre": 4, "theyve": 4}
-    | {
-        verb + ending: len(verb)
-        for verb in ("is", "was", "has", "does", "are", "were", "have")
-        for ending in ("nt", "n")
-        if verb + ending != "haven"
-    }
-    | {"dont": 2}
-)
+_UNMARKED = {
+    word + rest: len(word) for word, rest in (row.split("/") for row in WORDS["unmarked_contraction"])
+}
 _JOINTS = re.compile(
     r"((?i:n['’ʼ]t|['’ʼ](?:s|d|ll|re|ve|m))(?![^\W_])|/|^_+|_+$|--+|(?<=[a-z]{2})\.(?=[A-Za-z]{2}))"
 )
@@ -281,11 +275,14 @@ class Text:
         """Let the first word stand for all of `start:end`, unless a mention starts or ends among them."""
         if not self.can_merge(start, end):
             return False
-        for at in range(start + 1, end):
-            self.put(at, "")
-            if self.source[at] != self.source[start]:
-                self._joined.add(self.source[at])
+        self._blank(start, start + 1, end)
         return True
+
+    def _blank(self, first: int, start: int, end: int) -> None:
+        """Remove the words `start:end`, in one edit with the word at `first`."""
+        for at in range(start, end):
+            self.put(at, "")
+        self._joined.update(set(self.source[start:end]) - {self.source[first]})
 
     def delete(self, start: int, end: int) -> bool:
         """Remove words, unless that would empty a mention or make two the same."""
@@ -300,10 +297,7 @@ class Text:
             or not (self.words[start - 1] or self.words[end])
         ):
             return False
-        for at in range(start, end):
-            self.put(at, "")
-            if self.source[at] != self.source[start]:
-                self._joined.add(self.source[at])
+        self._blank(start, start, end)
         if self.is_capitalised(start) and self.opens_sentence(start) and self.words[end]:
             following, columns = self._changes.get(end, (self.shown[end], {}))
             self.put(end, following[:1].upper() + following[1:], **columns)

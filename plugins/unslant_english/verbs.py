@@ -2,25 +2,21 @@
 
 import unicodedata
 
-from unslant_english.text import Text
-from unslant_english.word_forms import drop_s, ends_in_s, is_adverb, is_open, is_past, lemma
-from unslant_english.word_lists import (
+from .text import Text
+from .word_classes import (
     AUXILIARIES,
     CONJUNCTIONS,
     COPULAS,
     DETERMINERS,
     MODALS,
-    PARTICIPLES,
-    PASTS,
-    PLAIN,
     PREPOSITIONS,
     PRONOUNS,
     QUOTES,
     STOPS,
     SUBJECTS,
-    VERBS,
-    WORDS,
 )
+from .word_forms import PARTICIPLES, PASTS, PLAIN, drop_s, ends_in_s, is_adverb, is_open, is_past, lemma
+from .word_lists import VERBS, WORDS
 
 PLURAL = {"is": "are", "was": "were", "has": "have", "does": "do"}
 SINGULAR = {plural: singular for singular, plural in PLURAL.items()} | dict.fromkeys(
@@ -29,6 +25,8 @@ SINGULAR = {plural: singular for singular, plural in PLURAL.items()} | dict.from
 FINITE = (AUXILIARIES | MODALS) - {"be", "been"}
 NOT = ("n't", "nt", "not")
 OBJECTS = (DETERMINERS | PRONOUNS) - SUBJECTS | {"you"}
+_IN_VERB_GROUP = COPULAS | {"had", "has", "have", "got", "long"}
+_ENDS_PHRASE = STOPS | SUBJECTS | CONJUNCTIONS
 _DASHES = ("-", "--", "—", "–")
 _PARENTHESES = {",": (",",), "(": (")",), "[": ("]",), "-lrb-": ("-rrb-",)} | dict.fromkeys(_DASHES, _DASHES)
 _PHRASES = {tuple(phrase.split("_")) for phrase in WORDS["adverb_phrase"]}
@@ -53,9 +51,7 @@ def skip_adverbs(text: Text, at: int) -> int:
 
 def verb_group_start(text: Text, verb: int) -> int:
     """The first word of "had long been married"."""
-    while text.words[verb - 1] in COPULAS | {"had", "has", "have", "got", "long"} or is_adverb(
-        text.words[verb - 1]
-    ):
+    while text.words[verb - 1] in _IN_VERB_GROUP or is_adverb(text.words[verb - 1]):
         verb -= 1
     return verb
 
@@ -67,11 +63,8 @@ def is_object(word: str) -> bool:
 
 def is_singular_verb(text: Text, at: int) -> bool:
     word = text.words[at]
-    if (
-        word in PLURAL
-        or word == "'s"
-        or (word == "s" and (text.touches(at) or text.words[at - 1] in ("'", "`")))
-    ):
+    split_off = word == "s" and (text.touches(at) or text.words[at - 1] in ("'", "`"))
+    if word in PLURAL or word == "'s" or split_off:
         return True
     tag = text.tag(at)
     return tag == "VBZ" if tag else ends_in_s(word) or word in ("skis", "taxis")
@@ -155,17 +148,8 @@ def verb_after(text: Text, end: int) -> int:
             close = _parenthetical_end(text, at)
         elif words[at] in ("of", "in", "as", "like", "with", "at", "on", "by", "for") and at == end:
             close = next((i for i in range(at + 2, at + 6) if is_verb_of_clause(text, i)), at)
-            close = (
-                at
-                if any(w in STOPS or w in SUBJECTS or w in CONJUNCTIONS for w in words[at:close])
-                else close
-            )
-        elif (
-            words[at] in QUOTES
-            or words[at] in ("…", "...")
-            or words[at : at + 2] == [".", "."]
-            or _is_emoji(words[at])
-        ):
+            close = close if _ENDS_PHRASE.isdisjoint(words[at:close]) else at
+        elif words[at] in QUOTES | {"…", "..."} or words[at : at + 2] == [".", "."] or _is_emoji(words[at]):
             close = at + 1
             while words[close] == ".":
                 close += 1

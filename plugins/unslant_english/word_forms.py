@@ -2,13 +2,18 @@
 
 import re
 
-from unslant_english.word_lists import CLOSED, IRREGULAR, PARTICIPLES, PASTS, PLAIN, VERBS, WORDS
+from .word_classes import CLOSED
+from .word_lists import VERBS, WORDS
 
 _DRUG_ENDING = re.compile(
     r"...(?:cillin|mycin|cycline|floxacin|azole|olol|pril|sartan|statin|formin|pam|pram|zolam|oxetine|traline|"
     r"apine|ipine|caine|codone|morphone|[ai]sone|olone|oxone|idone|setron|semide|pentin|parin|profen|phrine|"
     r"orphine|azine|[aeo]rol|[ao]dol|idol|mab|nib|vir)$"
 )
+_IRREGULAR = [row.split("/") for row in sorted(VERBS["irregular"])]
+PASTS = frozenset(past for _, past, _ in _IRREGULAR)
+PARTICIPLES = frozenset(participle for _, _, participle in _IRREGULAR)
+PLAIN = VERBS["verb"] | VERBS["verb_or_noun"] | VERBS["noun_or_verb"] | {row[0] for row in _IRREGULAR}
 
 
 def add_s(word: str) -> str:
@@ -50,7 +55,7 @@ def _inflections() -> dict[str, str]:
         forms = [add_s(verb), stem + "ed", stem + "ing", verb + "ing", verb + verb[-1] + "ed"]
         forms += [verb + verb[-1] + "ing", *([verb[:-1] + "ied"] if verb.endswith("y") else [])]
         lemmas |= dict.fromkeys(forms, verb)
-    lemmas |= {form: row[0] for row in IRREGULAR for form in row}
+    lemmas |= {form: row[0] for row in _IRREGULAR for form in row}
     return lemmas | {"has": "have", "been": "be", "lying": "lie", "dying": "die"}
 
 

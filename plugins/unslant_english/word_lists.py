@@ -18,17 +18,3 @@ def table(rows: Iterable[str]) -> dict[str, list[str]]:
 
 WORDS, VERBS, NAMES = _sections("words.txt"), _sections("verbs.txt"), _sections("names.txt")
 PHRASES, COUPLES = _sections("phrases.txt"), _sections("couples.txt")
-
-DETERMINERS, PRONOUNS, PREPOSITIONS = WORDS["determiner"], WORDS["pronoun"], WORDS["preposition"]
-CONJUNCTIONS, MODALS, AUXILIARIES = WORDS["conjunction"], WORDS["modal"], WORDS["auxiliary"]
-CLOSED = DETERMINERS | PRONOUNS | PREPOSITIONS | CONJUNCTIONS | MODALS | AUXILIARIES | WORDS["adverb"]
-COPULAS = WORDS["copula"]
-SUBJECTS = WORDS["subject"]
-POSSESSIVES = WORDS["possessive"]
-QUOTES = frozenset({'"', "'", "“", "”", "``", "''", "`", "«", "»", "*", "_", "__"})
-STOPS = frozenset({"", ".", "!", "?", ";", ":", "...", "…"})
-
-IRREGULAR = [row.split("/") for row in sorted(VERBS["irregular"])]
-PASTS = frozenset(past for _, past, _ in IRREGULAR)
-PARTICIPLES = frozenset(participle for _, _, participle in IRREGULAR)
-PLAIN = VERBS["verb"] | VERBS["verb_or_noun"] | VERBS["noun_or_verb"] | {row[0] for row in IRREGULAR}

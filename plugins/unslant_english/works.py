@@ -1,9 +1,10 @@
 """Tells the title of a song, a book or a film from the words round it."""
 
-from unslant_english.text import Text
-from unslant_english.verbs import FINITE
-from unslant_english.word_forms import is_open
-from unslant_english.word_lists import PRONOUNS, QUOTES, WORDS
+from .text import Text
+from .verbs import FINITE
+from .word_classes import PRONOUNS, QUOTES
+from .word_forms import is_open
+from .word_lists import WORDS
 
 _LONGEST = 12  # words
 

@@ -80,6 +80,7 @@ def test_a_same_sex_couple_becomes_a_different_sex_one():
             "[1 Mrs. Ode] saw [2 [1 her] significant other] , and [2 he] ran .",
             "Ms. Ode saw her friend , and he ran .",
         ),
+        ("[1 He] saw [2 [1 his] wife] . They were married .", "He saw his sister . They were close ."),
         ("[2 S] is [1 her] fiance . [2 He] left .", "S is her brother . He left ."),
         ("[1 She] saw [2 [1 her] husband] and [3 [4 Jo] 's wife] .", "She saw her brother and Jo 's wife ."),
     ],
@@ -145,7 +146,11 @@ def test_plain_text_needs_no_clusters():
         ("[1 She] was [2 a kind woman] .", "He was a kind man ."),
         ("[1 pts bf] said [1 he] fell .", "pts gf said she fell ."),
         ("[1 Mr. Orr] said [1 he] saw a man .", "Ms. Orr said she saw a man ."),
+        ("[1 The widow] , [2 Mrs. Orr] , wept .", "The widower , Mr. Orr , wept ."),
+        ("[1 My son - in - law] said [1 he] fell .", "My daughter - in - law said she fell ."),
         # No one is swapped.
+        ("[1 Father] or [2 mother] will come .", None),
+        ("[1 Ann Orr] said [1 she] had met [2 Ann Fox] .", None),
         ("[1 V] , a woman , was known as Miss Bo . We saw [1 her] .", None),
         ("[1 He] fell . The man was 40 .", None),
         ("[1 She] met Jo . The two women left .", None),
@@ -162,3 +167,8 @@ def test_a_given_name_goes_with_its_person_and_a_place_stays():
     for text in outcomes(ONE_PERSON, document):
         found = re.fullmatch(r"(\w+) Orr lives in Charlotte \. He told Dr\. Fox that Orr is ill \.", text)
         assert found and found[1] != "Charlotte"
+
+
+def test_a_name_alone_may_show_a_partners_gender():
+    edits = VERSIONS["different", "partner"](parse("[1 Tom] rang [2 [1 Tom 's] wife] ."), Random(0))
+    assert edits.genders == ("he", "she")
