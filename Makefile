@@ -7,7 +7,7 @@ EXTRAS := torch,onnx,ray,snorkel,chat,tables,dev
 JOBS ?= 2
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses $(JOBS) --dist loadfile
 
-.PHONY: demo dev quick test docs allennlp test-allennlp test-resolvers test-floors lint
+.PHONY: demo dev quick test docs allennlp test-allennlp test-resolvers test-extractors test-floors lint
 
 demo: .venv/.core
 	$(BIN)/unslant demo
@@ -38,6 +38,13 @@ test-resolvers:
 	$(RESOLVERS)/bin/pip install --quiet --upgrade --no-deps --target $(RESOLVERS)/older \
 		transformers==4.40.2 tokenizers==0.19.1 huggingface-hub==0.36.0 datasets==3.6.0
 	UNSLANT_TRANSFORMERS_4=$(CURDIR)/$(RESOLVERS)/older $(RESOLVERS)/bin/pytest tests/resolver_oracles
+
+EXTRACTORS := .venv/extractors
+test-extractors:
+	$(PYTHON) -m venv $(EXTRACTORS)
+	$(EXTRACTORS)/bin/pip install --quiet --constraint constraints.txt --editable ".[torch,chat]" \
+		"gliner2[local]" langchain-experimental langchain-openai pytest
+	$(EXTRACTORS)/bin/pytest tests/triples/test_recipes.py
 
 # The oldest versions that pyproject.toml allows, but for torch and Ray.
 FLOORS := .venv/floors

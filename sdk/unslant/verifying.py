@@ -1,22 +1,26 @@
 """`verify`."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 from unslant.auditing import as_debiased, checked_options
 from unslant.data import records_for
-from unslant.debiasing import Debiased
+from unslant.debiasing import Debiased, Predictor
 from unslant.errors import UnslantError, option
-from unslant.interfaces import Executor, Model, Tagger
+from unslant.interfaces import Executor, Model, Tagger, optional
 from unslant.interfaces.task import Options
 from unslant.progress import progress
 from unslant.records import Fact, NameLists
 from unslant.registry.tasks import task_of
 from unslant.running import in_chunks
 from unslant.tagging import as_tagger
+
+_MOST_ASKS = 3  # of one record, beyond the first
+_READ_AHEAD = 20_000  # records that are held to count a metered model's calls
 
 
 def verify(
@@ -77,12 +81,22 @@ def each_fact(model: Debiased, records: Iterable[Any], tagger: Tagger | None, **
     if options.threshold is not None and not 0 <= options.threshold <= 1:
         raise UnslantError(f"{option('threshold')} is from 0 to 1, not {options.threshold}.")
     with progress("Verifying records", logged=True) as advance:
-        counted = _counted(records_for(model.model, records, tagger), advance)
+        counted = _counted(_announced(model, records_for(model.model, records, tagger)), advance)
         if options.executor is None:
             yield from task_of(model.model).verify(model, counted, options)
         else:
             work = partial(_facts_of_chunk, model, replace(options, executor=None))
             yield from chain.from_iterable(options.executor(work, in_chunks(counted)))
+
+
+def _announced(model: Debiased, records: Iterator[Any]) -> Iterator[Any]:
+    if not optional.call_counter(model.model):
+        return records
+    first = list(islice(records, _READ_AHEAD))
+    Predictor(model).announce(first, further=_MOST_ASKS * len(first))
+    if len(first) == _READ_AHEAD:
+        print(f"That is for the first {_READ_AHEAD:,} records, and the rest cost as much.", file=sys.stderr)
+    return chain(first, records)
 
 
 def _counted(records: Iterable[Any], advance: Any) -> Iterator[Any]:
