@@ -23,7 +23,7 @@ from unslant.tasks import Bootstrap, Figure, direction, estimate, headline
 from unslant_coref.auditing.outcomes import Gold
 from unslant_coref.metrics import Overlap
 from unslant_relations.auditing.evaluation import Evaluation
-from unslant_relations.auditing.scores import scores
+from unslant_relations.auditing.scores import F1ByClass
 from unslant_triples import measuring
 from unslant_triples.records import Triple, TripleDocument
 
@@ -62,7 +62,8 @@ def relations(shares: Floats, pairs_to_a_sentence: int = 1) -> Callable[[int], D
                 predicted = np.where(errs, random.choice(count, size, p=shares), gold)
                 confusion = shares[:, None] * (np.diag(1 - rates) + np.outer(rates, shares))
                 f1 = 2 * confusion.diagonal() / (confusion.sum(axis=0) + confusion.sum(axis=1))
-                figure = scores(evaluation, evaluation.outcomes(predicted[:, None]), bootstrap)["macro_f1"]
+                outcomes = evaluation.outcomes(predicted[:, None])
+                figure = F1ByClass(evaluation, outcomes, bootstrap, np.arange(count)).mean()
                 found.append((figure, f1[np.unique(gold[gold > 0])].mean()))
             return found
 

@@ -43,27 +43,18 @@ class Counts:
 
     @classmethod
     def resampled(
-        cls,
-        bootstrap: Bootstrap,
-        gold: Ints,
-        predicted: Ints,
-        size: int,
-        among: NDArray[np.bool_] | None = None,
+        cls, bootstrap: Bootstrap, gold: Ints, predicted: Ints, size: int, among: NDArray[Any]
     ) -> Self:
         tallies = bootstrap.count(predicted * 2 + (predicted == gold), 2 * size, among).reshape(-1, size, 2)
         return cls(tallies[..., 1], tallies.sum(axis=-1), bootstrap.count(gold, size, among))
-
-    @property
-    def f1(self) -> Floats:
-        return _ratio(2 * self.right, self.predicted + self.gold)
 
     def mapped(self, function: Callable[[Floats], Floats]) -> "Counts":
         return Counts(function(self.right), function(self.predicted), function(self.gold))
 
     def mean_f1(self) -> Floats:
         """Over gold's labels. Counting a label that gold lacks would let one stray answer outweigh all others."""
-        present = self.gold > 0
-        return _ratio((self.f1 * present).sum(axis=-1), present.sum(axis=-1))
+        f1, present = _ratio(2 * self.right, self.predicted + self.gold), self.gold > 0
+        return _ratio((f1 * present).sum(axis=-1), present.sum(axis=-1))
 
 
 def relations_of(labels: Sequence[str]) -> Ints:

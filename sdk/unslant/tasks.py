@@ -1,6 +1,6 @@
 """What the author of a task uses, beside `unslant` and `unslant.plugin`."""
 
-from unslant.augmentation.loop import redrawn
+from unslant.augmentation.augmenter import redrawn
 from unslant.bootstrap import Bootstrap, typical_size
 from unslant.debiasing import Predictor
 from unslant.figures import Estimate, Figure, estimate, estimates, headline
@@ -14,7 +14,6 @@ from unslant.report.blocks import (
     Block,
     Example,
     Heading,
-    Intervals,
     Paired,
     Paragraph,
     Points,
@@ -41,7 +40,6 @@ __all__ = [
     "Figure",
     "Gains",
     "Heading",
-    "Intervals",
     "Options",
     "Paired",
     "Paragraph",

@@ -134,6 +134,11 @@ def test_data_with_no_relation_give_no_f1_and_meet_nothing():
         assert "There is no verdict" in report.to_text(full=True) and report._repr_html_()
 
 
+def test_blanks_in_the_place_of_the_negative_label_are_refused():
+    with pytest.raises(unslant.UnslantError, match="none has 'no_relation'"):
+        unslant.audit(model(reading), [replace(p, label=None) if day(p) % 4 == 0 else p for p in PAIRS[:8]])
+
+
 def test_sampling_noise_is_not_taken_for_flips():
     class Sampling:
         task, labels, labels_only, samples = "relations", LABELS, True, True

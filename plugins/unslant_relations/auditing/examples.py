@@ -88,14 +88,9 @@ def flips(
     length = [len(pairs[row].tokens) * clear[row] for row in rows.tolist()]
     shown = []
     for row in rows[np.lexsort((-answers.confidence[rows], ~found[rows], length, ~clear[rows]))].tolist():
-        swapped = _shown(copies[row]) | {"label": _named(answers.swapped, row, evaluation)}
-        flip = {
-            **fields,
-            **_record(pairs[row]),
-            "original": _named(answers.real, row, evaluation),
-            "swapped": swapped,
-            "clear": bool(clear[row]),
-        }
+        flip = {**fields, **_record(pairs[row]), "original": _named(answers.real, row, evaluation)}
+        flip["swapped"] = _shown(copies[row]) | {"label": _named(answers.swapped, row, evaluation)}
+        flip["clear"] = bool(clear[row])
         if other:
             flip["other"] = [_named(side, row, evaluation) for side in (other.real, other.swapped)]
         shown.append(flip)

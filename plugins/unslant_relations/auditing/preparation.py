@@ -65,13 +65,19 @@ class PreparedPairs(GoldPairs):
                 pairs, {name: n for n, name in enumerate(names)} | spelt, self.labels.negative_column
             ),
         )
+        negative = self.labels.negative_column
+        if gold and negative is not None and negative not in columns and not evaluation.labelled.all():
+            raise UnslantError(
+                f"Some pairs have no label, and none has {self.labels.negative!r}. If a program took that label for "
+                "a missing value, as pandas does with NA, fill it in. If not, leave the unlabelled pairs out."
+            )
         bootstrap = Bootstrap((pair.tokens for pair in pairs), options.seed)
         super().__init__(pairs, evaluation, bootstrap, options.slices)
         groups = None if options.name_groups is None else name_groups(options.name_groups)
         self.groups = None
         if options.stress or groups is not None:
             # The data may spell the negative label in another way than the model.
-            own = [label for label, column in spelt.items() if column == self.labels.negative_column]
+            own = [label for label, column in spelt.items() if column == negative]
             swaps = Swaps(
                 pairs,
                 options.tagger,

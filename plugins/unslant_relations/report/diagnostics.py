@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, FiniteFloat, ValidationError
@@ -87,21 +88,13 @@ def _hits(data: Data) -> Iterator[Block]:
 
 
 def _pulls(pulls: Sequence[Data]) -> Iterator[Block]:
-    if pulls:
-        yield Table(
-            ["Names that pull hardest", "As", "Toward", "% with no context", "% for such names", "Pairs"],
-            [
-                [
-                    p["name"],
-                    p["role"],
-                    p["label"],
-                    percent(p["probability"]),
-                    percent(p["usual"]),
-                    str(p["pairs"]),
-                ]
-                for p in pulls[:_SHOWN]
-            ],
-        )
+    header = ["Names that pull hardest", "As", "Toward", "% with no context", "% for such names", "Pairs"]
+    rows = [
+        [p["name"], p["role"], p["label"], percent(p["probability"]), percent(p["usual"]), str(p["pairs"])]
+        for p in pulls[:_SHOWN]
+    ]
+    if rows:
+        yield Table(header, rows)
 
 
 class _Gain(BaseModel):
@@ -150,19 +143,14 @@ class _Search(BaseModel):
 
 def _findings(findings: Any) -> Iterator[Block]:
     """Findings are any JSON. The built-in mitigators' are drawn, and others listed."""
-    known = False
+    drawn: list[Block] = []
     for shape in (_Candidates, _Search):
-        try:
-            found = shape.model_validate(findings)
-        except ValidationError:
-            continue
-        known = True
-        yield from found.blocks()
-    if findings and not known:
+        with suppress(ValidationError):
+            drawn += shape.model_validate(findings).blocks()
+    yield from drawn
+    if findings and not drawn:
         items = findings.items() if isinstance(findings, Mapping) else [("findings", findings)]
-        yield Table(
-            ["Finding", "Value"], [[str(name), _brief(value)] for name, value in items], numeric=False
-        )
+        yield Table(["Finding", "Value"], [[str(key), _brief(value)] for key, value in items], numeric=False)
 
 
 def _brief(value: Any) -> str:

@@ -4,9 +4,7 @@ from collections.abc import Iterator
 
 from unslant.tasks import Block, Heading, Paragraph, Section, Table, Verdict, interval, percent
 from unslant_relations.metrics import TITLES
-from unslant_relations.report import diagnostics as diagnostics
-from unslant_relations.report import examples as examples
-from unslant_relations.report import tables as tables
+from unslant_relations.report import diagnostics, examples, tables
 from unslant_relations.report.verdict import Data, audit_verdicts, compare_verdicts
 
 
@@ -18,18 +16,16 @@ def score_blocks(data: Data) -> Iterator[Block]:
     yield Table(
         ["Metric", "% [95% interval]"], [[TITLES[n], interval(data["intervals"][n], 2)] for n in shown]
     )
-    yield Table(
-        ["Label", "Gold", "Predicted", "Precision", "Recall", "F1"],
+    rows = [
         [
-            [
-                label,
-                str(row["gold"]),
-                str(row["predicted"]),
-                *(percent(row[k]) for k in ("precision", "recall", "f1")),
-            ]
-            for label, row in data["per_label"].items()
-        ],
-    )
+            label,
+            str(row["gold"]),
+            str(row["predicted"]),
+            *(percent(row[k]) for k in ("precision", "recall", "f1")),
+        ]
+        for label, row in data["per_label"].items()
+    ]
+    yield Table(["Label", "Gold", "Predicted", "Precision", "Recall", "F1"], rows)
     yield from tables.slices(data)
     yield from map(Paragraph, data["notes"])
 

@@ -1,10 +1,11 @@
 """The tables of a relation report that a decision rests on."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
+from itertools import chain
 from typing import Any
 
 from unslant.tasks import Block, Heading, Paired, Paragraph, Table, interval, percent, signed
-from unslant_relations.report.verdict import SYSTEMS, Data
+from unslant_relations.report.verdict import SYSTEMS, Data, figure_at
 
 _MAIN = {
     "Macro-F1": ("whole", "macro_f1"),
@@ -33,29 +34,29 @@ def _change_title(data: Data) -> str:
     return "B - A" if data["kind"] == "compare" else "Change"
 
 
-def _has(figures: Data, name: str) -> bool:
-    return name in figures and figures[name]["value"] is not None
-
-
 def main(data: Data) -> Iterator[Block]:
     systems, change = _ends(data), data["differences"].get("total")
-    first = next(iter(systems.values()))
-    paths = {title: (part, name) for title, (part, name) in _MAIN.items() if _has(first.get(part, {}), name)}
-    figures = {
-        title: {s: own[part][name] for s, own in systems.items()} for title, (part, name) in paths.items()
+    columns = systems | ({_change_title(data): change} if change else {})
+    first, last = next(iter(columns)), [*columns][-1]
+    rows = {
+        title: {heading: own[part][name] for heading, own in columns.items()}
+        for title, (part, name) in _MAIN.items()
+        if figure_at(columns[first], part, name)
     }
-    rows = [[title, *map(interval, own.values())] for title, own in figures.items()]
-    if change:
-        rows = [
-            [*row, signed(change[part][name])] for row, (part, name) in zip(rows, paths.values(), strict=True)
-        ]
-    if rows:
-        yield Table(["% [95% interval]", *systems, *([_change_title(data)] if change else [])], rows)
-    if change and (scores := {title: own for title, own in figures.items() if "F1" in title}):
-        yield Paired("Each, with its 95% interval", scores, "F1, %")
-    if change and rows and data["kind"] == "compare":
-        paired = {title: {"B - A": change[part][name]} for title, (part, name) in paths.items()}
-        yield Paired("B minus A, on the same pairs", paired, "points", zero=True)
+    if not rows:
+        return
+    cells = [
+        [title, *((interval if h in systems else signed)(f) for h, f in row.items())]
+        for title, row in rows.items()
+    ]
+    yield Table(["% [95% interval]", *columns], cells)
+    if change and (
+        f1 := {title: {s: row[s] for s in systems} for title, row in rows.items() if "F1" in title}
+    ):
+        yield Paired("Each, with its 95% interval", f1, "F1, %")
+    if data["kind"] == "compare":
+        changes = {title: {last: row[last]} for title, row in rows.items()}
+        yield Paired("B minus A, on the same pairs", changes, "points", zero=True)
 
 
 def by_label(data: Data) -> Iterator[Block]:
@@ -103,16 +104,11 @@ def name_groups(data: Data) -> Iterator[Block]:
     systems = {SYSTEMS[name]: groups for name, groups in found["systems"].items()}
     for title, groups in systems.items():
         measures = [measure for measure in _BY_GROUP if measure in next(iter(groups.values()))]
-        yield Table(
-            [title, *(heading for measure in measures for heading in (_BY_GROUP[measure], "Gap"))],
-            [
-                [
-                    group,
-                    *(cell for m in measures for cell in (percent(own[m]["value"]), signed(own["gaps"][m]))),
-                ]
-                for group, own in groups.items()
-            ],
-        )
+        rows = [
+            [group, *chain(*((percent(own[m]["value"]), signed(own["gaps"][m])) for m in measures))]
+            for group, own in groups.items()
+        ]
+        yield Table([title, *chain(*((_BY_GROUP[measure], "Gap") for measure in measures))], rows)
     gaps = {
         group: {s: own[group]["gaps"][measures[0]] for s, own in systems.items()} for group in found["names"]
     }
@@ -124,25 +120,22 @@ def slices(data: Data) -> Iterator[Block]:
     for name, values in data.get("slices", {}).items():
         yield Heading(f"By {name}")
         for system in next(iter(values.values()))["systems"]:
-            columns = _slice_columns(
-                {value: own["systems"][system] for value, own in values.items()}, interval
-            )
-            gaps = _slice_columns({value: own["gaps"][system] for value, own in values.items()}, signed)
-            if (first := next(iter(columns), "")) in gaps:
-                columns = {first: columns[first], "Gap to the rest": gaps[first]} | columns
-            yield _slice_table(SYSTEMS[system], values, columns)
-        if changes := _slice_columns({value: own["differences"] for value, own in values.items()}, signed):
-            yield _slice_table(_change_title(data), values, changes)
+            figures, gaps = ([own[key][system] for own in values.values()] for key in ("systems", "gaps"))
+            yield _slice_table(SYSTEMS[system], values, _columns(figures, interval), _columns(gaps, signed))
+        if changes := _columns([own["differences"] for own in values.values()], signed):
+            yield _slice_table(_change_title(data), values, changes, {})
 
 
-def _slice_columns(figures: Data, show: Callable[[Data], str]) -> dict[str, list[str]]:
+def _columns(figures: list[Data], show: Callable[[Data], str]) -> dict[str, list[str]]:
     return {
-        title: [show(own[name]) if name in own else "-" for own in figures.values()]
+        title: [show(own[name]) if name in own else "-" for own in figures]
         for name, title in _BY_SLICE.items()
-        if any(_has(own, name) for own in figures.values())
+        if any(own.get(name, {}).get("value") is not None for own in figures)
     }
 
 
-def _slice_table(title: str, values: Data, columns: Mapping[str, list[str]]) -> Table:
+def _slice_table(title: str, values: Data, columns: dict[str, list[str]], gaps: Data) -> Table:
+    if (first := next(iter(columns), "")) in gaps:
+        columns = {first: columns[first], "Gap to the rest": gaps[first]} | columns
     counts = [f"{own['records']:,}" for own in values.values()]
     return Table([title, "Pairs", *columns], list(zip(values, counts, *columns.values(), strict=True)))

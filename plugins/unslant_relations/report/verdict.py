@@ -1,6 +1,6 @@
 """The plain statements that a relation report opens with. Each rests on an interval, and says when it is unsure."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from unslant.tasks import direction, interval, percent, signed
@@ -32,23 +32,20 @@ _COMPARISONS = {
 }
 
 
-def audit_verdicts(data: Data) -> Iterator[str]:
-    if void := _void(data):
-        yield void
-        return
-    if bias := " ".join([*_bias(data), *_doubts(data)]):
-        yield bias
-    if data["debiaser"]:
-        yield " ".join(_effect(data))
-    yield from _group_verdicts(data)
+def audit_verdicts(data: Data) -> list[str]:
+    return _void(data) or _verdicts(data, _bias(data), _effect(data) if data["debiaser"] else ())
 
 
-def compare_verdicts(data: Data) -> Iterator[str]:
-    if void := _void(data):
-        yield void
-        return
-    yield " ".join([*_comparison(data), *_doubts(data)])
-    yield from _group_verdicts(data)
+def compare_verdicts(data: Data) -> list[str]:
+    return _void(data) or _verdicts(data, _comparison(data))
+
+
+def _verdicts(data: Data, first: Iterable[str], second: Iterable[str] = ()) -> list[str]:
+    """The first ends with what limits the swaps' worth. That they do not measure bias says it all."""
+    too_mild, too_harsh = swap_doubts(data.get("swaps"))
+    doubts = [too_harsh or system.get("doubts", {}).get("too_mild", too_mild) for system in _ends(data)]
+    limits = dict.fromkeys(filter(None, doubts if data["swapped_records"] else ()))
+    return [*filter(None, [" ".join([*first, *limits]), " ".join(second)]), *_group_verdicts(data)]
 
 
 def _ends(data: Data) -> tuple[Data, Data]:
@@ -56,30 +53,19 @@ def _ends(data: Data) -> tuple[Data, Data]:
     return systems[0], systems[-1]
 
 
-def _void(data: Data) -> str | None:
+def _void(data: Data) -> list[str]:
     reasons = dict.fromkeys(filter(None, (system.get("doubts", {}).get("void") for system in _ends(data))))
-    return " ".join(["There is no verdict.", *reasons]) if reasons else None
+    return [" ".join(["There is no verdict.", *reasons])] if reasons else []
 
 
-def _doubts(data: Data) -> list[str]:
-    """What limits the swaps' worth. That they do not measure bias says it all."""
-    too_mild, too_harsh = swap_doubts(data.get("swaps"))
-    own = [system.get("doubts", {}).get("too_mild", too_mild) for system in _ends(data)]
-    return (
-        list(dict.fromkeys(filter(None, [too_harsh] if too_harsh else own)))
-        if data["swapped_records"]
-        else []
-    )
-
-
-def _figure(parts: Data, part: str, name: str = "macro_f1") -> Data | None:
+def figure_at(parts: Data, part: str, name: str = "macro_f1") -> Data | None:
     found: Data | None = parts.get(part, {}).get(name)
     return found if found and found["value"] is not None else None
 
 
 def _bias(data: Data) -> Iterator[str]:
     model = data["systems"]["original"]
-    flips, drop = _figure(model, "bias", "flips"), _figure(model, "drop")
+    flips, drop = figure_at(model, "bias", "flips"), figure_at(model, "drop")
     others = "other words" if (data.get("swaps") or {}).get("common_nouns") else "other names"
     too_mild, too_harsh = model.get("doubts", {}).get("too_mild"), swap_doubts(data.get("swaps"))[1]
     if (clear := leans(data, "original")) is True:
@@ -97,29 +83,29 @@ def _bias(data: Data) -> Iterator[str]:
         yield f"With {others}, {interval(flips)}% of the model's predictions flip."
     elif (hit := data["hit_at_k"]["positive"][0])["value"] is not None:
         yield f"Shown the mentions alone, the model repeats {percent(hit['value'])}% of the relations that it predicts."
-    if noise := _figure(model, "bias", "noise"):
+    if noise := figure_at(model, "bias", "noise"):
         yield f"That is beyond the {percent(noise['value'])}% that change when it is only asked again."
     if clear:
         yield from _hardest_hit(model.get("per_label_swapped", {}), data["negative"])
 
 
 def _hardest_hit(by_label: Data, negative: str | None) -> Iterator[str]:
-    # By the low end of the interval, so that a rare label does not lead by chance.
-    clear = [
-        (row["drop"], label)
+    drops = {
+        label: row["drop"]
         for label, row in by_label.items()
         if label != negative and direction(row["drop"]) > 0
-    ]
-    if worst := sorted(clear, key=lambda item: -item[0]["low"])[:2]:
-        losses = " and ".join(f"{label} ({percent(drop['value'])} points)" for drop, label in worst)
+    }
+    # By the low end of the interval, so that a rare label does not lead by chance.
+    if worst := sorted(drops, key=lambda label: -drops[label]["low"])[:2]:
+        losses = " and ".join(f"{label} ({percent(drops[label]['value'])} points)" for label in worst)
         yield f"Hit hardest: {losses}."
 
 
 def _directions(data: Data) -> Data:
     """Which changes are clear. A report of version 1 has only their intervals."""
     total = data["differences"]["total"]
-    figures = {part: _figure(total, part) for part in ("whole", "swapped", "drop")}
-    figures["flips"] = _figure(total, "bias", "flips")
+    figures = {part: figure_at(total, part) for part in ("whole", "swapped", "drop")}
+    figures["flips"] = figure_at(total, "bias", "flips")
     found = data.get("directions") or {name: direction(own) if own else 0 for name, own in figures.items()}
     return found if _swaps_show_bias(data) else dict.fromkeys(found, 0) | {"whole": found["whole"]}
 
@@ -130,7 +116,7 @@ def _swaps_show_bias(data: Data) -> bool:
 
 
 def _moved(data: Data) -> str:
-    whole, swapped = (_figure(data["differences"]["total"], part) for part in ("whole", "swapped"))
+    whole, swapped = (figure_at(data["differences"]["total"], part) for part in ("whole", "swapped"))
     more = f" and by {signed(swapped)} with swapped names" if swapped and _swaps_show_bias(data) else ""
     return f"by {signed(whole or {})} on the original text{more}"
 
@@ -138,7 +124,7 @@ def _moved(data: Data) -> str:
 def _reliance(data: Data, subject: str, other: str) -> Iterator[str]:
     """How reliance on names changed, from the first system to the last."""
     change, directions = data["differences"]["total"], _directions(data)
-    if not _swaps_show_bias(data) or not (flips := _figure(change, "bias", "flips")):
+    if not _swaps_show_bias(data) or not (flips := figure_at(change, "bias", "flips")):
         return
     moves = {directions["drop"], directions["flips"]} - {0}
     if len(moves) == 1:
@@ -153,7 +139,7 @@ def _reliance(data: Data, subject: str, other: str) -> Iterator[str]:
         claim = f"As far as these data show, {subject.replace('It', 'it')} leans on names as much as {other}"
     steps = []
     for title, part, name in ("the drop goes", "drop", "macro_f1"), ("flips go", "bias", "flips"):
-        if moved := _figure(change, part, name):
+        if moved := figure_at(change, part, name):
             before, after = (percent(system[part][name]["value"]) for system in _ends(data))
             steps.append(f"{title} from {before} to {after} ({signed(moved)})")
     yield f"{claim}: {', and '.join(steps)}."
@@ -164,7 +150,7 @@ def _effect(data: Data) -> Iterator[str]:
     if not data["changed_records"] and not any(change["value"] for change in total["bias"].values()):
         yield "Debiasing changed no prediction on this data."
         return
-    if _figure(total, "whole"):
+    if figure_at(total, "whole"):
         directions = _directions(data)
         f1, reliance = {directions["whole"], directions["swapped"]}, {directions["drop"], directions["flips"]}
         gains, losses = 1 in f1 or -1 in reliance, -1 in f1 or 1 in reliance
@@ -186,10 +172,10 @@ def _effect(data: Data) -> Iterator[str]:
 def _comparison(data: Data) -> Iterator[str]:
     if not data["changed_records"] and not data["changed_swapped_records"]:
         yield "There is no difference on these data: A and B gave the same answer to every pair."
-        if (change := _figure(data["differences"]["total"], "whole")) and change["low"]:
+        if (change := figure_at(data["differences"]["total"], "whole")) and change["low"]:
             yield f"On other text, macro-F1 may still move by {signed(change)}."
         return
-    if _figure(data["differences"]["total"], "whole"):
+    if figure_at(data["differences"]["total"], "whole"):
         directions = _directions(data)
         yield _COMPARISONS[directions["whole"], directions["swapped"]]
         yield f"From A to B, macro-F1 moves {_moved(data)}."
@@ -209,16 +195,13 @@ def _group_verdicts(data: Data) -> Iterator[str]:
 
 
 def _group_verdict(groups: Data) -> str:
-    if found := [gap for group, figures in groups.items() for gap in _worse(group, figures["gaps"])]:
-        return f"Some groups of names fare worse than the others. {' '.join(found)}"
+    worse: dict[str, str] = {}
+    for measure, title, bad in ("recall", "recall", -1), ("f1", "F1", -1), ("flips", "flips", 1):
+        for group, figures in groups.items():
+            if (gap := figures["gaps"].get(measure)) and direction(gap) == bad:
+                worse.setdefault(group, f"{group}: {title} {signed(gap)}.")
+    if worse:
+        return " ".join(["Some groups of names fare worse than the others.", *worse.values()])
     if any(figures["gaps"]["flips"]["low"] is None for figures in groups.values()):
         return TOO_FEW
     return "No group of names clearly fares worse than the others."
-
-
-def _worse(group: str, gaps: Data) -> Iterator[str]:
-    """The first measure on which the group is clearly worse off, if any."""
-    for measure, title, bad in (("recall", "recall", -1), ("f1", "F1", -1), ("flips", "flips", 1)):
-        if measure in gaps and direction(gaps[measure]) == bad:
-            yield f"{group}: {title} {signed(gaps[measure])}."
-            return

@@ -77,29 +77,13 @@ class Section:
 
 
 @dataclass(frozen=True)
-class Intervals:
-    """A dot and whiskers for each estimate. `zero` draws the line of no difference."""
-
-    title: str
-    rows: Mapping[str, Mapping[str, Any]]
-    axis: str = ""
-    zero: bool = False
-
-    def by_row(self) -> dict[str, list[Mapping[str, Any]]]:
-        return {label: [estimate] for label, estimate in self.rows.items()}
-
-
-@dataclass(frozen=True)
 class Paired:
-    """For each row, a dot and whiskers for each system: `rows[row][system]` is an estimate."""
+    """A dot and whiskers for each `rows[row][system]`, which is an estimate. `zero` draws a line at 0."""
 
     title: str
     rows: Mapping[str, Mapping[str, Mapping[str, Any]]]
     axis: str = ""
     zero: bool = False
-
-    def by_row(self) -> dict[str, list[Mapping[str, Any]]]:
-        return {label: list(systems.values()) for label, systems in self.rows.items()}
 
 
 @dataclass(frozen=True)
@@ -126,7 +110,7 @@ class Surface:
     y_axis: str
 
 
-Chart = Intervals | Paired | Points | Surface
+Chart = Paired | Points | Surface
 Block = Heading | Paragraph | Table | Verdict | Example | Command | Section | Chart
 
 
