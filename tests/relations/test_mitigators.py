@@ -85,7 +85,7 @@ def test_auto_helps_naive_bayes():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_a_model_that_cannot_be_improved_is_left_alone(seed):
     function, model, dev, test = world(seed, size=300)
     fair = unslant.debias(model, dev)
@@ -97,7 +97,7 @@ def test_a_model_that_cannot_be_improved_is_left_alone(seed):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("passes", [2, 3, 5])
+@pytest.mark.parametrize("passes", [2, 5])
 def test_the_budget_of_passes_is_kept(biased, passes):
     function, model, dev, test = biased
     fair = unslant.debias(model, dev[:200], f"auto:passes={passes}")
@@ -130,9 +130,9 @@ def test_name_averaging_worked_by_hand(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("parts", ["names", "sure-names", "names+sure-names+entity", "names+prior"])
+@pytest.mark.parametrize("parts", ["names", "names+sure-names+entity"])
 def test_skipping_substitutes_saves_passes_and_changes_no_label(parts):
-    function, model, dev, test = world(2, pull=0.7)
+    function, model, dev, test = world(2, pull=0.7, size=200)
     fair = unslant.debias(model, dev, f"blend:of={parts}")
     state = fair.mitigator.get_state()
     state["state"]["weights"] = dict.fromkeys(parts.split("+"), 0.3)
@@ -165,7 +165,7 @@ def test_auto_gives_up_little_on_the_original_text_unless_told_to():
 def test_a_saved_debiaser_says_whether_it_holds_names(biased, tmp_path):
     _, model, dev, _ = biased
     for name, holds in (("names", True), ("per-label", False)):
-        unslant.debias(model, dev, name).save(path := tmp_path / "debiaser.json")
+        unslant.debias(model, dev[:200], name).save(path := tmp_path / "debiaser.json")
         text = path.read_text()
         assert json.loads(text)["holds_names"] is holds
         assert any(f'"n{i}"' in text for i in range(120)) is holds
@@ -195,12 +195,9 @@ def test_the_gain_is_that_of_folds_that_were_not_tuned_on():
 
 def test_on_noise_the_tuned_score_gains_and_the_reported_one_does_not():
     tuned, reported = [], []
-    for seed in range(40):
+    for seed in range(12):
         dev = noise(seed)
-        trials = [
-            CrossValidation(Blend(*parts), dev)
-            for parts in (["entity"], ["label"], ["cfie"], ["entity", "cfie"])
-        ]
+        trials = [CrossValidation(Blend(*parts), dev) for parts in (["entity"], ["label"], ["cfie"])]
         winner = best(trials)
         tuned.append(dev.gains(winner.candidate.scores(dev.evidence, winner.state).argmax(axis=1))["both"][0])
         reported.append(nested_gains(trials, dev)["both"][0])

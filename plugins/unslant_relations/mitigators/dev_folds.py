@@ -66,9 +66,9 @@ class FoldCounts(NamedTuple):
     `correct` and `predicted` have a first axis more, with a row for each of several systems.
     """
 
-    correct: Ints
-    predicted: Ints
-    gold: Ints
+    correct: NDArray[Any]
+    predicted: NDArray[Any]
+    gold: NDArray[Any]
 
     def summed(self, folds: Sequence[int], side: int) -> Counts:
         return Counts(*(reduce(np.add, (counts[..., fold, side, :] for fold in folds)) for counts in self))

@@ -24,10 +24,10 @@ class Registered:
         mitigator = self._build()
         if optional.task(mitigator) not in (None, "relations"):
             raise UnslantError(f"auto cannot weigh {spec!r}, which is not a mitigator for relations.")
-        if not isinstance(mitigator, Stateful):
-            raise UnslantError(f"auto cannot weigh {spec!r}: give it get_state and set_state.")
         self._prefix = f"{spec}/"
         self.estimators = {self._prefix + name: each for name, each in mitigator.terms().items()}
+        if not isinstance(mitigator, Stateful):
+            raise UnslantError(f"auto cannot weigh {spec!r}: give it get_state and set_state.")
 
     def _build(self, state: Mapping[str, Any] | None = None) -> Any:
         mitigator = build("mitigator", self.name)
