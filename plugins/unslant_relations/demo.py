@@ -3,7 +3,7 @@
 import unslant
 from unslant.demo import corpus, repaired, train
 from unslant.tasks import Block, Paragraph, as_text
-from unslant_relations.report import examples, tables, verdict
+from unslant_relations.report import tables, verdict
 
 _GATE = "swap_drop<=0.03"
 
@@ -21,20 +21,33 @@ def show_demo() -> None:
         )
     )
 
-    print("1. audit: does the model lean on names?")
-    audit = unslant.audit(model, test)
-    data = audit.to_dict()
-    show(*examples.opening(data), *map(Paragraph, verdict.audit_verdicts(data)))
+    print("1. verify: which of the model's facts does the text state?")
+    facts, gold = unslant.verify(model, test), {pair.id: pair.label for pair in test}
+    false = [fact for fact in facts if fact.relation != gold[fact.id]]
+    example, dropped = false[0], sum(not fact.supported for fact in facts)
+    caught = sum(not fact.supported for fact in false)
+    print(
+        f"   {example.text}\n   {example.subject} | {example.relation} | {example.object}: support {example.support:.2f}"
+    )
+    for recheck in example.rechecks:
+        print(f"   With {recheck.subject} and {recheck.object}, it says {recheck.answer}.")
+    print(
+        f"   Of {len(facts)} facts, {len(false)} are false. It flags {caught} of those, and {dropped - caught} true ones.\n"
+    )
 
-    print("2. repair: fine-tune it briefly on sentences with other names. This needs its weights.")
+    print("2. audit: how far does it lean on names?")
+    audit = unslant.audit(model, test)
+    show(*map(Paragraph, verdict.audit_verdicts(audit.to_dict())))
+
+    print("3. repair: fine-tune it briefly on sentences with other names. This needs its weights.")
     mended = repaired(model, training, dev)
     audit_after = unslant.audit(mended, test)
     print(f"   Repaired: {_figures(audit_after)}\n")
 
-    print("3. debias (`unslant fit`): or correct its answers from outside. This works on any model.")
+    print("4. debias (`unslant fit`): or correct its answers from outside. This works on any model.")
     print(f"   Debiased: {_figures(unslant.audit(unslant.debias(model, dev, 'core'), test))}\n")
 
-    print("4. compare: is the repaired model (B) better than the first (A)?")
+    print("5. compare: is the repaired model (B) better than the first (A)?")
     data = unslant.compare(model, mended, test).to_dict()
     show(*map(Paragraph, verdict.compare_verdicts(data)), *tables.main(data))
 

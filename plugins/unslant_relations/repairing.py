@@ -1,28 +1,42 @@
 """What the repair of a relation model learns from, and how it is judged."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from random import Random
-from statistics import fmean
 from typing import Any
 
-from unslant import Augmenter, Model, Pair, Report, UnslantError, compare
+from unslant import Augmenter, Debiased, Model, Pair, Report, UnslantError, compare
 from unslant.plugin import optional, warn
 from unslant.support import listed, option
 from unslant.tasks import Gains, Options, Remembered, RepairPlan, redrawn
+from unslant_relations.candidate_pairs import TAGGER
 from unslant_relations.labels import Labels
 from unslant_relations.swapping.name_groups import name_groups
+from unslant_relations.swapping.names import draw
 from unslant_relations.swapping.swaps import Swaps
+from unslant_relations.verifying.relabelling import plan_relabelling
 
 Rewrite = Callable[[Any, Random], Any]
+
+_DEV_FACTS = 2000
 
 
 def plan_repair(model: Model[Any], pairs: list[Pair], dev: list[Pair], options: Options) -> RepairPlan:
     labels = Labels.of_model(model)
     pairs = _in_known_labels(pairs, labels)
     rewrite = _by_rules(pairs, options) if options.rules else _by_swaps(model, pairs, labels, options)
-    return RepairPlan(pairs, rewrite, partial(_gains, Remembered(model), dev=dev, options=options))
+    dev = _enough(dev, labels.negative)
+    if options.relabel:
+        return plan_relabelling(model, pairs, _in_known_labels(dev, labels), rewrite, options)
+    before = Remembered(model)
+    if options.rules:
+        random = Random(options.seed)
+        judge = partial(_gains_on_copies, before, dev=dev, copies=[rewrite(pair, random) for pair in dev])
+    else:
+        judge = partial(_gains, before, dev=dev, options=options)
+    judge(before)  # what is wrong with dev is told before the training; the answers are kept
+    return RepairPlan(pairs, rewrite, judge)
 
 
 def _by_rules(pairs: Sequence[Pair], options: Options) -> Rewrite:
@@ -38,14 +52,17 @@ def _by_swaps(model: Model[Any], pairs: list[Pair], labels: Labels, options: Opt
     if not optional.sees_names(model):
         raise UnslantError("This model never sees the names, so there is nothing to repair.")
     swaps = Swaps(pairs, options.tagger, options.names, negative=labels.negative)
-    advice = f"Add {option('tagger', 'hf:dslim/bert-base-NER')}."
+    advice = f"Add {option('tagger', TAGGER)}."
     if swaps.basis == "role":
         raise UnslantError(
             f"The pairs have neither entity types nor labels, so a person could take a city's place. {advice}"
         )
-    if swaps.common_nouns:
-        warn("Most mentions are common nouns, which carry meaning. A model should not learn to ignore them.")
-    elif swaps.basis == "label":
+    if swaps.common_nouns if options.common_nouns is None else options.common_nouns:
+        raise UnslantError(
+            "Most mentions are common nouns, which carry meaning, and a repair would teach the model to ignore "
+            f"them. If they are names, add {option('common_nouns', False)}."
+        )
+    if swaps.basis == "label":
         warn(
             f"The pairs have no entity types, so names move only within a label, which teaches less. {advice}"
         )
@@ -77,24 +94,36 @@ def _in_known_labels(pairs: list[Pair], labels: Labels) -> list[Pair]:
     return kept
 
 
+def _enough(dev: list[Pair], negative: str | None) -> list[Pair]:
+    """Every strength runs dev twice, so of a large one a fixed sample will do."""
+    facts = sum(pair.label != negative for pair in dev)
+    return [pair for pair in dev if draw("dev", pair.tokens) * facts < _DEV_FACTS]
+
+
 def _gains(before: Any, after: Model[Any], dev: list[Pair], options: Options) -> Gains:
-    report = compare(before, after, dev, seed=options.seed, tagger=options.tagger, names=options.names)
-    change = _changes(report)
+    how = {"tagger": options.tagger, "names": options.names, "common_nouns": options.common_nouns}
+    report = compare(before, after, dev, seed=options.seed, **how)
+    labelled = any(pair.label is not None for pair in dev)
+    if not labelled:
+        return Gains(None, -_change(report, "flips"), report)
+    return Gains(_change(report, "macro_f1"), _change(report, "swapped_macro_f1"), report)
+
+
+def _gains_on_copies(before: Any, after: Model[Any], dev: list[Pair], copies: list[Pair]) -> Gains:
+    if all(pair.tokens == copy.tokens for pair, copy in zip(dev, copies, strict=True)):
+        raise UnslantError("The rules change no pair of dev, so dev cannot tell whether the repair helps.")
     if all(pair.label is None for pair in dev):
-        return Gains(None, -(change.get("flips") or 0.0), report)
-    return Gains(change["macro_f1"], change.get("swapped_macro_f1") or 0.0, report)
+        return Gains(None, _flips(before, dev, copies) - _flips(after, dev, copies))
+    report, rewritten = (compare(before, after, pairs, stress=False) for pairs in (dev, copies))
+    return Gains(_change(report, "macro_f1"), _change(rewritten, "macro_f1"), report)
 
 
-def _changes(comparison: Report) -> dict[str, float]:
-    """Macro-F1 is over dev's gold labels here: one stray answer of another label would outweigh a repair."""
-    data, changes = comparison.to_dict(), dict(comparison.metrics)
-    for metric, table in ("macro_f1", "per_label"), ("swapped_macro_f1", "per_label_swapped"):
-        if metric in changes:
-            old, new = (_mean_f1(data["systems"][name], table, data["negative"]) for name in "ab")
-            changes[metric] = new - old
-    return changes
+def _flips(model: Model[Any], pairs: list[Pair], copies: list[Pair]) -> float:
+    answers = zip(*map(Debiased(model).predict, (pairs, copies)), strict=True)
+    return sum(set(real.labels) != set(copy.labels) for real, copy in answers) / len(pairs)
 
 
-def _mean_f1(system: Mapping[str, Any], table: str, negative: str | None) -> float:
-    gold = [label for label, row in system["per_label"].items() if row["gold"] and label != negative]
-    return fmean([system[table][label]["f1"] for label in gold] or [0])
+def _change(comparison: Report, metric: str) -> float:
+    if (change := comparison.metrics.get(metric)) is None:
+        raise UnslantError(f"Dev gives no {metric} to judge the repair by. It needs relations between names.")
+    return change

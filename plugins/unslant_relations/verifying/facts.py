@@ -18,6 +18,7 @@ from unslant_relations.verifying.support import THRESHOLD, Odds
 
 MOST_ASKS = 3
 _READ_AHEAD = 20_000  # pairs that are held to count a metered model's calls
+_UNANSWERED = "The model gave no answer with other names."
 _FROM_TYPES = "The model also gives it for the other names alone, with no sentence."
 
 
@@ -28,7 +29,12 @@ class Claim:
     pair: Pair
     odds: dict[str, Odds]
     rechecks: list[Recheck] = field(default_factory=list)
-    note: str = ""
+
+    def is_lost(self, threshold: float) -> bool:
+        return all(odds.is_lost(threshold) for odds in self.odds.values())
+
+    def is_settled(self, threshold: float) -> bool:
+        return all(odds.is_settled(threshold) for odds in self.odds.values())
 
 
 def verify(model: Debiased, pairs: Iterator[Pair], options: Options) -> Iterator[Fact]:
@@ -50,26 +56,25 @@ class Verifier:
 
     def facts(self, pairs: Sequence[Pair]) -> list[tuple[Pair, Fact]]:
         predictor = Predictor(self._model)  # it remembers every answer, so each chunk has its own
-        claims = self._claims(predictor, pairs)
-        self._names.prepare([claim.pair for claim in claims])
-        asked = self._ask_renamed(predictor, claims, 0)
-        for claim in claims:
-            if not claim.rechecks:
-                claim.note = self._names.obstacle(claim.pair)
-        asked = [
-            (claim, copy)
-            for claim, copy in asked
-            if not all(odds.is_lost(self._threshold) for odds in claim.odds.values())
+        hidden = [pair.without_gold() for pair in pairs]
+        claims = [
+            Claim(pair, found)
+            for pair, (labels, odds) in zip(hidden, self._answers(predictor, hidden), strict=True)
+            if (found := {label: Odds(odds[label]) for label in labels if label != self.outputs.negative})
         ]
-        self._ask_bare(predictor, [(claim, copy) for claim, copy in asked if _both_differ(claim.pair, copy)])
-        unsettled = [
-            claim
-            for claim, _ in asked
-            if not all(odds.is_settled(self._threshold) for odds in claim.odds.values())
-        ]
-        self._ask_renamed(predictor, unsettled, 1)
+        self.test(predictor, claims)
         self.outputs.non_labels += predictor.bound.non_labels
         return [(claim.pair, self._fact(claim, label)) for claim in claims for label in claim.odds]
+
+    def test(self, predictor: Predictor, claims: Sequence[Claim]) -> None:
+        """Fill in the claims' odds."""
+        self._names.prepare([claim.pair for claim in claims])
+        asked = self._ask_renamed(predictor, claims, 0)
+        alive = [(claim, copy) for claim, copy in asked if not claim.is_lost(self._threshold)]
+        self._ask_bare(predictor, [(claim, copy) for claim, copy in alive if _both_differ(claim.pair, copy)])
+        self._ask_renamed(
+            predictor, [claim for claim, _ in alive if not claim.is_settled(self._threshold)], 1
+        )
 
     def _answers(
         self, predictor: Predictor, pairs: Sequence[Pair], copy: str | None = None
@@ -80,14 +85,6 @@ class Verifier:
         scores, names = np.asarray(predictor.outputs(pairs, copy)[predictor.final]), self.outputs.labels.names
         for chosen, odds in zip(self.outputs.chosen(scores), self.outputs.log_odds(scores), strict=True):
             yield [names[n] for n in chosen.nonzero()[0]], dict(zip(names, odds.tolist(), strict=True))
-
-    def _claims(self, predictor: Predictor, pairs: Sequence[Pair]) -> list[Claim]:
-        hidden = [pair.without_gold() for pair in pairs]
-        return [
-            Claim(pair, found)
-            for pair, (labels, odds) in zip(hidden, self._answers(predictor, hidden), strict=True)
-            if (found := {label: Odds(odds[label]) for label in labels if label != self.outputs.negative})
-        ]
 
     def _ask_renamed(
         self, predictor: Predictor, claims: Sequence[Claim], attempt: int
@@ -109,9 +106,11 @@ class Verifier:
 
     def _fact(self, claim: Claim, label: str) -> Fact:
         pair, odds = claim.pair, claim.odds[label]
-        support, note = None, claim.note or "The model gave no answer with other names."
-        if odds.renamed:
-            support, note = odds.support, _FROM_TYPES if (odds.bare or 0) > 0 else ""
+        support = odds.support if odds.renamed else None
+        if support is None:
+            note = _UNANSWERED if claim.rechecks else self._names.obstacle(pair)
+        else:
+            note = _FROM_TYPES if (odds.bare or 0) > 0 else ""
         subject, object = _names(pair)
         subject_start, subject_end = pair.characters(pair.subject)
         object_start, object_end = pair.characters(pair.object)

@@ -18,7 +18,7 @@ class OtherNames:
     def __init__(self, options: Options) -> None:
         self._renamer = Renamer(options.names, options.seed)
         self._kinds = Kinds(options.tagger)
-        self._common_nouns = getattr(options, "common_nouns", None)
+        self._common_nouns = options.common_nouns
 
     def prepare(self, pairs: Sequence[Pair]) -> None:
         """Tag these pairs' sentences in one call, and forget the earlier ones."""

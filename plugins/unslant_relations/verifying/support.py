@@ -16,12 +16,12 @@ class Odds:
     """The log-odds of a fact in each answer so far.
 
     Args:
-        real: In the sentence as written.
+        real: In the sentence as written. On a model's own training set that says nothing.
         renamed: In the sentence with other names.
         bare: For the other names with no sentence, which shows what their types alone suggest.
     """
 
-    real: float
+    real: float | None = None
     renamed: list[float] = field(default_factory=list)
     bare: float | None = None
 
@@ -37,7 +37,7 @@ class Odds:
 
     def _support(self, shift: float) -> float:
         odds = fmean(self.renamed)
-        if max(self.renamed) > 0:  # or no confidence in the real names can save it
+        if self.real is not None and max(self.renamed) > 0:  # or no confidence in the real names can save it
             odds += _REAL_WEIGHT * (self.real - odds)
         # Only ever a penalty: that bare names suggest nothing is no evidence for the fact.
         penalty = 0 if self.bare is None else _BARE_WEIGHT * log1p(exp(self.bare))
