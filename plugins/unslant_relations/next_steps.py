@@ -21,6 +21,8 @@ _TAG = Suggestion(
 
 
 def next_steps(data: Mapping[str, Any], *, repairable: bool) -> list[tuple[Any, ...]]:
+    if data["systems"]["original"].get("doubts", {}).get("void"):
+        return []
     swaps = data.get("swaps") or {}
     if swaps.get("common_nouns"):
         text = "Next, if you want a correction, fit it on a dev set. Do not train on swaps of common nouns."

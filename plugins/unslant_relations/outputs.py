@@ -68,8 +68,7 @@ class RelationOutputs(BoundTask):
     def warn_of_answers(self) -> None:
         if (total := self.non_labels.total()) > self._warned_of:
             self._warned_of = total
-            commonest = listed((reply for reply, _ in self.non_labels.most_common()), 3)
-            warn(f"{total:,} of the model's replies named no label, and count as no answer: {commonest}.")
+            warn(f"{total:,} of the model's replies named no label, and count as no answer.")
 
     def evidence(
         self, records: Sequence[Pair], outputs: Sequence[Floats], terms: Mapping[str, Sequence[Any]]

@@ -25,7 +25,7 @@ _DEV_FACTS = 2000
 def plan_repair(model: Model[Any], pairs: list[Pair], dev: list[Pair], options: Options) -> RepairPlan:
     labels = Labels.of_model(model)
     pairs = _in_known_labels(pairs, labels)
-    rewrite = _by_rules(pairs, options) if options.rules else _by_swaps(model, pairs, labels, options)
+    rewrite = _by_rules(pairs, labels, options) if options.rules else _by_swaps(model, pairs, labels, options)
     dev = _enough(dev, labels.negative)
     if options.relabel:
         return plan_relabelling(model, pairs, _in_known_labels(dev, labels), rewrite, options)
@@ -39,11 +39,11 @@ def plan_repair(model: Model[Any], pairs: list[Pair], dev: list[Pair], options: 
     return RepairPlan(pairs, rewrite, judge)
 
 
-def _by_rules(pairs: Sequence[Pair], options: Options) -> Rewrite:
+def _by_rules(pairs: Sequence[Pair], labels: Labels, options: Options) -> Rewrite:
     for name in ("names", "name_groups"):
         if getattr(options, name) is not None:
             raise UnslantError(f"{option(name)} does not apply to a repair with rules. Leave it out.")
-    augmenter = Augmenter(options.rules, tagger=options.tagger)
+    augmenter = Augmenter(options.rules, tagger=options.tagger, negative=labels.negative)
     augmenter.fit(pairs)
     return partial(redrawn, augmenter)
 
@@ -51,13 +51,13 @@ def _by_rules(pairs: Sequence[Pair], options: Options) -> Rewrite:
 def _by_swaps(model: Model[Any], pairs: list[Pair], labels: Labels, options: Options) -> Rewrite:
     if not optional.sees_names(model):
         raise UnslantError("This model never sees the names, so there is nothing to repair.")
-    swaps = Swaps(pairs, options.tagger, options.names, negative=labels.negative)
+    swaps = Swaps(pairs, options.tagger, options.names, negative=labels.negative, common_nouns=options.common_nouns)
     advice = f"Add {option('tagger', TAGGER)}."
     if swaps.basis == "role":
         raise UnslantError(
             f"The pairs have neither entity types nor labels, so a person could take a city's place. {advice}"
         )
-    if swaps.common_nouns if options.common_nouns is None else options.common_nouns:
+    if swaps.common_nouns:
         raise UnslantError(
             "Most mentions are common nouns, which carry meaning, and a repair would teach the model to ignore "
             f"them. If they are names, add {option('common_nouns', False)}."

@@ -14,9 +14,8 @@ from unslant.tasks import Options, Predictor, Recheck, in_chunks
 from unslant_relations.maskers import delete_context
 from unslant_relations.outputs import NO_ANSWER, RelationOutputs
 from unslant_relations.verifying.renaming import OtherNames
-from unslant_relations.verifying.support import THRESHOLD, Odds
+from unslant_relations.verifying.support import MOST_ASKS, THRESHOLD, Odds
 
-MOST_ASKS = 3
 _READ_AHEAD = 20_000  # pairs that are held to count a metered model's calls
 _UNANSWERED = "The model gave no answer with other names."
 _FROM_TYPES = "The model also gives it for the other names alone, with no sentence."
@@ -30,12 +29,6 @@ class Claim:
     odds: dict[str, Odds]
     rechecks: list[Recheck] = field(default_factory=list)
 
-    def is_lost(self, threshold: float) -> bool:
-        return all(odds.is_lost(threshold) for odds in self.odds.values())
-
-    def is_settled(self, threshold: float) -> bool:
-        return all(odds.is_settled(threshold) for odds in self.odds.values())
-
 
 def verify(model: Debiased, pairs: Iterator[Pair], options: Options) -> Iterator[Fact]:
     if optional.call_counter(model.model):
@@ -47,7 +40,7 @@ def verify(model: Debiased, pairs: Iterator[Pair], options: Options) -> Iterator
 
 
 class Verifier:
-    """Asks with other names, then for those names alone, and then with yet other names."""
+    """Finds facts in a chunk of pairs, and asks for them again with other names."""
 
     def __init__(self, model: Debiased, options: Options) -> None:
         self._model, self._names = model, OtherNames(options)
@@ -69,12 +62,26 @@ class Verifier:
     def test(self, predictor: Predictor, claims: Sequence[Claim]) -> None:
         """Fill in the claims' odds."""
         self._names.prepare([claim.pair for claim in claims])
-        asked = self._ask_renamed(predictor, claims, 0)
-        alive = [(claim, copy) for claim, copy in asked if not claim.is_lost(self._threshold)]
-        self._ask_bare(predictor, [(claim, copy) for claim, copy in alive if _both_differ(claim.pair, copy)])
-        self._ask_renamed(
-            predictor, [claim for claim, _ in alive if not claim.is_settled(self._threshold)], 1
-        )
+        waiting, regional = [], []
+        for claim, copy, labels in self._ask(predictor, claims, 0):
+            # "Born in France" is no longer `country_of_birth` with a town, though the sentence states it.
+            moved = set(labels) - {self.outputs.negative, *claim.odds}
+            if moved and copy != self._names.copy(claim.pair, 0, real_regions=True):
+                regional.append(claim)
+                for odds in claim.odds.values():
+                    odds.renamed.clear()
+            else:
+                waiting.append(claim)
+        for attempt in range(1, MOST_ASKS):
+            waiting = [c for c in waiting if not all(o.is_settled(self._threshold) for o in c.odds.values())]
+            self._ask(predictor, waiting, attempt)
+
+        # A real country may suggest the relation by itself, so the last ask is for the names alone.
+        asked = self._ask(predictor, regional, 1, real_regions=True)
+        answers = self._answers(predictor, [delete_context(copy) for _, copy, _ in asked], "entity-only copy")
+        for (claim, _, _), (labels, bare) in zip(asked, answers, strict=True):
+            for label, odds in claim.odds.items():
+                odds.bare = bare[label] if labels else None
 
     def _answers(
         self, predictor: Predictor, pairs: Sequence[Pair], copy: str | None = None
@@ -86,27 +93,23 @@ class Verifier:
         for chosen, odds in zip(self.outputs.chosen(scores), self.outputs.log_odds(scores), strict=True):
             yield [names[n] for n in chosen.nonzero()[0]], dict(zip(names, odds.tolist(), strict=True))
 
-    def _ask_renamed(
-        self, predictor: Predictor, claims: Sequence[Claim], attempt: int
-    ) -> list[tuple[Claim, Pair]]:
-        asked = [(claim, copy) for claim in claims if (copy := self._names.copy(claim.pair, attempt))]
-        answers = self._answers(predictor, [copy for _, copy in asked], "renamed copy")
-        for (claim, copy), (labels, odds) in zip(asked, answers, strict=True):
+    def _ask(
+        self, predictor: Predictor, claims: Sequence[Claim], attempt: int, *, real_regions: bool = False
+    ) -> list[tuple[Claim, Pair, list[str]]]:
+        """Ask once with other names. Gives each claim that has a copy, with that and its labels."""
+        copies = [(c, copy) for c in claims if (copy := self._names.copy(c.pair, attempt, real_regions))]
+        answers = self._answers(predictor, [copy for _, copy in copies], "renamed copy")
+        asked = []
+        for (claim, copy), (labels, odds) in zip(copies, answers, strict=True):
+            asked.append((claim, copy, labels))
             claim.rechecks.append(Recheck(*_names(copy), ", ".join(labels) or NO_ANSWER))
-            for label, own in claim.odds.items():
-                if labels:
-                    own.renamed.append(odds[label])
+            for label in claim.odds if labels else ():
+                claim.odds[label].renamed.append(odds[label])
         return asked
-
-    def _ask_bare(self, predictor: Predictor, asked: Sequence[tuple[Claim, Pair]]) -> None:
-        answers = self._answers(predictor, [delete_context(copy) for _, copy in asked], "entity-only copy")
-        for (claim, _), (labels, odds) in zip(asked, answers, strict=True):
-            for label, own in claim.odds.items():
-                own.bare = odds[label] if labels else None
 
     def _fact(self, claim: Claim, label: str) -> Fact:
         pair, odds = claim.pair, claim.odds[label]
-        support = odds.support if odds.renamed else None
+        support = odds.support() if odds.renamed else None
         if support is None:
             note = _UNANSWERED if claim.rechecks else self._names.obstacle(pair)
         else:
@@ -134,13 +137,6 @@ class Verifier:
 def _names(pair: Pair) -> tuple[str, str]:
     text = pair.text
     return text[slice(*pair.characters(pair.subject))], text[slice(*pair.characters(pair.object))]
-
-
-def _both_differ(pair: Pair, copy: Pair) -> bool:
-    """A mention that stayed, such as a title, is a part of what the text says."""
-    return pair.words(pair.subject) != copy.words(copy.subject) and pair.words(pair.object) != copy.words(
-        copy.object
-    )
 
 
 def _undirected_once(found: Iterable[tuple[Pair, Fact]], unmatched: Counter[int]) -> list[Fact]:

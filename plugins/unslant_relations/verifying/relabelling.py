@@ -70,7 +70,7 @@ def relabelled(model: Model[Any], pairs: Sequence[Pair], negative: str, options:
     """The pairs, with no relation where their labels are unstated, and without those that are in doubt."""
     kept = []
     for pair, claim in zip(pairs, _tested(Debiased(model), pairs, negative, options), strict=True):
-        supports = {label: odds.support for label, odds in claim.odds.items() if odds.renamed}
+        supports = {label: odds.support() for label, odds in claim.odds.items() if odds.renamed}
         if not supports:
             kept.append(pair)
         elif stated := [label for label, support in supports.items() if support >= _STATED]:

@@ -6,17 +6,18 @@ from dataclasses import replace
 from unslant import Pair, Span
 from unslant.support import option
 from unslant.tasks import Options
-from unslant_relations.swapping.kinds import Kinds, category_of, is_name
+from unslant_relations.swapping.kinds import Kinds, category_of, common_spelling, is_name
 from unslant_relations.swapping.renamer import Renamer
 
 _UNKNOWN = "MISC"  # takes a made-up word of the same shape
+_REGIONS = ("country", "state", "province", "stateorprovince")
 
 
 class OtherNames:
     """Renames pairs. A tagger's types choose the names, and the copy has the types that the pair came with."""
 
     def __init__(self, options: Options) -> None:
-        self._renamer = Renamer(options.names, options.seed)
+        self._renamers = {real: Renamer(options.names, options.seed, real_regions=real) for real in (False, True)}
         self._kinds = Kinds(options.tagger)
         self._common_nouns = options.common_nouns
 
@@ -25,14 +26,17 @@ class OtherNames:
         self._kinds.forget()
         self._kinds.prepare(pairs)
 
-    def copy(self, pair: Pair, attempt: int) -> Pair | None:
+    def copy(self, pair: Pair, attempt: int, real_regions: bool = False) -> Pair | None:
+        """A country or state becomes an invented town, unless its type or `real_regions` asks for its like."""
         if self._common_nouns:
             return None
+        types = {common_spelling(span.type or "") for span in (pair.subject, pair.object)}
+        renamer = self._renamers[real_regions or not types.isdisjoint(_REGIONS)]
         if pair.subject.type and pair.object.type:
-            return self._renamer.pair(pair, attempt)
+            return renamer.pair(pair, attempt)
         subject, object = (Span(*span.bounds, self._kind(pair, span)) for span in (pair.subject, pair.object))
         typed = replace(pair, subject=subject, object=object, entities=self._kinds.entities(pair))
-        copy = self._renamer.pair(typed, attempt)
+        copy = renamer.pair(typed, attempt)
         return copy and replace(
             copy,
             subject=Span(*copy.subject.bounds, pair.subject.type),

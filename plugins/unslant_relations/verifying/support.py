@@ -5,10 +5,11 @@ from math import exp, log1p
 from statistics import fmean
 
 THRESHOLD = 0.5
-# These three were chosen on the dev sets of examples/studies/verify.py.
-_REAL_WEIGHT = 0.25
+MOST_ASKS = 3
+# These three were chosen on the dev half of examples/studies/verify.py.
+_REAL_WEIGHT = 0.2
 _BARE_WEIGHT = 0.75
-_SETTLED = 2.0  # in log-odds: this far from the threshold, another name seldom changes the decision
+_SWAY = 1.75  # in log-odds: about the most that one more answer moves the support
 
 
 @dataclass
@@ -25,20 +26,16 @@ class Odds:
     renamed: list[float] = field(default_factory=list)
     bare: float | None = None
 
-    @property
-    def support(self) -> float:
-        return self._support(0)
-
-    def is_lost(self, threshold: float) -> bool:
-        return bool(self.renamed) and self._support(_SETTLED) < threshold
-
-    def is_settled(self, threshold: float) -> bool:
-        return self.is_lost(threshold) or (bool(self.renamed) and self._support(-_SETTLED) >= threshold)
-
-    def _support(self, shift: float) -> float:
+    def support(self, shift: float = 0) -> float:
         odds = fmean(self.renamed)
-        if self.real is not None and max(self.renamed) > 0:  # or no confidence in the real names can save it
+        # No confidence in the real names saves a fact that never came back.
+        if self.real is not None and max(self.renamed) > 0:
             odds += _REAL_WEIGHT * (self.real - odds)
         # Only ever a penalty: that bare names suggest nothing is no evidence for the fact.
-        penalty = 0 if self.bare is None else _BARE_WEIGHT * log1p(exp(self.bare))
-        return 1 / (1 + exp(penalty - odds - shift))
+        if self.bare is not None:
+            odds -= _BARE_WEIGHT * log1p(exp(self.bare))
+        return 1 / (1 + exp(-odds - shift))
+
+    def is_settled(self, threshold: float) -> bool:
+        sway = _SWAY * (MOST_ASKS - len(self.renamed))
+        return bool(self.renamed) and not self.support(-sway) < threshold <= self.support(sway)
