@@ -24,16 +24,12 @@ def show_demo() -> None:
     print("1. verify: which of the model's facts does the text state?")
     facts, gold = unslant.verify(model, test), {pair.id: pair.label for pair in test}
     false = [fact for fact in facts if fact.relation != gold[fact.id]]
-    example, dropped = false[0], sum(not fact.supported for fact in facts)
+    fact, flagged = false[0], sum(not fact.supported for fact in facts)
     caught = sum(not fact.supported for fact in false)
-    print(
-        f"   {example.text}\n   {example.subject} | {example.relation} | {example.object}: support {example.support:.2f}"
-    )
-    for recheck in example.rechecks:
-        print(f"   With {recheck.subject} and {recheck.object}, it says {recheck.answer}.")
-    print(
-        f"   Of {len(facts)} facts, {len(false)} are false. It flags {caught} of those, and {dropped - caught} true ones.\n"
-    )
+    print(f"   {fact.text}\n   {fact.subject} | {fact.relation} | {fact.object}: support {fact.support:.2f}")
+    print("   With {} and {}, it says {}.".format(*fact.rechecks[0]))
+    true = len(facts) - len(false)
+    print(f"   It flags {caught} of {len(false)} false facts, and {flagged - caught} of {true} true ones.\n")
 
     print("2. audit: how far does it lean on names?")
     audit = unslant.audit(model, test)

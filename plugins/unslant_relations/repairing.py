@@ -51,7 +51,9 @@ def _by_rules(pairs: Sequence[Pair], labels: Labels, options: Options) -> Rewrit
 def _by_swaps(model: Model[Any], pairs: list[Pair], labels: Labels, options: Options) -> Rewrite:
     if not optional.sees_names(model):
         raise UnslantError("This model never sees the names, so there is nothing to repair.")
-    swaps = Swaps(pairs, options.tagger, options.names, negative=labels.negative, common_nouns=options.common_nouns)
+    swaps = Swaps(
+        pairs, options.tagger, options.names, negative=labels.negative, common_nouns=options.common_nouns
+    )
     advice = f"Add {option('tagger', TAGGER)}."
     if swaps.basis == "role":
         raise UnslantError(

@@ -55,7 +55,7 @@ def test_one_answer_of_a_label_that_dev_lacks_does_not_decide():
 
 
 def test_common_nouns_are_refused_unless_the_user_says_that_they_are_names():
-    nouns = [pair(f"fire{'s' * n}", "has a", "flame", "owns") for n in range(6)]
+    nouns = [pair("fire", f"has a {n} Day", "flame", "owns") for n in range(6)]
     with pytest.raises(UnslantError, match="common nouns"):
         planned(nouns)
     with pytest.warns(UnslantWarning, match="only within a label"):

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from itertools import count, islice
-from math import exp, log
+from math import exp
 from random import Random
 
 import pytest
@@ -12,6 +12,7 @@ from toys import LABELS, Additive, pair
 from unslant import Debiased, Pair, Span, UnslantWarning
 from unslant.demo import corpus, train
 from unslant.tasks import Options
+from unslant_relations.swapping.vocabulary import place_class
 from unslant_relations.task import Relations
 
 TYPES = ("PER", "ORG")
@@ -42,35 +43,46 @@ def sigmoid(odds):
 
 
 def test_the_support_and_the_number_of_asks_by_hand():
-    function, model = scoring(fed=(0, 0, 6.5))
-    close = pair("Ann", "fed", "Rex", types=TYPES)
-    stated, unstated, doubtful = unslant.verify(model, [STATED, NO_FACT, UNSTATED, close], no_tagger)
-    bare = 0.75 * log(1 + exp(-6))
-    assert stated.support == pytest.approx(sigmoid(0.25 * 18 + 0.75 * 6 - bare))
-    assert unstated.support == pytest.approx(sigmoid(-6))
-    assert doubtful.support == pytest.approx(sigmoid(0.25 * 12.5 + 0.75 * 0.5 - bare))
-    assert [fact.supported for fact in (stated, unstated, doubtful)] == [True, False, True]
-    assert [recheck.answer for recheck in unstated.rechecks] == ["no_relation"]
-    assert [sum(seen.id == each.id for seen in function.seen) for each in (NO_FACT, UNSTATED, STATED)] == [
-        1,
-        2,
-        3,
-    ]
-
-    function.batches.clear()
-    [strict] = unslant.verify(model, [close], threshold=0.99)
-    assert (strict.supported, len(strict.rechecks), len(function.seen)) == (False, 2, 4)
-    assert strict.rechecks[0].subject != strict.rechecks[1].subject
+    function, model = scoring(fed=(0, 0, 6.5), met=(0, 0, 5.5))
+    close, closer = (pair("Ann", verb, "Rex", types=TYPES) for verb in ("fed", "met"))
+    pairs = [STATED, UNSTATED, close, closer, NO_FACT]
+    facts = unslant.verify(model, pairs, no_tagger)
+    expected = [0.2 * 18 + 0.8 * 6, -6, 0.2 * 12.5 + 0.8 * 0.5, -0.5]
+    assert [fact.support for fact in facts] == pytest.approx(list(map(sigmoid, expected)))
+    assert [fact.supported for fact in facts] == [True, False, True, False]
+    assert [sum(seen.id == each.id for seen in function.seen) for each in pairs] == [2, 2, 3, 4, 1]
+    assert [recheck.answer for recheck in facts[3].rechecks] == ["no_relation"] * 3
+    assert len({recheck.subject for recheck in facts[3].rechecks}) == 3
+    assert unslant.verify(model, [close], threshold=0.99)[0].supported is False
 
 
-def test_a_fact_that_the_types_alone_give_has_less_support():
-    def by_types(pairs):
-        return [[-99, 0, 4 if each.subject.type == "PER" or "has" in each.tokens else -4] for each in pairs]
+@pytest.mark.parametrize("answers", ["yy", "nn", "yny", "ynn", "nyy", "nyn"])
+def test_with_labels_only_two_of_three_decide(answers):
+    replies = iter("y" + answers)
+    [fact] = unslant.verify(naming(lambda _: "owns" if next(replies) == "y" else "no_relation"), [STATED])
+    assert (fact.supported, len(fact.rechecks)) == (answers.count("y") == 2, len(answers))
 
-    pairs = [STATED, pair("Acme", "has", "Rex", types=("ORG", "ORG"))]
-    guessed, read = unslant.verify(unslant.wrap(by_types, LABELS), pairs)
-    assert guessed.support < 0.75 < 0.95 < read.support
-    assert guessed.note and not read.note
+
+@pytest.mark.parametrize("country_type", ["LOC", "COUNTRY"])
+def test_a_label_that_needs_a_country_survives_and_has_less_support_if_a_country_is_enough(country_type):
+    def by_country(each):
+        is_country = place_class("".join(each.words(each.object))) == "country"
+        return "owns" if is_country and "has" in each.tokens else "knows"
+
+    def any_country(each):
+        return by_country(replace(each, tokens=(*each.tokens, "has")))
+
+    given = [pair("Ann", "has", "France", types=("PER", country_type))]
+    [read], [guessed] = (unslant.verify(naming(model), given) for model in (by_country, any_country))
+    assert read.supported and not read.note
+    if country_type == "LOC":
+        assert [recheck.answer for recheck in read.rechecks] == ["knows", "owns"]
+        assert guessed.support < 0.7 < read.support and guessed.note
+
+
+def test_a_fact_that_any_country_gives_and_no_invented_place_is_unsupported():
+    model = naming(lambda p: "owns" if place_class(p.tokens[-1]) == "country" else "no_relation")
+    assert not unslant.verify(model, [pair("Ann", "saw", "France", types=("PER", "LOC"))])[0].supported
 
 
 @pytest.mark.parametrize("kind", ["labels", "several labels", "several scores", "debiased"])
@@ -199,7 +211,7 @@ def test_it_streams():
 
 def test_a_metered_model_s_calls_are_announced_and_a_cache_saves_them(tmp_path, capsys):
     asked = []
-    model = naming(lambda each: asked.append(each) or owns(each), cache=tmp_path, name="toy")
+    model = naming(lambda each: asked.append(each) or owns(each), cache=tmp_path)
     first = unslant.verify(model, [STATED, UNSTATED, NO_FACT])
     assert "at most 12 model call" in capsys.readouterr().err
     calls = len(asked)

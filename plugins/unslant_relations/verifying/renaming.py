@@ -17,7 +17,9 @@ class OtherNames:
     """Renames pairs. A tagger's types choose the names, and the copy has the types that the pair came with."""
 
     def __init__(self, options: Options) -> None:
-        self._renamers = {real: Renamer(options.names, options.seed, real_regions=real) for real in (False, True)}
+        self._renamers = {
+            real: Renamer(options.names, options.seed, real_regions=real) for real in (False, True)
+        }
         self._kinds = Kinds(options.tagger)
         self._common_nouns = options.common_nouns
 
