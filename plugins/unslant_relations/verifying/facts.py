@@ -1,22 +1,18 @@
 """Finds a model's facts, and asks for each again until it is settled."""
 
-import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice
 
 import numpy as np
 
 from unslant import Debiased, Fact, Pair
-from unslant.plugin import optional
 from unslant.tasks import Options, Predictor, Recheck, in_chunks
 from unslant_relations.maskers import delete_context
 from unslant_relations.outputs import NO_ANSWER, RelationOutputs
 from unslant_relations.verifying.renaming import OtherNames
 from unslant_relations.verifying.support import MOST_ASKS, THRESHOLD, Odds
 
-_READ_AHEAD = 20_000  # pairs that are held to count a metered model's calls
 _UNANSWERED = "The model gave no answer with other names."
 _FROM_TYPES = "The model also gives it for the other names alone, with no sentence."
 
@@ -31,8 +27,6 @@ class Claim:
 
 
 def verify(model: Debiased, pairs: Iterator[Pair], options: Options) -> Iterator[Fact]:
-    if optional.call_counter(model.model):
-        pairs = _announced(model, pairs)
     verifier, unmatched = Verifier(model, options), Counter[int]()
     for chunk in in_chunks(pairs):
         yield from _undirected_once(verifier.facts(chunk), unmatched)
@@ -160,11 +154,3 @@ def _undirected_once(found: Iterable[tuple[Pair, Fact]], unmatched: Counter[int]
         facts.append(fact)
     unmatched.update(key for key, own in places.items() for _ in own)
     return facts
-
-
-def _announced(model: Debiased, pairs: Iterator[Pair]) -> Iterator[Pair]:
-    first = list(islice(pairs, _READ_AHEAD))
-    Predictor(model).announce(first, further=MOST_ASKS * len(first))
-    if len(first) == _READ_AHEAD:
-        print(f"That is for the first {_READ_AHEAD:,} pairs, and the rest cost as much.", file=sys.stderr)
-    return chain(first, pairs)
