@@ -53,7 +53,9 @@ def _of_like_shape(old: Name, random: Random) -> Name:
     """ "IL-2 receptor" may become "KD-7 tamoveri": capitals, digits and hyphens stay where they were."""
     kept = [n for n, word in enumerate(old.words) if _PIECE.search(word) or word in "-/"]
     words = (
-        word if word in WORDS["small_word"] else _PIECE.sub(lambda piece: _made_up(piece[0], random), word)
+        word
+        if word.lower() in WORDS["small_word"]
+        else _PIECE.sub(lambda piece: _made_up(piece[0], random), word)
         for word in (old.words[n] for n in kept)
     )
     return Name(tuple(words), old.gaps) if len(kept) == len(old.words) else Name.spaced(tuple(words))

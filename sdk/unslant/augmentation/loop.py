@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from unslant.augmentation.augmenter import Augmenter, Copy, Policy
-from unslant.augmentation.augmenter import redrawn as redrawn
 from unslant.augmentation.rules import Rule
 from unslant.augmentation.tally import Tally, add, counted
 from unslant.data import records_given
