@@ -1,7 +1,5 @@
 """Files of texts with their triples."""
 
-import ast
-import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, ClassVar
@@ -9,7 +7,7 @@ from typing import Any, ClassVar
 from unslant import Document, Pair, UnslantError
 from unslant.plugin import Sink, Source
 from unslant.support import option
-from unslant_formats.public import NEGATIVES, find_table, of_text, says_no_relation
+from unslant_formats.public import NEGATIVES, find_table, of_text, says_no_relation, structured
 from unslant_triples.records import ROLES, VERSION, Triple, TripleDocument, as_triple
 
 _SURE = 0.95  # above the formats that would take these for pairs
@@ -96,21 +94,9 @@ def _document(cells: dict[str, Any], id: str) -> Document:
 
 
 def _listed(cell: Any) -> list[Triple] | None:
-    if isinstance(cell, str):
-        cell = _structured(cell.strip()) if cell.strip() else None
-    if not isinstance(cell, list | tuple | None):
+    if not isinstance(listed := structured(cell), list) and str(listed or "").strip():
         raise UnslantError("its triples must be a list")
-    return None if cell is None else [*map(as_triple, cell)]
-
-
-def _structured(cell: str) -> Any:
-    """A list in a table's cell: JSON, or as pandas writes one."""
-    for parse in json.loads, ast.literal_eval:
-        try:
-            return parse(cell)
-        except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
-            continue
-    return cell
+    return [*map(as_triple, listed)] if isinstance(listed, list) else None
 
 
 def _of_row(cells: dict[str, Any], is_numbered: bool) -> list[Triple] | None:

@@ -1,17 +1,16 @@
 """Triple extraction as a task: where each verb finds its part."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
-from unslant import Debiased, Document, Fact, Model, Pair, Tagger, wrap
-from unslant.tasks import Block, Options, Suggestion, Task, Wrapping
-from unslant_triples import layout, measuring
+from unslant import Document, Model, Pair, Tagger, wrap
+from unslant.tasks import Suggestion, Task, Wrapping
+from unslant_triples import measuring, report, verifying
 from unslant_triples.files import by_text, of_pair
 from unslant_triples.outputs import ExtractorFunction, ExtractorOutputs
 from unslant_triples.rechecking import DEFAULT_TAGGER
 from unslant_triples.records import TripleDocument
-from unslant_triples.verifying import verify
 
 _SAMPLES = {
     "Marisol joined Brell in May.": [("Marisol", "joined", "Brell")],
@@ -24,8 +23,13 @@ class Triples(Task):
     name = "triples"
     record_types = (TripleDocument,)
     options = frozenset({"tagger", "names", "threshold"})
-    figures = tuple(layout.TITLES)
+    figures = tuple(report.TITLES)
     default_tagger = DEFAULT_TAGGER
+    audit = staticmethod(measuring.audit)
+    compare = staticmethod(measuring.compare)
+    score = staticmethod(measuring.score)
+    verify = staticmethod(verifying.verify)
+    layout = staticmethod(report.layout)
 
     def bind(self, model: Any) -> ExtractorOutputs:
         return ExtractorOutputs(model)
@@ -44,21 +48,6 @@ class Triples(Task):
 
     def wrap(self, wrapping: Wrapping) -> Model[Any] | None:
         return ExtractorFunction(wrapping) if wrapping.output == "triples" else None
-
-    def audit(self, model: Debiased, records: list[Any], options: Options) -> dict[str, Any]:
-        return measuring.audit(model, records, options)
-
-    def compare(self, a: Debiased, b: Debiased, records: list[Any], options: Options) -> dict[str, Any]:
-        return measuring.compare(a, b, records, options)
-
-    def score(self, gold: list[Any], predicted: list[Any], options: Options) -> dict[str, Any]:
-        return measuring.score(gold, predicted, options)
-
-    def verify(self, model: Debiased, records: Iterator[Any], options: Options) -> Iterator[Fact]:
-        return verify(model, records, options)
-
-    def layout(self, data: Mapping[str, Any]) -> Iterable[Block]:
-        return layout.blocks(data)
 
     def next_steps(self, data: Mapping[str, Any], *, repairable: bool) -> list[tuple[Any, ...]]:
         command = "unslant verify {model} DATA --out facts.csv{options}{device}{flags}"

@@ -1,12 +1,9 @@
 """Gives each of an extractor's facts a support, from up to three more asks of its text."""
 
-import sys
 from collections.abc import Iterator
 from functools import partial
-from itertools import chain, islice
 
 from unslant import Debiased, Document, Fact
-from unslant.plugin import optional
 from unslant.tasks import Options, Predictor, in_chunks
 from unslant_relations.public import Renamer
 from unslant_triples.locating import Located, locate
@@ -14,7 +11,6 @@ from unslant_triples.outputs import ExtractorOutputs
 from unslant_triples.rechecking import Claim, Finding, Obstacle, Outcome, ask, tagger_of
 
 _ASKS = 3
-_READ_AHEAD = 5_000  # texts that are held to count a metered model's calls
 _THRESHOLD = 0.3  # a fact that comes back once in three
 _CREDIT = {Outcome.KEPT: 1.0, Outcome.REWORDED: 0.5, Outcome.LOST: 0.0}
 _REWORDED = "The two stayed related, under another predicate. With fixed labels, that would tell facts apart."
@@ -25,7 +21,7 @@ def verify(model: Debiased, documents: Iterator[Document], options: Options) -> 
     renamer, tagger = Renamer(options.names, options.seed), tagger_of(options)
     threshold = _THRESHOLD if options.threshold is None else options.threshold
     outputs = ExtractorOutputs(model.model)
-    for chunk in in_chunks(_announced(model, documents) if optional.call_counter(model.model) else documents):
+    for chunk in in_chunks(documents):
         predictor = Predictor(model)  # it remembers every answer, so it lasts for one chunk
         found = [outputs.kept(answer) or [] for answer in predictor.outputs(chunk)[predictor.final]]
         located = locate(chunk, found, tagger)
@@ -36,14 +32,6 @@ def verify(model: Debiased, documents: Iterator[Document], options: Options) -> 
             ask(predictor, [(finding, copy) for finding, copy in copies if is_open(finding)], "renamed copy")
         yield from (_fact(claim, each.located, threshold) for each in findings for claim in each.claims)
     outputs.warn_of_answers()
-
-
-def _announced(model: Debiased, documents: Iterator[Document]) -> Iterator[Document]:
-    first = list(islice(documents, _READ_AHEAD))
-    Predictor(model).announce(first, further=_ASKS * len(first))
-    if len(first) == _READ_AHEAD:
-        print(f"That is for the first {_READ_AHEAD:,} texts.", file=sys.stderr)
-    return chain(first, documents)
 
 
 def _credits(claim: Claim) -> list[float]:

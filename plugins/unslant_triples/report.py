@@ -19,7 +19,7 @@ TITLES = {
 _EXAMPLES_SHOWN = 20
 
 
-def blocks(data: Data) -> Iterator[Block]:
+def layout(data: Data) -> Iterator[Block]:
     extractors, figures = data["extractors"], data["intervals"]
     is_comparison = data["kind"] == "compare"
     yield Verdict(
