@@ -1,4 +1,5 @@
-"""How well the pronoun rule tells "her" from "her", and how close its rewrites to "they" are to people's.
+"""How well the pronoun rule tells "her" from "her", how close its rewrites to "they" are to people's,
+and how many couples the rule `partner` can rewrite.
 
     python examples/studies/rewriting.py DATA [--errors]
 
@@ -17,6 +18,7 @@ from random import Random
 
 import unslant
 from unslant import Document
+from unslant.plugin import build
 
 TO_HE = unslant.Augmenter("pronouns:to=he,from=she")
 
@@ -113,13 +115,21 @@ def error_rate(lines: list[tuple[int, int, str]]) -> float:
     return sum(line[0] for line in lines) / sum(line[1] for line in lines)
 
 
+def count_couples(name: str, documents: list[Document]) -> None:
+    for relation in ("partner", "control"):
+        rule = build("rule", f"partner:relation={relation}")
+        found = sum(rule(document, Random(0)).couple is not None for document in documents)
+        print(f"{name}, relation={relation}: a couple in {found} of {len(documents)} documents")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--errors", action="store_true")
     arguments = parser.parse_args()
 
-    her = {part: her_outcomes(docs) for part, docs in read_ontogum(arguments.data / "ontogum").items()}
+    ontogum = read_ontogum(arguments.data / "ontogum")
+    her = {part: her_outcomes(documents) for part, documents in ontogum.items()}
     errors = report("her in OntoGUM", her)
     novels = sorted(
         unslant.read(arguments.data / "litbank" / "litbank-coref-conll.tar.gz"), key=lambda d: d.id
@@ -138,6 +148,8 @@ def main() -> None:
                 f"{name}, {part}: word error rate {error_rate(chosen):.2%} ({rates[50]:.2%} to "
                 f"{rates[-51]:.2%}), {exact}/{len(chosen)} lines exact"
             )
+    count_couples("OntoGUM", ontogum["development"] + ontogum["held out"])
+    count_couples("LitBank", novels)
     if arguments.errors:
         print(*errors, sep="\n  ")
 

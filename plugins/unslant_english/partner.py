@@ -17,6 +17,7 @@ from .word_classes import COPULAS, DETERMINERS, POSSESSIVES
 from .word_forms import is_open
 from .word_lists import COUPLES, table
 
+_MOST = 20  # couples to draw from, since each costs a reading of the text
 _REACH = 2  # a word more sentences than this from any mention of the two is about others
 _SIBLINGS = {"he": "brother", "she": "sister"}
 _PHRASES, _AFTER_DETERMINER = table(COUPLES["reworded"]), table(COUPLES["reworded_after_determiner"])
@@ -34,7 +35,7 @@ def rewrite_couple(
 ) -> CoupleEdits:
     """Its draws do not depend on the options, so that the versions of one text differ in nothing else."""
     swap = OnePersonSwap(text)
-    options = [(couple, Control(swap.persons, couple)) for couple in _usable_couples(swap)]
+    options = [(couple, Control(swap.persons, couple)) for couple in _usable_couples(swap)[:_MOST]]
     if not options:
         return CoupleEdits(text)
     couple, control = random.choice([each for each in options if each[1].obstacle is None] or options)
