@@ -154,15 +154,16 @@ class Source:
         except UnslantError as error:
             cause = str(error).rstrip(".")
             if not self.options.skip_invalid:
-                raise self.error(cause + self._way_out(), line, record=record) from None
+                raise self.error(cause + self._way_out(cause), line, record=record) from None
             self._faults += 1
             self._first_fault = self._first_fault or f"{self._where(line, record)}: {cause}"
 
-    def _way_out(self) -> str:
+    def _way_out(self, cause: str) -> str:
         skip = f". To leave faulty records out, use {option('skip_invalid', True)}"
         if self._started or self.stem:
             return skip
-        if self.guessed and self.keys and not layouts.is_known(self.keys):
+        is_misshapen = " lacks " in cause or " must be " in cause
+        if is_misshapen and self.guessed and self.keys and not layouts.is_known(self.keys):
             return f". If that is no slip, the layout is unknown. {layouts.nearest(self.keys)}"
         return "" if len(self.first) == 1 else skip
 

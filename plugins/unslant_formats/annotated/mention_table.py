@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, field
+from unicodedata import normalize
 
 from unslant import UnslantError
 from unslant.support import SURE, Record
@@ -49,7 +50,7 @@ class MentionTable:
         for id, rows in _by_document(table).items():
             with source.at(rows.line):
                 if has_text and not rows.text:
-                    raise UnslantError(f"no row of {id!r} has its text. Is that id mistyped?")
+                    raise UnslantError(f"no row of {id!r} has its text. That id may be mistyped")
                 yield _document(source, id, rows, rows.text if has_text else _blanks(rows))
 
 
@@ -102,7 +103,7 @@ def _document(source: Source, id: str, rows: _Rows, text: str) -> Record:
     for line, cells in sorted(rows.mentions, key=lambda row: not row[1]["start"]):
         with source.at(line):
             bounds = _bounds(text, cells, index, owners)
-            name = cells["cluster"].removesuffix(".0").casefold()
+            name = normalize("NFKC", cells["cluster"]).removesuffix(".0").casefold()
             if owners.setdefault(bounds, name) != name:
                 source.warn("a mention is in two clusters")
             clusters[name].append(len(marks))
