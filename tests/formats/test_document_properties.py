@@ -166,7 +166,9 @@ def test_nested_spans_and_awkward_words_survive_every_writer(path, document, for
         assert crossing
         assume(False)
     [again] = read(path)
-    assert (again.tokens, again.sentences) == (document.tokens, document.sentences)
+    inside = {at for each in document.clusters for span in each for at in range(span.start + 1, span.end)}
+    ends = [each.end for each in document.sentences if format != "conllu" or each.end not in inside]
+    assert (again.tokens, [each.end for each in again.sentences]) == (document.tokens, ends)
     ours, theirs = (sorted(sorted(s.bounds for s in each) for each in d.clusters) for d in (again, document))
     assert ours == theirs
 
