@@ -73,7 +73,7 @@ def _is_relation(label: str) -> bool:
     return label not in NEGATIVES and not says_no_relation(label)
 
 
-def _table(source: Source, named: Mapping[str, str]) -> Any:
+def _table(source: Any, named: Mapping[str, str]) -> Any:
     def is_enough(roles: set[str]) -> bool:
         if roles.issuperset(_PARTS):  # unless it is ours or was asked for, that is a table of pairs
             return bool(roles & {"text", "tokens"}) and ("version" in roles or source.task == "triples")

@@ -51,15 +51,15 @@ class Tally:
         return totals | {"texts": len(self.counts), "has_labels": self.has_labels}
 
 
-def audit(model: Debiased, documents: list[TripleDocument], options: Options) -> dict[str, Any]:
-    report = _reporter(documents, options)
-    [tally] = _run([model], documents, options)
+def audit(model: Debiased, records: list[TripleDocument], options: Options) -> dict[str, Any]:
+    report = _reporter(records, options)
+    [tally] = _run([model], records, options)
     examples = sorted(tally.examples, key=lambda each: (len(each["text"]), each["text"]))
     return report([tally]) | {"examples": examples[:_MOST_EXAMPLES]}
 
 
-def compare(a: Debiased, b: Debiased, documents: list[TripleDocument], options: Options) -> dict[str, Any]:
-    return _reporter(documents, options)(_run([a, b], documents, options))
+def compare(a: Debiased, b: Debiased, records: list[TripleDocument], options: Options) -> dict[str, Any]:
+    return _reporter(records, options)(_run([a, b], records, options))
 
 
 def score(gold: list[TripleDocument], predicted: list[Any], options: Options) -> dict[str, Any]:
@@ -95,20 +95,20 @@ def against_gold(document: TripleDocument, answer: Any) -> Counter[str]:
     return counts
 
 
-def _run(models: Sequence[Debiased], documents: list[TripleDocument], options: Options) -> list[Tally]:
+def _run(models: Sequence[Debiased], records: list[TripleDocument], options: Options) -> list[Tally]:
     """Each model is asked for the text, for it again, and for one rewrite that is the same for all models."""
     renamer = Renamer(options.names, options.seed)
     predictors = [Predictor(model, options.executor) for model in models]
     found, tallies = [], []
     for predictor in predictors:
-        predictor.announce(documents, further=2 * len(documents) * options.stress)
-        answers = [*map(predictor.bound.kept, predictor.outputs(documents)[predictor.final])]
+        predictor.announce(records, further=2 * len(records) * options.stress)
+        answers = [*map(predictor.bound.kept, predictor.outputs(records)[predictor.final])]
         predictor.bound.warn_of_answers()
-        tallies.append(Tally([*map(against_gold, documents, answers)], [], bool(predictor.bound.labels)))
+        tallies.append(Tally([*map(against_gold, records, answers)], [], bool(predictor.bound.labels)))
         found.append([answer or [] for answer in answers])
     if not options.stress:
         return tallies
-    located = locate(documents, [[*chain(*its)] for its in zip(*found, strict=True)], tagger_of(options))
+    located = locate(records, [[*chain(*its)] for its in zip(*found, strict=True)], tagger_of(options))
     for model, predictor, its, tally in zip(models, predictors, found, tallies, strict=True):
         findings = [Finding(*each, predictor.bound.labels) for each in zip(located, its, strict=True)]
         texts = [(finding, finding.rewrite(renamer, 0)) for finding in findings]
@@ -167,11 +167,11 @@ def figures_of(tally: Tally, bootstrap: Bootstrap, rows: Rows) -> Figures:
     }
 
 
-def _reporter(documents: list[TripleDocument], options: Options) -> Callable[[list[Tally]], dict[str, Any]]:
+def _reporter(records: list[TripleDocument], options: Options) -> Callable[[list[Tally]], dict[str, Any]]:
     """Slices are found first, so that a wrong one is refused before any model runs."""
-    functions = named_functions(options.slices, documents)
-    slices = {name: members(name, map(function, documents)) for name, function in functions.items()}
-    bootstrap, every = Bootstrap([each.tokens for each in documents], options.seed), np.arange(len(documents))
+    functions = named_functions(options.slices, records)
+    slices = {name: members(name, map(function, records)) for name, function in functions.items()}
+    bootstrap, every = Bootstrap([each.tokens for each in records], options.seed), np.arange(len(records))
 
     def report(tallies: list[Tally]) -> dict[str, Any]:
         def figures(rows: Rows) -> Figures:

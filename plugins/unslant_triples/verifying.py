@@ -17,11 +17,11 @@ _REWORDED = "The two stayed related, under another predicate. With fixed labels,
 _UNANSWERED = "The extractor gave no answer with other names."
 
 
-def verify(model: Debiased, documents: Iterator[Document], options: Options) -> Iterator[Fact]:
+def verify(model: Debiased, records: Iterator[Document], options: Options) -> Iterator[Fact]:
     renamer, tagger = Renamer(options.names, options.seed), tagger_of(options)
     threshold = _THRESHOLD if options.threshold is None else options.threshold
     outputs = ExtractorOutputs(model.model)
-    for chunk in in_chunks(documents):
+    for chunk in in_chunks(records):
         predictor = Predictor(model)  # it remembers every answer, so it lasts for one chunk
         found = [outputs.kept(answer) or [] for answer in predictor.outputs(chunk)[predictor.final]]
         located = locate(chunk, found, tagger)
