@@ -1,6 +1,6 @@
-"""CPU time and peak memory of `predict` and `augment`, for an input and ten times as much. Linux and macOS.
+"""CPU time and peak memory of the commands, for an input and ten times as much. Linux and macOS.
 
-python examples/benchmarks/scale.py TEST_FILE_FULL.TXT
+python examples/benchmarks/scale.py conll04_test.json
 
 The model is a hashed bag of words with random weights. It costs next to nothing, so the figures are those of
 reading, counterfactuals, batching and writing, whose growth a real model's time would hide.
@@ -25,6 +25,9 @@ LABELS = ["no_relation", *(f"relation-{number}" for number in range(18))]
 WEIGHTS = np.random.default_rng(0).normal(size=(4096, len(LABELS)))
 COMMANDS = {
     "predict": "predict python:scale:model {size}.jsonl --debiaser core.json --out out.jsonl",
+    "verify": "verify python:scale:model {size}.jsonl --out facts.csv",
+    "audit": "audit python:scale:model {size}.jsonl",
+    "audit --slice": "audit python:scale:model {size}.jsonl --slice site",
     "augment": "augment {size}.txt --rule r4 --rule r5 --rule r6 --out out.txt",
 }
 
@@ -43,7 +46,14 @@ def write_inputs(data: str, folder: Path, sizes: list[int]) -> None:
     for size in sizes:
         # Each gets its number as a last word: a repeat could be skipped, and would not make a cache grow.
         numbered = [
-            unslant.Pair(str(n), (*pair.tokens, str(n)), pair.subject, pair.object)
+            unslant.Pair(
+                str(n),
+                (*pair.tokens, str(n)),
+                pair.subject,
+                pair.object,
+                LABELS[n % len(LABELS)],
+                meta={"site": n % 100},
+            )
             for n, pair in enumerate(islice(cycle(pairs), size))
         ]
         unslant.write(numbered, folder / f"{size}.jsonl")
@@ -66,26 +76,19 @@ def measure(command: str, folder: Path) -> tuple[float, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", help="a file of relation pairs, which is repeated as needed")
+    parser.add_argument("data", help="a file of typed relation pairs, which is repeated as needed")
     parser.add_argument("--records", type=int, default=10_000, help="the size of the smaller input")
     given = parser.parse_args()
-    sizes = [1, given.records, 10 * given.records]
+    sizes = [given.records, 10 * given.records]
     print("| Command | Records | CPU seconds | Peak MB |\n|---|---|---|---|")
-    ratios = []
     with tempfile.TemporaryDirectory() as scratch:
         # A child's peak memory starts at its parent's, so this process never holds the data.
         with ProcessPoolExecutor(1) as pool:
             pool.submit(write_inputs, given.data, Path(scratch), sizes).result()
         for name, command in COMMANDS.items():
-            times = []
             for size in sizes:
                 seconds, megabytes = measure(command.format(size=size), Path(scratch))
-                times.append(seconds)
                 print(f"| `{name}` | {size:,} | {seconds:.1f} | {megabytes:.0f} |", flush=True)
-            start, small, large = times
-            net = (large - start) / (small - start)
-            ratios.append(f"{name}: {large / small:.1f} times the time, or {net:.1f} without start-up")
-    print("", *ratios, sep="\n")
 
 
 if __name__ == "__main__":

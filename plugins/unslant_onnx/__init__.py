@@ -1,7 +1,7 @@
 """Exports to ONNX, and runs an export with ONNX Runtime.
 
 running, without torch:  folder, runtime, model
-exporting:               exporting, probes, checking; fused, entities and graph, or traced; int8
+exporting:               exporting, probes, checking, calibrating; fused, entities and graph, or traced; int8
 """
 
 from collections.abc import Sequence
@@ -11,14 +11,12 @@ from typing import Any, Literal
 from unslant import Model
 from unslant.plugin import Register, hookimpl
 
-__all__: list[str] = []
-
 
 def _load(
     location: str | Path,
     *,
     device: str = "cpu",
-    precision: Literal["fp32", "fp16", "int8"] = "fp32",
+    precision: Literal["fp32", "fp16", "int8"] | None = None,
     rerun_margin: float | None = None,
     batch_tokens: int | None = None,
     cache: str | Path | None = None,

@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unslant import UnslantError
-from unslant.plugin import optional, progress, reopen_export
+from unslant.plugin import optional, reopen_export
 from unslant_onnx.folder import ADAPTER_FILES, graph_files
-from unslant_onnx.model import Exported, Network, Options
+from unslant_onnx.model import Exported, Network, Options, padded
 from unslant_onnx.probes import probes
 from unslant_onnx.runtime import Session
 from unslant_torch import Features
-from unslant_torch.inputs import Overflow, collate
+from unslant_torch.inputs import collate
 from unslant_torch.networks import logits_of
 
 TOLERANCE = 1e-3
@@ -46,7 +46,7 @@ class Original:
 
     def _recorded(self, rows: Iterable[Features]) -> NDArray[Any]:
         self.rows += (rows := list(rows))
-        return self.in_torch(rows)
+        return np.array(padded([self.in_torch([row])[0] for row in rows]))
 
 
 def answers(model: Any, records: Sequence[Any]) -> list[Any]:
@@ -84,39 +84,3 @@ def check_fp32(source: Original, folder: Path, device: str) -> dict[str, Any]:
             "adapter's network must mask its padding, and must not branch on the values or shapes of its inputs."
         )
     return {"inputs": len(source.inputs), "largest_difference": gap}
-
-
-def agreement(folder: Path, precisions: Sequence[str], records: Sequence[Any], device: str) -> dict[str, Any]:
-    """For each precision, how many of the fp32 graph's labels or clusters it gives too."""
-    found = {}
-    with progress("Comparing precisions", 1 + len(precisions)) as advance:
-        for precision in ("fp32", *precisions):
-            model = Exported(folder, Options("cpu" if precision == "int8" else device, precision))
-            try:
-                found[precision] = answers(model, records)
-            except Overflow:
-                raise _overflow(precision) from None
-            advance(1)
-    return {
-        precision: _compared(precision, found["fp32"], found[precision], model.multi_label)
-        for precision in precisions
-    }
-
-
-def _overflow(precision: str) -> UnslantError:
-    return UnslantError(
-        f"This model overflows in {precision}, so nothing was written. Leave out --{precision}."
-    )
-
-
-def _compared(precision: str, exact: list[Any], rough: list[Any], multi_label: bool) -> dict[str, Any]:
-    if isinstance(exact[0], set):
-        same = sum(len(first & second) for first, second in zip(exact, rough, strict=True))
-        return {"clusters": sum(map(len, exact)), "same": same}
-    if not np.isfinite(rough).all():
-        raise _overflow(precision)
-    if multi_label:
-        same = int((np.greater(exact, 0) == np.greater(rough, 0)).all(axis=1).sum())
-    else:
-        same = int((np.argmax(exact, axis=1) == np.argmax(rough, axis=1)).sum())
-    return {"labels": len(exact), "same": same, "largest_difference": _gap(exact, rough)}

@@ -11,7 +11,10 @@ from unslant.plugin import load_versioned, save_versioned
 DESCRIPTION = "unslant-export.json"
 GRAPHS = "graphs"
 ADAPTER_FILES = "adapter"
-_KIND, _VERSION = "export", 2  # 2 adds multi_label. Other models are still saved as version 1
+_KIND, _VERSION = (
+    "export",
+    3,
+)  # 2 adds multi_label, and 3 precision, weight_bits and each graph's rerun_margin
 
 
 class Description(BaseModel):
@@ -24,10 +27,12 @@ class Description(BaseModel):
     sees_names: bool
     graphs: dict[str, dict[str, Any]]
     multi_label: bool = False
+    precision: str = "fp32"  # the fastest that holds the labels
+    weight_bits: int = 8
     sha256: dict[str, str] = {}
 
     def save(self, folder: Path) -> None:
-        save_versioned(folder / DESCRIPTION, _KIND, _VERSION if self.multi_label else 1, self.model_dump())
+        save_versioned(folder / DESCRIPTION, _KIND, _VERSION, self.model_dump())
 
 
 def read_description(folder: Path) -> Description:

@@ -1,7 +1,7 @@
 """An export, as an unslant model."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -27,14 +27,14 @@ from unslant_torch.inputs import (
     without_overflow,
 )
 
-_INT8_MARGIN = 0.2
+_UNMEASURED_INT8_MARGIN = 0.2  # for an export that saved none
 _INT64 = np.dtype(np.int64)
 
 
 @dataclass(frozen=True)
 class Options:
     device: str = "cpu"
-    precision: str = "fp32"
+    precision: str | None = None
     rerun_margin: float | None = None
     batch_tokens: int | None = None
     cache: Path | None = None
@@ -49,6 +49,17 @@ class Network:
 
     def __call__(self, rows: Iterable[Mapping[str, ArrayLike]]) -> NDArray[Any]:
         return self.run(map(_as_features, rows))
+
+
+def padded(outputs: list[NDArray[Any]]) -> list[NDArray[Any]]:
+    """Outputs for each token, with zeros up to one length, so that they can be stacked."""
+    longest = max(map(len, outputs), default=0)
+    return [
+        each
+        if len(each) == longest
+        else np.pad(each, [(0, longest - len(each)), *[(0, 0)] * (each.ndim - 1)])
+        for each in outputs
+    ]
 
 
 def _as_features(row: Mapping[str, ArrayLike]) -> Features:
@@ -68,22 +79,28 @@ def _as_features(row: Mapping[str, ArrayLike]) -> Features:
 class Exported:
     """A pickle holds no weights: it opens the folder again on first use."""
 
+    reruns_itself = True
+
     def __init__(self, folder: Path, options: Options) -> None:
         saved = read_description(folder)
-        _check(folder, saved, options)
+        kind = parse_device(options.device)[0]
+        suits = saved.precision == {"cpu": "int8", "cuda": "fp16"}[kind]
+        self._precision = options.precision or (saved.precision if suits else "fp32")
+        _check(folder, saved, replace(options, precision=self._precision))
         self.task, self.labels, self.negative = saved.task, saved.labels, saved.negative
         self.sees_names, self.multi_label = saved.sees_names, saved.multi_label
-        self._checksums = saved.sha256
-        self.batch_size = PAIRS_IN_A_CALL[parse_device(options.device)[0]] if self.task == "relations" else 1
-        usual = _INT8_MARGIN if (options.precision, self.task) == ("int8", "relations") else 0.0
+        self._saved = saved
+        self.batch_size = PAIRS_IN_A_CALL[kind] if self.task == "relations" else 1
+        unmeasured = _UNMEASURED_INT8_MARGIN if (self._precision, self.task) == ("int8", "relations") else 0.0
+        usual = saved.graphs[self._precision].get("rerun_margin", unmeasured)
         self.rerun_margin = usual if options.rerun_margin is None else options.rerun_margin
-        self._folder, self._adapter, self._options = folder, saved.adapter, options
+        self._folder, self._options = folder, options
         _ = self._answers  # now, so that a faulty folder fails at loading
 
     def __call__(self, records: Sequence[Any], /) -> Any:
         if not len(records):
             return np.empty((0, len(self.labels)), dtype=np.float32) if self.task == "relations" else []
-        return self._answers[self._options.precision](list(records))
+        return self._answers[self._precision](list(records))
 
     def in_fp32(self, records: Sequence[Any], /) -> Any:
         return self._answers["fp32"](list(records))
@@ -94,7 +111,7 @@ class Exported:
     @cached_property
     def _answers(self) -> dict[str, Callable[[Any], Any]]:
         """A function from records to outputs for each precision in use."""
-        precision = self._options.precision
+        precision = self._precision
         run = self._batches(precision)
         if not self.rerun_margin:
             if (precision, self.task) == ("fp16", "relations"):
@@ -114,14 +131,16 @@ class Exported:
         if self._options.cache:
             weights = [checksum(file) for each in precisions for file in graph_files(self._folder, each)]
             run = Cached(run, self._options.cache, f"onnx {parse_device(device)[0]} {margin} {weights}")
-        return reopen_export(
-            self._adapter, self._folder / ADAPTER_FILES, Network(partial(each_once, run), device)
-        )
+        stacked = partial(each_once, lambda rows: padded(run(rows)))
+        return reopen_export(self._saved.adapter, self._folder / ADAPTER_FILES, Network(stacked, device))
 
     def _batches(self, precision: str) -> RunRows:
-        verify_checksums(self._folder, self._checksums, graph_names(precision))
-        session = Session(graph_files(self._folder, precision)[0], self._options.device)
-        return Batches(session, parse_device(self._options.device)[0], self._options.batch_tokens)
+        verify_checksums(self._folder, self._saved.sha256, graph_names(precision))
+        kind = parse_device(self._options.device)[0]
+        session = Session(
+            graph_files(self._folder, precision)[0], self._options.device, self._saved.weight_bits
+        )
+        return Batches(session, kind, self._options.batch_tokens)
 
 
 def _check(folder: Path, saved: Description, options: Options) -> None:

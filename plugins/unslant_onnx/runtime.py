@@ -1,6 +1,7 @@
 """One graph in ONNX Runtime, on the device that was asked for or not at all."""
 
 import os
+import platform
 import re
 import sys
 from contextlib import redirect_stdout
@@ -44,21 +45,26 @@ def check_installation(device: str) -> None:
         )
 
 
-def _settings() -> Any:
+def safe_weight_bits() -> int:
+    """On x86 without VNNI the quick int8 products can overflow, unless the weights have 7 bits."""
+    simd = np.show_config(mode="dicts")["SIMD Extensions"]
+    is_x86 = platform.machine().lower() in ("x86_64", "amd64")
+    return 7 if is_x86 and not _WITH_VNNI & {*simd.get("baseline", ()), *simd.get("found", ())} else 8
+
+
+def _settings(weight_bits: int) -> Any:
     settings = onnxruntime.SessionOptions()
     threads = os.environ.get("OMP_NUM_THREADS", "")  # as for torch; Ray and batch schedulers set it
     settings.intra_op_num_threads = int(threads) if threads.isdecimal() else 0
     settings.enable_mem_pattern = False  # it keeps a plan for every shape, and batches have hundreds
-    simd = np.show_config(mode="dicts")["SIMD Extensions"]
-    if not _WITH_VNNI & {*simd.get("baseline", ()), *simd.get("found", ())}:
-        # On x86 without VNNI the quick int8 products can overflow. These cannot, but take half as long again.
+    if weight_bits > safe_weight_bits():  # these kernels cannot overflow, but take half as long again
         settings.add_session_config_entry("session.x64quantprecision", "1")
     settings.add_session_config_entry("session.force_spinning_stop", "1")  # frees the cores between batches
     return settings
 
 
 class Session:
-    def __init__(self, graph: Path, device: str) -> None:
+    def __init__(self, graph: Path, device: str, weight_bits: int = 8) -> None:
         check_installation(device)
         kind, index = parse_device(device)
         self._on_gpu = kind == "cuda"
@@ -73,7 +79,7 @@ class Session:
                     onnxruntime.preload_dlls()  # finds the CUDA libraries that pip installed
                 self._session = onnxruntime.InferenceSession(
                     graph,
-                    _settings(),
+                    _settings(weight_bits),
                     providers,
                     enable_fallback=False,
                     disabled_optimizers=[] if self._on_gpu else _SLOW_ON_CPU,

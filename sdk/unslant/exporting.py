@@ -29,7 +29,8 @@ def export(
     Args:
         spec: The model, as `ADAPTER:LOCATION` or from `load`.
         out: A new or empty folder, or an earlier export. It then loads as `onnx:OUT`.
-        data: Records to check on, and to measure how far `int8` and `fp16` agree with fp32.
+        data: Records to check on. With 200 pairs or more, the fastest precision that holds their labels becomes
+            the export's default.
         int8: Whether to add an 8-bit graph, for a CPU.
         fp16: Whether to add a half-precision graph, for a GPU.
         device: Where the checks run: `cpu`, `cuda` or `cuda:N`.

@@ -4,6 +4,7 @@ from pathlib import Path
 from random import Random
 
 import numpy as np
+import onnx_ir as ir
 import pytest
 
 import tiny
@@ -11,6 +12,7 @@ import unslant
 from e2e.archives import members, pack, story
 from unslant import MASK, UnslantError
 from unslant_onnx import fused
+from unslant_onnx.calibrating import margin_for
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 KINDS = [
@@ -64,6 +66,38 @@ def test_any_other_classifier_is_traced(sources, tmp_path, family):
     np.testing.assert_allclose(unslant.load(f"onnx:{tmp_path}")(pairs), expected, atol=1e-4, rtol=0)
     rough = unslant.load(f"onnx:{tmp_path}", precision="int8", rerun_margin=0)(pairs)
     assert 1e-5 < np.abs(rough - expected).mean() < 0.05
+
+
+@pytest.mark.parametrize(("speed_needed", "chosen"), [(0, "int8"), (99, "fp32")])
+def test_data_choose_the_precision_and_its_margin(sources, tmp_path, monkeypatch, speed_needed, chosen):
+    monkeypatch.setattr("unslant_onnx.exporting._WORTHWHILE", speed_needed)
+    monkeypatch.setattr("unslant_onnx.exporting._FEWEST_TO_CHOOSE_BY", 10)
+    spec, pairs = sources("hf:bert")[0], random_pairs()
+    unslant.export(model := unslant.load(spec), tmp_path, data=pairs)
+    exported = unslant.load(f"onnx:{tmp_path}")
+    assert {path.stem for path in (tmp_path / "graphs").iterdir()} == {"fp32", chosen}
+    assert (description(tmp_path)["precision"], exported.rerun_margin > 0) == (chosen, chosen == "int8")
+    assert (exported(pairs).argmax(axis=1) == model(pairs).argmax(axis=1)).all()
+
+
+@pytest.mark.parametrize("size", [0.01, 1])
+def test_the_margin_holds_the_labels_of_other_records(size):
+    random = np.random.default_rng(0)
+    exact = random.normal(0, 3, (42_000, 8))
+    rough = exact + size * random.standard_t(3, exact.shape) / 4
+    margin = margin_for(exact[:2000], rough[:2000], multi_label=False)
+    clear = np.ptp(np.sort(rough)[:, -2:], axis=1) >= margin
+    assert (clear & (exact.argmax(axis=1) != rough.argmax(axis=1)))[2000:].mean() < 0.001 < margin < 10 * size
+
+
+def test_weights_have_seven_bits_without_vnni(sources, tmp_path, monkeypatch):
+    monkeypatch.setattr("unslant_onnx.exporting.safe_weight_bits", lambda: 7)
+    unslant.export(sources("hf:bert")[0], tmp_path, int8=True)
+    weights = [
+        each.const_value.numpy()
+        for each in ir.load(tmp_path / "graphs/int8.onnx").graph.initializers.values()
+    ]
+    assert max(np.abs(each).max() for each in weights if each.dtype == np.int8) == 63
 
 
 def test_a_multi_label_export_reruns_what_is_close_to_zero(sources, tmp_path):

@@ -75,10 +75,47 @@ def reopen(folder, run):
     return lambda pairs: run(row_of(pair, words) for pair in pairs)
 
 
+class ByWord(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.table = nn.Embedding(50, 2)
+
+    def forward(self, input_ids, attention_mask):
+        return self.table(input_ids)
+
+
+def linked(scores, document):
+    found = [
+        unslant.Span(n, n + 1)
+        for n in range(min(len(document.tokens), 40))
+        if scores[n + 1][0] > scores[0][0]
+    ]
+    return [found] if len(found) > 1 else []
+
+
+class WordResolver:
+    task = "coref"
+
+    def __init__(self, location):
+        torch.manual_seed(0)
+        self.network = ByWord()
+
+    def __call__(self, documents):
+        return [linked(self.network.table(torch.tensor(row_of(d, 50)["input_ids"])), d) for d in documents]
+
+    def export(self, folder):
+        return self.network
+
+
+def reopen_resolver(folder, run):
+    return lambda documents: list(map(linked, run(row_of(d, 50) for d in documents), documents))
+
+
 class Plugin:
     @hookimpl
     def register_models(self, register):
         register("outsider", Outsider, reopen=reopen)
+        register("by-word", WordResolver, reopen=reopen_resolver)
 
 
 @pytest.fixture(autouse=True)
@@ -100,6 +137,12 @@ def test_a_transformer_is_traced_fused_and_quantised(tmp_path):
     fused = json.loads((tmp_path / "unslant-export.json").read_text())["graphs"]["fp32"]["fused"]
     assert fused.get("MultiHeadAttention", 0) + fused.get("Attention", 0) == 2, fused
     assert fused["SkipLayerNormalization"] >= 4
+
+
+def test_a_resolver_may_have_an_output_for_each_word(tmp_path):
+    unslant.export("by-word:x", tmp_path)
+    documents = [unslant.Document("a", ["Kit", "said", "so"] * size) for size in (2, 13)]
+    assert unslant.load(f"onnx:{tmp_path}")(documents) == WordResolver("x")(documents) != [[], []]
 
 
 def test_a_network_that_reads_its_padding_is_caught(tmp_path):

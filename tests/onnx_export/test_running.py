@@ -45,6 +45,16 @@ print([unslant.load(sys.argv[1], precision=p, rerun_margin=0)(pairs).tolist() fo
     np.testing.assert_allclose(rough, expected, atol=0.05)
 
 
+@pytest.mark.parametrize(("version", "margin"), [(2, 0), (3, 0.125)])
+def test_later_versions_open_with_their_own_default(tmp_path, version, margin):
+    shutil.copytree(FIXTURES / "export-v1", tmp_path, dirs_exist_ok=True)
+    shutil.copy(FIXTURES / f"export-v{version}.json", tmp_path / "unslant-export.json")
+    model = unslant.load(f"onnx:{tmp_path}")
+    assert (model.rerun_margin, model.multi_label) == (margin, version == 2)
+    expected = json.loads((FIXTURES / "spanbert-v1-logits.json").read_text())
+    np.testing.assert_allclose(model(CORPUS[:12:4]), expected, atol=0.05)
+
+
 def test_only_narrow_margins_are_run_again(exports):
     spec = f"onnx:{exports('luke')[1]}"
     exact, rough = (unslant.load(spec, precision=p, rerun_margin=0)(CORPUS) for p in ("fp32", "int8"))
@@ -67,8 +77,8 @@ def test_a_debiased_close_call_is_made_again_in_fp32(exports):
 
     exact, model = scores()
     middle = float(np.median(margins(model)))
-    mixed, model = scores(precision="int8", rerun_margin=middle)
-    close = margins(model) < middle
+    mixed, model = scores(precision="int8", rerun_margin=middle / 2**0.5)
+    close = margins(model) < middle  # the errors of two terms add up
     assert 0 < close.sum() < len(CORPUS)
     assert np.abs(mixed - exact)[close].max() < 1e-5 < np.abs(mixed - exact)[~close].max()
 

@@ -19,7 +19,7 @@ def export(
     fp16: Annotated[bool, Option("--fp16", help="Add a half-precision graph, for a GPU.")] = False,
     data: Annotated[
         str | None,
-        Option(metavar="FILE", help="Records to check on, and to measure those graphs' agreement."),
+        Option(metavar="FILE", help="Records to check on, and to choose the fastest precision by."),
     ] = None,
     *,
     loading: arg.Loading,

@@ -1,7 +1,7 @@
 """A model with its corrections, and the one way to the outputs of each."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, overload
 
 import numpy as np
@@ -145,19 +145,14 @@ class Predictor:
 
         `copy` says in an error what the records are, if they are not the user's own: "name-swapped copy".
         """
-        outputs = self._outputs(self._runner, records, copy)
-        if margin := optional.rerun_margin(self.model):
-            # Debiasing makes close calls of its own, which a model in low precision cannot foresee.
-            corrected = [name for name in outputs if name != "original"] or ["original"]
-            close = np.flatnonzero(
-                np.min([self.bound.margins(outputs[n]) for n in corrected], axis=0) < margin
-            )
-            if len(close):
-                precise = Runner(self.model, self.bound, call=optional.in_fp32(self.model))
-                again = self._outputs(precise, [records[n] for n in close.tolist()], copy)
-                outputs = {name: np.array(scores) for name, scores in outputs.items()}
-                for name, scores in again.items():
-                    outputs[name][close] = scores
+        evidence = self._evidence(self._runner, records, copy)
+        outputs = self._corrected(evidence, records)
+        if close := self._close_calls(evidence, outputs):
+            precise = Runner(self.model, self.bound, call=optional.in_fp32(self.model))
+            some = [records[n] for n in close]
+            outputs = {name: np.array(scores) for name, scores in outputs.items()}
+            for name, scores in self._corrected(self._evidence(precise, some, copy), some).items():
+                outputs[name][close] = scores
         return outputs
 
     def retokenize(self, records: Sequence[Any]) -> list[Any]:
@@ -193,8 +188,27 @@ class Predictor:
             return gather(hidden, lambda some, terms: runner.evidence(some, as_fitted(terms), copy))
         return runner.evidence(records, self.estimators, copy)
 
-    def _outputs(self, runner: Runner, records: Sequence[Any], copy: str | None) -> dict[str, Any]:
-        evidence, mitigator = self._evidence(runner, records, copy), self._debiased.mitigator
+    def _close_calls(self, evidence: Evidence[Any], outputs: dict[str, Any]) -> list[int]:
+        """The places of the decisions that a model in low precision may have got wrong."""
+        margin = optional.rerun_margin(self.model)
+        if not margin or (self.final == "original" and getattr(self.model, "reruns_itself", False)):
+            return []
+        # A mitigator adds up the errors of its terms, so each is nudged to see how far it moves the result.
+        final = outputs[self.final]
+        nudge = margin * (final == final.max(axis=1, keepdims=True))
+        nudged = [replace(evidence, outputs=evidence.outputs + nudge)]
+        nudged += [
+            replace(evidence, terms={**evidence.terms, k: v + nudge}) for k, v in evidence.terms.items()
+        ]
+        with np.errstate(invalid="ignore"):  # a forbidden label scores minus infinity
+            moves = [self._corrected(each, evidence.records)[self.final] - final for each in nudged]
+        error = np.linalg.norm(np.ptp(np.nan_to_num(moves, posinf=0, neginf=0), axis=2), axis=0)
+        corrected = [name for name in outputs if name != "original"] or ["original"]
+        leads = np.min([self.bound.margins(outputs[name]) for name in corrected], axis=0)
+        return np.flatnonzero(leads < np.maximum(error, margin)).tolist()  # type: ignore[no-any-return]
+
+    def _corrected(self, evidence: Evidence[Any], records: Sequence[Any]) -> dict[str, Any]:
+        mitigator = self._debiased.mitigator
         outputs = {"original": evidence.outputs}
         if self.final == "original":
             return outputs
