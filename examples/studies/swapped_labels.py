@@ -1,9 +1,9 @@
 """Draws swapped test pairs to be read, and gives the share whose label still holds.
 
-    python examples/studies/swapped_labels.py DATA WORK    prints the sample
-    python examples/studies/swapped_labels.py              prints the table
+    python examples/studies/swapped_labels.py DATA    prints the sample
+    python examples/studies/swapped_labels.py         prints the table
 
-The verdicts in swapped_labels.json are a language model's, by the pair's id. DATA and WORK are those of repair.py.
+The verdicts in swapped_labels.json are a language model's, by the pair's id. DATA is that of repair.py.
 """
 
 import argparse
@@ -29,16 +29,10 @@ def marked(pair: unslant.Pair) -> str:
     return " ".join(words)
 
 
-def print_sample(corpus: str, data: Path, work: Path) -> None:
+def print_sample(corpus: str, data: Path) -> None:
     """Only related pairs are drawn, since a swap seldom makes a relation where there was none."""
-    from repair import SavedTags
-
     test = CORPORA[corpus](data)["test"]
-    tagger = None
-    if corpus == "KBP37":
-        (work / corpus).mkdir(parents=True, exist_ok=True)
-        tagger = SavedTags(work / corpus / "tags.json", "cpu")
-    swap = unslant.Augmenter("swap-names", tagger=tagger)
+    swap = unslant.Augmenter("swap-names")
     swap.fit(test)
     for pair in Random(0).sample([pair for pair in test if pair.label != NEGATIVE], SAMPLE):
         was = " | ".join(" ".join(pair.words(span)) for span in (pair.subject, pair.object))
@@ -56,9 +50,9 @@ def print_table() -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folders", nargs="*", type=Path, metavar="DATA WORK")
-    if folders := parser.parse_args().folders:
-        for name in CORPORA:
-            print_sample(name, *folders)
+    parser.add_argument("data", nargs="?", type=Path)
+    if data := parser.parse_args().data:
+        for name in ("CoNLL04", "CrossRE", "Re-DocRED"):
+            print_sample(name, data)
     else:
         print_table()

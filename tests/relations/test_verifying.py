@@ -126,6 +126,7 @@ def test_the_offsets_are_in_the_text_as_it_was_typed():
     [
         (pair("he", "has", "it", types=TYPES), "Neither mention"),
         (pair("Fire", "has", "smoke"), "common nouns"),
+        (pair("water", "has", "light", types=("entity", "entity")), "common nouns"),
         (replace(STATED, subject=Span(0, 3, "PER")), "overlap"),
     ],
 )

@@ -6,7 +6,7 @@ from dataclasses import replace
 from unslant import Pair, Span
 from unslant.support import option
 from unslant.tasks import Options
-from unslant_relations.swapping.kinds import Kinds, category_of, common_spelling, is_name
+from unslant_relations.swapping.kinds import Kinds, category_of, common_spelling, is_name, is_ordinary
 from unslant_relations.swapping.renamer import Renamer
 
 _UNKNOWN = "MISC"  # takes a made-up word of the same shape
@@ -30,15 +30,11 @@ class OtherNames:
 
     def copy(self, pair: Pair, attempt: int, real_regions: bool = False) -> Pair | None:
         """A country or state becomes an invented town, unless its type or `real_regions` asks for its like."""
-        if self._common_nouns:
-            return None
-        types = {common_spelling(span.type or "") for span in (pair.subject, pair.object)}
-        renamer = self._renamers[real_regions or not types.isdisjoint(_REGIONS)]
-        if pair.subject.type and pair.object.type:
-            return renamer.pair(pair, attempt)
-        subject, object = (Span(*span.bounds, self._kind(pair, span)) for span in (pair.subject, pair.object))
+        mentions = pair.subject, pair.object
+        subject, object = (Span(*span.bounds, self._kind(pair, span)) for span in mentions)
+        real_regions |= any(common_spelling(span.type or "") in _REGIONS for span in (subject, object))
         typed = replace(pair, subject=subject, object=object, entities=self._kinds.entities(pair))
-        copy = renamer.pair(typed, attempt)
+        copy = self._renamers[real_regions].pair(typed, attempt)
         return copy and replace(
             copy,
             subject=Span(*copy.subject.bounds, pair.subject.type),
@@ -47,29 +43,26 @@ class OtherNames:
 
     def obstacle(self, pair: Pair) -> str:
         """Why a pair has no copy."""
-        mentions = pair.subject, pair.object
+        names = [span for span in (pair.subject, pair.object) if is_name(span.type or "", pair.words(span))]
         if pair.subject.overlaps(pair.object):
             return "The two mentions overlap."
-        if self._common_nouns or not any(
-            is_name(span.type or _UNKNOWN, pair.words(span)) for span in mentions
-        ):
+        if self._common_nouns or not names:
             return "Neither mention is a name."
-        if not any(self._kind(pair, span) for span in mentions):
-            return (
-                "The mentions look like common nouns. If they are names, give them types, or add "
-                f"{option('common_nouns', False)}."
-            )
+        if not any(self._kind(pair, span) for span in names):
+            return f"The mentions look like common nouns. If they are names, add {option('common_nouns', False)}."
         return "No other name fits the sentence for certain."
 
     def _kind(self, pair: Pair, span: Span) -> str | None:
-        """`None` for a word that may carry the meaning, so that a made-up one would lose a true fact."""
+        """`None` for words that may carry the meaning, so that made-up ones would lose a true fact."""
         kind, basis = self._kinds.of(pair, _UNKNOWN, span)
         text = " ".join(pair.words(span))
-        if basis == "tagger" and category_of(kind) and _is_code(text):
-            return _UNKNOWN  # a tagger of news takes Cdk2 for a firm
-        is_plain = (text[:1].lower() + text[1:] if span.start == 0 else text).islower() and not _is_code(text)
-        return None if basis == "role" and is_plain and self._common_nouns is None else kind
-
-
-def _is_code(text: str) -> bool:
-    return any(map(str.isdigit, text))
+        if any(map(str.isdigit, text)):
+            is_guess = (
+                basis == "tagger" and category_of(kind) == "organisation"
+            )  # news taggers take Cdk2 for a firm
+            kind, is_common = _UNKNOWN if is_guess else kind, False
+        elif basis == "role":
+            is_common = (text[:1].lower() + text[1:] if span.start == 0 else text).islower()
+        else:
+            is_common = is_ordinary(pair.words(span))
+        return None if (is_common if self._common_nouns is None else self._common_nouns) else kind
