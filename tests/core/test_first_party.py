@@ -37,10 +37,10 @@ SAMPLES = {
 }
 # A second reading of files that coref-jsonl recognises, so it is only ever chosen by name.
 EXEMPT = {("coref-gold", "recognises_its_samples")}
-# These two are recognised only to be refused.
+# It recognises files only to refuse them.
 EXEMPT |= {
     (name, check)
-    for name in ("pubtator", "triple-list")
+    for name in ("refused",)
     for check in ("reads_its_samples", "reads_files_as_people_save_them", "reads_back_what_it_writes")
 }
 WITH_OPTIONS = {"blend": "blend:of=entity+label"}

@@ -111,7 +111,7 @@ def halved(path):
     ("name", "damage", "cause"),
     [
         ("unslant-export.json", Path.unlink, "Make one with: unslant export"),
-        ("unslant-export.json", rewritten(version=3), "Upgrade unslant"),
+        ("unslant-export.json", rewritten(version=4), "Upgrade unslant"),
         ("unslant-export.json", rewritten(labels=3), "no valid 'labels'"),
         ("unslant-export.json", rewritten(adapter="absent"), "Install the plugin"),
         ("graphs/fp32.onnx", halved, "checksum differs"),
