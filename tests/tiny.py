@@ -2,6 +2,7 @@
 
 import json
 import string
+from functools import cache
 from itertools import product
 
 import torch
@@ -21,12 +22,17 @@ def tokenizer(family):
         tokens = ["[PAD]", *(f"[unused{n}]" for n in range(12)), "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
         tokens += [*WORDS, *string.punctuation, *letters, *(f"##{letter}" for letter in letters)]
         return BertTokenizer(vocab={token: n for n, token in enumerate(tokens)}, do_lower_case=False)
+    model = _byte_pairs()
+    return RobertaTokenizer(vocab=dict(model["vocab"]), merges=[tuple(merge) for merge in model["merges"]])
+
+
+@cache
+def _byte_pairs():
     trained = ByteLevelBPETokenizer()
     specials = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
     text = [*WORDS, *(f" {word}" for word in WORDS)]
     trained.train_from_iterator(text, min_frequency=1, special_tokens=specials, show_progress=False)
-    model = json.loads(trained.to_str())["model"]
-    return RobertaTokenizer(vocab=model["vocab"], merges=[tuple(merge) for merge in model["merges"]])
+    return json.loads(trained.to_str())["model"]
 
 
 def save_encoder(folder, family="bert", spread=0.2, positions=POSITIONS):

@@ -9,7 +9,7 @@ from typing import Literal
 
 from unslant import Document
 from unslant.support import character_bounds
-from unslant_chat.model import ChatModel, warn_of_faults
+from unslant_chat.model import ChatModel
 from unslant_chat.prompts import as_text
 
 Bounds = tuple[int, int]
@@ -37,13 +37,7 @@ class ChatResolver(ChatModel):
         return [clusters and _in_words(document, clusters) for document, clusters in found]
 
     def in_characters(self, documents: Sequence[Document], /) -> list[Aligned | None]:
-        answers, faults = [], []
-        for document, reply in zip(documents, self._replies(documents), strict=True):
-            fault = self._fault(reply)
-            answers.append(None if fault else _aligned(as_text(document.text), reply.answer))
-            faults.append(fault or (_NO_COPY if answers[-1] is None else None))
-        warn_of_faults(faults)
-        return answers
+        return self._answers(documents, _aligned, _NO_COPY)
 
     def _longest_reply(self, record: Document) -> int:
         return min(256 + len(record.text.encode(errors="replace")), 8192)  # the copy, and room for its tags
@@ -66,10 +60,10 @@ def _tagged(answer: str) -> tuple[list[str], list[tuple[str, int, int]], int]:
     return words + _WORD.findall(answer[position:]), mentions, stray + len(opened)
 
 
-def _aligned(text: str, answer: str) -> Aligned | None:
+def _aligned(document: Document, answer: str) -> Aligned | None:
     """A mention fits if the text has its words at that place. A copy that lacks much of the text is none."""
     copied, mentions, unaligned = _tagged(answer)
-    words = list(_WORD.finditer(text))
+    words = list(_WORD.finditer(as_text(document.text)))
     matcher = SequenceMatcher(None, [*map(_folded, copied)], [_folded(word[0]) for word in words], False)
     places = {a + n: b + n for a, b, size in matcher.get_matching_blocks() for n in range(size)}
     if len(places) < _LEAST_COPIED * len(words):

@@ -1,7 +1,7 @@
 """What the tasks share: a request for each distinct prompt, several at a time, and the cache."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from copy import copy
 from pathlib import Path
@@ -51,6 +51,16 @@ class ChatModel:
         """Why a reply is no answer, whatever it says. Such a one is not cached, so that it is asked again."""
         return CUT_OFF if reply.cut_off else None if reply.answer else EMPTY
 
+    def _answers(self, records: Sequence[Any], read: Callable[[Any, str], Any], otherwise: str) -> list[Any]:
+        """What `read` makes of each record and its reply, or `None`. `otherwise` says why it makes nothing."""
+        replies, answers, faults = self._replies(records), [], Counter[str]()
+        for record, reply in zip(records, replies, strict=True):
+            answers.append(None if (fault := self._fault(reply)) else read(record, reply.answer))
+            faults[fault or otherwise] += answers[-1] is None
+        for fault, count in (+faults).items():
+            warn(f"{count} of {len(records)} replies count as no answer. They were {fault}.")
+        return answers
+
     def _replies(self, records: Sequence[Any]) -> list[Reply]:
         questions = [self._prompt(record) for record in records]
         replies = self._cached(questions)
@@ -84,9 +94,3 @@ class ChatModel:
         if self._folder and not self._fault(reply):
             AnswerCache(self._folder, self._identity).put([question], [reply])
         return reply
-
-
-def warn_of_faults(faults: Sequence[str | None]) -> None:
-    """`faults` has an item for each reply of a batch."""
-    for fault, count in Counter(filter(None, faults)).items():
-        warn(f"{count} of {len(faults)} replies count as no answer. They were {fault}.")

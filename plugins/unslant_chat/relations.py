@@ -3,15 +3,12 @@
 import math
 import re
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from unslant import Pair, UnslantError
 from unslant.plugin import warn
 from unslant_chat.model import ChatModel
-from unslant_chat.prompts import Prompt
 from unslant_chat.replies import Reply
-from unslant_chat.server import Server
 
 # What may come before the label: a heading such as "Answer:", and quotes or emphasis.
 _OPENING = re.compile(r"(?:\W*(?:the )?(?:answer|label|relation)(?:\W*?:| is\b))?[\W_]*", re.IGNORECASE)
@@ -26,15 +23,13 @@ class ChatClassifier(ChatModel):
     """It answers with scores where its server gives them, else with a label, or else with why it has none."""
 
     task: Literal["relations"] = "relations"
+    _told_of_scores = False
 
-    def __init__(
-        self, server: Server, prompt: Prompt, cache: Path | None, concurrency: int, max_tokens: int | None
-    ) -> None:
-        super().__init__(server, prompt, cache, concurrency, max_tokens or 64)
-        self.labels_only = None if server.logprobs else True
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.labels_only = None if self._server.logprobs else True
         self._plain = [_plain(label) for label in self.labels]
         self._letters = [_letters(label) for label in self.labels]
-        self._told_of_scores = False
         for label, spelt in zip(self.labels, self._plain, strict=True):
             if not spelt or self._plain.count(spelt) > 1:
                 raise UnslantError(
@@ -59,10 +54,9 @@ class ChatClassifier(ChatModel):
         rest, column = found
         if steps := _steps_from(reply, rest):
             return [math.log(max(share, _LEAST_PROBABILITY)) for share in self._shares(steps, column)]
-        if self._server.logprobs and not self._told_of_scores:
+        if (reply.steps or self._server.refusals.get("logprobs")) and not self._told_of_scores:
             self._told_of_scores = True
-            if reply.steps or self._server.refusals.get("logprobs"):
-                warn("The server gave no log-probabilities for a label, so such answers have no scores.")
+            warn("The server gave no log-probabilities for a label, so such answers have no scores.")
         return self.labels[column]
 
     def _find(self, answer: str) -> tuple[str, int] | None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from unslant import Document
-from unslant_chat.model import ChatModel, warn_of_faults
+from unslant_chat.model import ChatModel
 
 Triple = tuple[str, str, str]
 _KEYS = ("subject", "head"), ("relation", "predicate", "type"), ("object", "tail")
@@ -19,11 +19,7 @@ class ChatExtractor(ChatModel):
     task: Literal["triples"] = "triples"
 
     def __call__(self, documents: Sequence[Document], /) -> list[list[Triple] | None]:
-        replies = self._replies(documents)
-        answers = [None if self._fault(reply) else _triples(reply.answer) for reply in replies]
-        failed = zip(replies, answers, strict=True)
-        warn_of_faults([(self._fault(r) or _NO_TRIPLES) if found is None else None for r, found in failed])
-        return answers
+        return self._answers(documents, lambda _, answer: _triples(answer), _NO_TRIPLES)
 
 
 def _triples(answer: str) -> list[Triple] | None:

@@ -8,8 +8,8 @@ from torch import Tensor, nn
 from transformers import AutoModelForSequenceClassification
 
 from unslant import UnslantError
-from unslant_torch import Outline, states_at
-from unslant_torch.networks import Config, State, from_state, pooled
+from unslant_torch import Outline
+from unslant_torch.networks import Config, Outlined, State, from_state
 
 _LIKE_ROBERTA = ("roberta", "xlm-roberta", "camembert")
 # Weights from pretraining that a fine-tuned checkpoint may still hold, and that no classifier reads.
@@ -49,37 +49,27 @@ class _Unpadded(Network):
         return torch.cat(rows)
 
 
-class _Bert(Network):
+class _Bert(Outlined, Network):
     """BERT and RoBERTa need their last layer only at the first token, and export with fused operators."""
-
-    def forward(self, input_ids: Tensor, attention_mask: Tensor, **others: Tensor) -> Tensor:
-        summary = self.model.dropout(pooled(self.model.bert, input_ids, attention_mask))
-        logits: Tensor = self.model.classifier(summary)
-        return logits
 
     @property
     def outline(self) -> Outline:
-        return Outline(self.model.bert, "first", [*self.model.bert.pooler.children(), self.model.classifier])
+        model = self.model
+        return Outline(model.bert, "first", [*model.bert.pooler.children(), model.dropout, model.classifier])
 
 
-class _Roberta(Network):
-    def forward(self, input_ids: Tensor, attention_mask: Tensor, **others: Tensor) -> Tensor:
-        first = torch.zeros_like(input_ids[:, :1])
-        logits: Tensor = self.model.classifier(
-            states_at(self.model.base_model, input_ids, attention_mask, first)
-        )
-        return logits
-
+class _Roberta(Outlined, Network):
     @property
     def outline(self) -> Outline:
         head = self.model.classifier
-        return Outline(self.model.base_model, "first", [head.dense, nn.Tanh(), head.out_proj])
+        layers = head.dropout, head.dense, nn.Tanh(), head.dropout, head.out_proj
+        return Outline(self.model.base_model, "first", layers)
 
 
 def trained(config: Config, label_count: int, state: State) -> Network:
     model, report = _classifier(config, label_count, state)
     _refuse("lacks", report["missing_keys"], "Load a model that was fine-tuned, or train one: unslant train")
-    _refuse("has the wrong shape for", _mismatched(report), "Check its config.json and the labels.")
+    _refuse("has the wrong shape for", report["mismatched_keys"], "Check its config.json and the labels.")
     extra = [name for name in report["unexpected_keys"] if not any(part in name for part in _LEFT_OVER)]
     _refuse("has no place for", extra, "A model with layers of your own can be used with unslant.wrap.")
     return _network(model)
@@ -90,7 +80,9 @@ def untrained(config: Config, state: State, vocabulary: int, label_count: int) -
     model, report = _classifier(config, label_count, state)
     body = f"{model.base_model_prefix}."
     missing = [name for name in report["missing_keys"] if name.startswith(body) and "pooler." not in name]
-    _refuse("lacks", missing + _mismatched(report), "Train from an encoder that matches its config.json.")
+    _refuse(
+        "lacks", missing + report["mismatched_keys"], "Train from an encoder that matches its config.json."
+    )
     if vocabulary > model.get_input_embeddings().num_embeddings:
         model.resize_token_embeddings(vocabulary, mean_resizing=False)
     return _network(model).train()
@@ -100,10 +92,6 @@ def _classifier(config: Config, label_count: int, state: State) -> tuple[Any, An
     labels = {column: f"LABEL_{column}" for column in range(label_count)}
     sized = {**config, "id2label": labels, "label2id": None}
     return from_state(AutoModelForSequenceClassification, sized, state)
-
-
-def _mismatched(report: Any) -> list[str]:
-    return [name for name, *_ in report["mismatched_keys"]]
 
 
 def _refuse(fault: str, names: Collection[str], fix: str) -> None:

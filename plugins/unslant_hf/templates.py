@@ -3,33 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from importlib.resources import files
 
 from unslant import Pair, UnslantError
 
 _FIELD = re.compile(r"\{(\w*)\}")
 _MARKER = re.compile(r"\[[^\[\]\s]+\]|<[^<>\s]+>")
 USUAL = "[E1] {name} [/E1]", "[E2] {name} [/E2]"
-# The subject's template and the object's. Their markers are matched in any case.
-_WELL_KNOWN = (
-    *(
-        (
-            f"{left}{first}{right} {{name}} {left}/{first}{right}",
-            f"{left}{second}{right} {{name}} {left}/{second}{right}",
-        )
-        for left, right in ("[]", "<>")
-        for first, second in (
-            ("E1", "E2"),
-            ("SUBJ", "OBJ"),
-            ("SUB", "OBJ"),
-            ("SUBJECT", "OBJECT"),
-            ("HEAD", "TAIL"),
-        )
-    ),
-    ("[E11] {name} [E12]", "[E21] {name} [E22]"),
-    ("[subject_start] {name} [subject_end]", "[object_start] {name} [object_end]"),
-    ("[SUBJ-{type}] {name} [/SUBJ-{type}]", "[OBJ-{type}] {name} [/OBJ-{type}]"),
-    ("<S:{type}> {name} </S:{type}>", "<O:{type}> {name} </O:{type}>"),
-)
 
 
 @dataclass(frozen=True)
@@ -96,7 +76,8 @@ def spellings(marker: str, tokens: Iterable[str]) -> Iterator[re.Match[str]]:
 def recognised(added_tokens: list[str]) -> list[tuple[str, str]]:
     """The templates of each well-known set of markers that is complete among a tokenizer's added tokens."""
     found = []
-    for subject, object_ in _WELL_KNOWN:
+    for line in files("unslant_hf").joinpath("well_known_markers.tsv").read_text("utf-8").splitlines():
+        subject, object_ = line.split("\t")
         markers = markers_in(subject) + markers_in(object_)
         matches = [next(spellings(marker, added_tokens), None) for marker in markers]
         if all(matches):

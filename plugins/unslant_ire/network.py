@@ -1,16 +1,16 @@
 """The network, with its weights named as the original code names them."""
 
-from torch import Tensor, nn
+from torch import nn
 
 from unslant import UnslantError
 from unslant_ire.markers import TOKEN_PER_TYPE, Format
-from unslant_torch import Outline, empty_encoder, fill, states_at
-from unslant_torch.networks import Config, Encoder, State, check_label_count, rows
+from unslant_torch import Outline, empty_encoder, fill
+from unslant_torch.networks import Config, Encoder, Outlined, State, check_label_count, rows
 
 _WORDS = "encoder.embeddings.word_embeddings.weight"
 
 
-class Network(nn.Module):
+class Network(Outlined):
     def __init__(self, encoder: Encoder, label_count: int) -> None:
         super().__init__()
         width = encoder.config.hidden_size
@@ -18,12 +18,6 @@ class Network(nn.Module):
         self.classifier = nn.Sequential(
             nn.Linear(2 * width, width), nn.ReLU(), nn.Dropout(0.1), nn.Linear(width, label_count)
         )
-
-    def forward(self, input_ids: Tensor, attention_mask: Tensor, positions: Tensor) -> Tensor:
-        """`positions` holds the place of the subject's opening marker, then the object's."""
-        states = states_at(self.encoder, input_ids, attention_mask, positions)
-        logits: Tensor = self.classifier(states.flatten(1))
-        return logits
 
     @property
     def outline(self) -> Outline:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from unslant import Pair
 from unslant_torch import Features, Pieces, as_features
@@ -29,26 +28,12 @@ class EntityInput:
 
     def many(self, pairs: Sequence[Pair]) -> list[Features]:
         markers = [(id, id) for id in map(self.pieces.id, (self.marking.subject, self.marking.object))]
-        inputs: list[list[int]] = []
-        bounds: list[int] = []
+        rows, width = [], self.marking.max_mention_length
         for pair, (ids, mentions) in zip(pairs, text_pieces(pairs, self.pieces), strict=True):
             # Of two empty mentions in one place, LukeTokenizer puts the object first.
-            if mentions[0] == mentions[1]:
-                ids, mentions = mark(ids, mentions, markers[::-1])
-                mentions.reverse()
-            else:
-                ids, mentions = mark(ids, mentions, markers)
-            ids, mentions = enclose(ids, mentions, self.pieces, self.max_length, pair.id)
-            inputs.append(ids)
-            bounds += *mentions[0], *mentions[1]
-        places = _places(bounds, self.marking.max_mention_length)
-        return [as_features(ids, entity_position_ids=own) for ids, own in zip(inputs, places, strict=True)]
-
-
-def _places(bounds: list[int], width: int) -> Any:
-    """From each mention's start and end to the places of its pieces, padded with -1."""
-    import numpy as np
-
-    starts, ends = np.array(bounds, np.int64).reshape(-1, 2, 2, 1).transpose(2, 0, 1, 3)
-    places = starts + np.arange(width)
-    return np.where(places < ends, places, -1)
+            order = -1 if mentions[0] == mentions[1] else 1
+            ids, mentions = mark(ids, mentions, markers[::order])
+            ids, mentions = enclose(ids, mentions[::order], self.pieces, self.max_length, pair.id)
+            places = [[*range(*bounds), *[-1] * width][:width] for bounds in mentions]
+            rows.append(as_features(ids, entity_position_ids=places))
+        return rows

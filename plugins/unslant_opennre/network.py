@@ -1,13 +1,13 @@
 """The network, with its weights named as OpenNRE names them."""
 
-from torch import Tensor, nn
+from torch import nn
 
 from unslant import UnslantError
-from unslant_torch import Outline, empty_encoder, fill, states_at
-from unslant_torch.networks import Config, Encoder, State, check_label_count, pooled, rows
+from unslant_torch import Outline, empty_encoder, fill
+from unslant_torch.networks import Config, Encoder, Outlined, State, check_label_count, rows
 
 
-class Network(nn.Module):
+class Network(Outlined):
     """A BERT with a pooler makes OpenNRE's CLS encoder, and one without makes its entity encoder."""
 
     def __init__(self, bert: Encoder, label_count: int) -> None:
@@ -19,17 +19,6 @@ class Network(nn.Module):
             self.sentence_encoder["linear"] = nn.Linear(width, width)
         self.fc = nn.Linear(width, label_count)
 
-    def forward(self, input_ids: Tensor, attention_mask: Tensor, positions: Tensor) -> Tensor:
-        """`positions` holds the place of the subject's opening marker, then the object's."""
-        bert = self.sentence_encoder["bert"]
-        if "linear" in self.sentence_encoder:
-            states = states_at(bert, input_ids, attention_mask, positions)
-            summary = self.sentence_encoder["linear"](states.flatten(1))
-        else:
-            summary = pooled(bert, input_ids, attention_mask)
-        logits: Tensor = self.fc(summary)
-        return logits
-
     @property
     def outline(self) -> Outline:
         bert: Encoder = self.sentence_encoder["bert"]
@@ -39,16 +28,12 @@ class Network(nn.Module):
 
 
 def trained(config: Config, label_count: int, state: State) -> Network:
-    check_label_count(label_count, rows(state, "fc.weight", "opennre"))
-    by_entities = "sentence_encoder.linear.weight" in state
-    network = Network(empty_encoder(config, pooler=not by_entities), label_count)
-    return fill(network, state, unused=("sentence_encoder.bert.pooler.",) if by_entities else ())
-
-
-def refuse_cnn(state: State) -> State:
     if "sentence_encoder.conv.weight" in state:
         raise UnslantError(
             "The checkpoint is one of OpenNRE's CNN or PCNN models, and the adapter loads only its BERT models. "
             "Wrap the model's forward pass with unslant.wrap instead."
         )
-    return state
+    check_label_count(label_count, rows(state, "fc.weight", "opennre"))
+    by_entities = "sentence_encoder.linear.weight" in state
+    network = Network(empty_encoder(config, pooler=not by_entities), label_count)
+    return fill(network, state, unused=("sentence_encoder.bert.pooler.",) if by_entities else ())

@@ -1,26 +1,22 @@
 """BERT's sequence classifier, with its weights named as the original code names them."""
 
 import torch
-from torch import Tensor, nn
+from torch import nn
 
 from unslant_torch import Outline, Pieces, empty_encoder, fill, load_encoder
-from unslant_torch.networks import Config, Encoder, State, check_label_count, pooled, rows
+from unslant_torch.networks import Config, Encoder, Outlined, State, check_label_count, rows
 
 
-class Network(nn.Module):
+class Network(Outlined):
     def __init__(self, bert: Encoder, label_count: int) -> None:
         super().__init__()
         self.bert = bert
         self.dropout = nn.Dropout(bert.config.hidden_dropout_prob)
         self.classifier = nn.Linear(bert.config.hidden_size, label_count)
 
-    def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
-        logits: Tensor = self.classifier(self.dropout(pooled(self.bert, input_ids, attention_mask)))
-        return logits
-
     @property
     def outline(self) -> Outline:
-        return Outline(self.bert, "first", [*self.bert.pooler.children(), self.classifier])
+        return Outline(self.bert, "first", [*self.bert.pooler.children(), self.dropout, self.classifier])
 
 
 def trained(config: Config, label_count: int, state: State) -> Network:

@@ -3,8 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from copy import deepcopy
-from itertools import accumulate
-from typing import Any
+from itertools import accumulate, groupby
 
 from transformers import AutoModelForTokenClassification
 
@@ -50,9 +49,8 @@ class TokenClassifier:
         self._frame = self._tokenizer("a", return_special_tokens_mask=True)
         special = self._frame["special_tokens_mask"]
         self._before, self._after = special.index(0), len(special) - special[::-1].index(0)
-        self._room = min(self._tokenizer.model_max_length, input_length(config, None, _MOST_PIECES)) - sum(
-            special
-        )
+        most = min(self._tokenizer.model_max_length, input_length(config, None, _MOST_PIECES))
+        self._room = most - sum(special)
         self._run = batched(network.to(found).eval(), found)
         if has_fast_bf16(found):
             self._run = Rerun(batched(in_precision(deepcopy(network), "bf16"), found), self._run, BF16_MARGIN)
@@ -72,44 +70,39 @@ class TokenClassifier:
         windows = [ids[s : s + self._room] for (ids, _), own in zip(split, starts, strict=True) for s in own]
         logits, found = iter(self._run(map(self._row, windows))), []
         for (_, firsts), own in zip(split, starts, strict=True):
-            columns: list[int] = []
+            best: list[int] = []
             for start in own:  # of two windows that hold a piece, the one whose edge is further off decides
                 skipped = overlap // 2 if start else 0
-                columns[start + skipped :] = next(logits)[self._before + skipped :].argmax(axis=1).tolist()
-            # One piece can hold several words, which then stay together.
-            pieces = sorted({piece for piece in firsts if piece is not None})
-            opening = {piece: word for word, piece in reversed(list(enumerate(firsts)))}
-            closing = {piece: word + 1 for word, piece in enumerate(firsts)}
-            entities = spans_of([self._tags[columns[piece]] for piece in pieces])
-            found.append(
-                [Span(opening[pieces[e.start]], closing[pieces[e.end - 1]], e.type) for e in entities]
-            )
+                best[start + skipped :] = next(logits)[self._before + skipped :].argmax(axis=1).tolist()
+            words = [[*same] for _, same in groupby(firsts, firsts.get)]  # one piece can hold several
+            spans = spans_of([self._tags[best[firsts[same[0]]]] for same in words])
+            found.append([Span(words[s.start][0], words[s.end - 1][-1] + 1, s.type) for s in spans])
         return found
 
-    def _pieces(self, document: Document) -> tuple[list[int], list[int | None]]:
-        """The ids of the running text, and the place of each word's first piece, if it has one."""
+    def _pieces(self, document: Document) -> tuple[list[int], dict[int, int]]:
+        """The ids of the running text, and for each word that has pieces the place of the first."""
         text = document.text.encode(errors="replace").decode()
         words = character_bounds(document.tokens, document.gaps)
         if not self._tokenizer.is_fast:  # it gives no offsets
             spelt = [self._tokenizer.encode(text[a:b], add_special_tokens=False) for a, b in words]
-            places = zip(accumulate(map(len, spelt), initial=0), spelt, strict=False)
-            return [id for ids in spelt for id in ids], [place if ids else None for place, ids in places]
+            places = enumerate(accumulate(map(len, spelt[:-1]), initial=0))
+            return [id for ids in spelt for id in ids], {
+                n: place for n, place in places if any(spelt[n : n + 1])
+            }
         encoded = self._tokenizer(text, add_special_tokens=False, return_offsets_mapping=True, verbose=False)
         offsets = [*encoded["offset_mapping"], (len(text), len(text) + 1)]
-        firsts: list[int | None] = []
-        for start, end in words:
+        firsts = {}
+        for word, (start, end) in enumerate(words):
             # A piece that is only the space before a word, as SentencePiece's can be, is the word's first.
             reach = start if text[start - 1 : start] == " " else start + 1
             place = bisect_left(offsets, reach, key=lambda bounds: bounds[1])
-            firsts.append(place if offsets[place][0] < end else None)
+            if offsets[place][0] < end:
+                firsts[word] = place
         return encoded["input_ids"], firsts
 
     def _row(self, window: list[int]) -> Features:
         """With the tokens that the tokenizer puts round a text: XLNet's come last, and have their own type."""
         ids, types = self._frame["input_ids"], self._frame.get("token_type_ids", ())
-        others: dict[str, Any] = {}
-        if any(types):
-            others["token_type_ids"] = [types[self._before]] * (self._before + len(window)) + types[
-                self._after :
-            ]
+        own = [*types[self._before : self._before + 1] * (self._before + len(window)), *types[self._after :]]
+        others = {"token_type_ids": own} if any(types) else {}
         return as_features(ids[: self._before] + window + ids[self._after :], **others)

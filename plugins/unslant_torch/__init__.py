@@ -8,11 +8,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from unslant_torch.adapter import Adapter
-from unslant_torch.checkpoint import Checkpoint, Untrained
+from unslant_torch.checkpoint import Checkpoint, Outline, Untrained
 from unslant_torch.features import Features, as_features
 from unslant_torch.layout import join_words
 from unslant_torch.options import Names, read_names
-from unslant_torch.outline import Outline
 from unslant_torch.pieces import Pieces
 
 if TYPE_CHECKING:

@@ -42,64 +42,29 @@ class Adapter:
     def read(self, source: str, weights: Path, /, *arguments: Any, **options: Any) -> Checkpoint:
         """Describe a checkpoint that other code trained. A folder that unslant wrote describes itself.
 
-        Args:
-            source: The folder or hub name that holds it.
-            weights: Its file of weights, on disk.
-            *arguments: None are passed.
-            **options: The adapter's own options, which a subclass declares as annotated keyword arguments.
-
-        Returns:
-            Its featuriser, configuration and labels.
+        `source` is its folder or hub name, and `weights` its file on disk. A subclass declares the adapter's
+        options as annotated keyword arguments.
         """
         raise NotImplementedError(f"{type(self).__name__} has no method read")
 
     def network(self, config: Mapping[str, Any], label_count: int, state: "State") -> "nn.Module":
-        """Make the network, and `fill` it with its weights.
+        """Make the network, and `fill` it with `state`: the checkpoint's weights, or after training its own.
 
-        Args:
-            config: The encoder's configuration.
-            label_count: The number of outputs.
-            state: The weights: the checkpoint's, or after training this network's own `state_dict()`.
-
-        Returns:
-            A module that takes the featuriser's arrays as keyword arguments, padded with 0, and gives
-            logits. With a property `outline`, its export is written with fused operators.
+        It takes the featuriser's arrays as keyword arguments, padded with 0, and gives logits.
         """
         raise NotImplementedError(f"{type(self).__name__} has no method network")
 
     def start(
         self, base: str, train: Sequence[Pair], dev: Sequence[Pair], /, *arguments: Any, **options: Any
     ) -> Untrained:
-        """Prepare a new model for `unslant train`. Without this method, the adapter does not train.
-
-        Args:
-            base: The folder or hub name of a pretrained encoder.
-            train: The training pairs, in case the vocabulary depends on them.
-            dev: The dev pairs, likewise.
-            *arguments: None are passed.
-            **options: The adapter's own training options, declared as for `read`.
-
-        Returns:
-            The featuriser, and how to make the network.
-        """
+        """Prepare a new model from the pretrained encoder `base`, with options as in `read`. `train` needs this."""
         raise NotImplementedError(f"{type(self).__name__} has no method start")
 
     def write_more(self, featurise: Any, folder: Path, saved: Mapping[str, Any]) -> None:
-        """Add files for other libraries to a folder that training or repair writes. By default, none.
-
-        Args:
-            featurise: The model's featuriser.
-            folder: The folder, which already holds `model.safetensors` and `tokenizer.json`.
-            saved: Its description, with `labels` and the configuration as `encoder`.
-        """
+        """Add files for other libraries to a saved folder. Its description `saved` has `labels` and `encoder`."""
 
     def register(self, register: Register, *, extra: str | None = None) -> None:
-        """Offer the adapter, with everything that it can do.
-
-        Args:
-            register: The argument of the hook `register_models`.
-            extra: The extra of the plugin's own distribution that installs `unslant[torch]`, if it has one.
-        """
+        """Offer the adapter. `extra` is the plugin's own extra that installs `unslant[torch]`, if it has one."""
         trains = type(self).start is not Adapter.start
         register(
             self.name,
@@ -123,18 +88,11 @@ class Adapter:
         joined.__doc__, joined.__module__ = type(self).__doc__, type(self).__module__
         return joined
 
-    def _load(
-        self,
-        location: str | Path,
-        *,
-        device: str = "cpu",
-        max_length: int | None = None,
-        **options: Any,
-    ) -> Model[Pair]:
-        from unslant_torch.loading import load
+    def _load(self, location: str | Path, **options: Any) -> Model[Pair]:
+        from unslant_torch.model import RelationModel
 
         own, running = _split(options, self.read)
-        return load(self, str(location), own, max_length, device, RunSettings(**running))
+        return RelationModel(self, str(location), own, RunSettings(**running))
 
     def _train(
         self,
@@ -151,10 +109,10 @@ class Adapter:
         own, training = _split(options, self.start)
         settings = TrainSettings(**training)
 
-        from unslant_torch.loading import start
+        from unslant_torch.model import start
         from unslant_torch.training import fine_tune
 
-        untrained = start(self, str(base), train, dev or (), own, max_length)
+        untrained = start(self, (str(base), train, dev or ()), own, max_length)
         fine_tune(self, untrained, train, dev or (), out, device=device, negative=negative, settings=settings)
 
     def _repair(

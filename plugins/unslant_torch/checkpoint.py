@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
     from torch import nn
@@ -46,6 +46,25 @@ class Untrained:
     featurise: Any
     config: Mapping[str, Any]
     build: "Callable[[int], nn.Module]"
+
+
+@dataclass(frozen=True)
+class Outline:
+    """A network's description of itself, as its attribute `outline`, from which a fused export is written.
+
+    An outline with another encoder or other layers than these is ignored, and the network is traced.
+
+    Attributes:
+        encoder: Its BERT, RoBERTa, XLM-R or LUKE model of transformers.
+        reads: Which states of the last layer it reads: those at the featuriser's `positions`, the first
+            token's, LUKE's two entities, or all.
+        head: The layers that those states, joined end to end, go through: `Linear`, `LayerNorm`, `ReLU`,
+            `Tanh`, `GELU` and `Dropout`. Without any, the states are the output.
+    """
+
+    encoder: Any
+    reads: Literal["positions", "first", "entities", "all"]
+    head: Sequence[Any] = ()
 
 
 def options_of(method: Callable[..., Any]) -> list[inspect.Parameter]:

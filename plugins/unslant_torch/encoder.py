@@ -3,7 +3,7 @@
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn.functional import scaled_dot_product_attention
 
 
@@ -12,25 +12,22 @@ def padding_bias(attention_mask: Tensor, dtype: torch.dtype) -> Tensor:
     return (1 - attention_mask[:, None, None, :]).to(dtype) * -1e4  # finite in half precision too
 
 
-def pooled(encoder: Any, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
-    """The pooler's output, which depends on the last layer's first state alone."""
-    first = torch.zeros_like(input_ids[:, :1])
-    output: Tensor = encoder.pooler(states_at(encoder, input_ids, attention_mask, first))
-    return output
+class Outlined(nn.Module):
+    """A network whose forward pass is what its property `outline` says, so that its export cannot differ."""
+
+    def forward(self, input_ids: Tensor, attention_mask: Tensor, **others: Tensor) -> Tensor:
+        outline: Any = self.outline
+        positions = (
+            others["positions"] if outline.reads == "positions" else torch.zeros_like(input_ids[:, :1])
+        )
+        states = states_at(outline.encoder, input_ids, attention_mask, positions).flatten(1)
+        for layer in outline.head:
+            states = layer(states)
+        return states
 
 
 def states_at(encoder: Any, input_ids: Tensor, attention_mask: Tensor, positions: Tensor) -> Tensor:
-    """Run a BERT or a RoBERTa, with its last layer computed only where a head reads it.
-
-    Args:
-        encoder: The model of transformers. Every token is of type 0.
-        input_ids: Of shape (batch, length).
-        attention_mask: Of the same shape, with 0 for padding.
-        positions: The places to read, of shape (batch, k).
-
-    Returns:
-        The last hidden states there, of shape (batch, k, width).
-    """
+    """A BERT's or RoBERTa's last states at `positions`, of shape (batch, k), with that layer run only there."""
     states = encoder.embeddings(input_ids=input_ids)
     hidden = padding_bias(attention_mask, states.dtype)
     *layers, last = encoder.encoder.layer

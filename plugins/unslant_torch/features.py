@@ -37,15 +37,7 @@ def rows_of(featurise: Featuriser, pairs: Sequence[Pair]) -> list[Features]:
 
 
 def as_features(input_ids: Sequence[int], **others: Any) -> Features:
-    """Make the row that a featuriser returns. `attention_mask` is added.
-
-    Args:
-        input_ids: The ids of one input, without padding.
-        **others: The network's other arguments, as lists of integers or lists of such lists.
-
-    Returns:
-        An int64 array for each argument of the network.
-    """
+    """The row that a featuriser returns: the network's arguments as int64 arrays. `attention_mask` is added."""
     import numpy as np
 
     row = {"input_ids": input_ids, "attention_mask": [1] * len(input_ids), **others}
@@ -63,13 +55,9 @@ def collate(rows: Sequence[Features]) -> Features:
     batch = {}
     for name in rows[0]:
         arrays = [row[name] for row in rows]
-        lengths, joined = [*map(len, arrays)], np.concatenate(arrays, dtype=np.int64, casting="unsafe")
-        shape = (len(rows), max(lengths), *joined.shape[1:])
-        if min(lengths) == max(lengths):
-            batch[name] = joined.reshape(shape)
-        else:
-            batch[name] = np.zeros(shape, dtype=np.int64)
-            batch[name][np.arange(shape[1]) < np.array(lengths)[:, None]] = joined
+        lengths, joined = np.array([*map(len, arrays)]), np.concatenate(arrays)
+        batch[name] = np.zeros((len(rows), lengths.max(), *joined.shape[1:]), dtype=np.int64)
+        batch[name][np.arange(lengths.max()) < lengths[:, None]] = joined
     return batch
 
 

@@ -1,20 +1,45 @@
 """The folder that training and repair write: a description, a tokenizer and weights."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
+from hashlib import file_digest
 from pathlib import Path
 from typing import Any
 
 from unslant import UnslantError
 from unslant.plugin import load_versioned, save_versioned
-from unslant_torch.checksums import checksums, verify_checksums
 from unslant_torch.pieces import Pieces, Specials
 
 DESCRIPTION = "unslant-model.json"
 WEIGHTS = "model.safetensors"
 TOKENIZER = "tokenizer.json"
 _VERSION = 2  # adds multi_label. Other models are still saved as version 1
+
+
+def checksum(path: Path) -> str:
+    """Damaged weights still load, and would give other answers in silence."""
+    try:
+        with path.open("rb") as stream:
+            return file_digest(stream, "sha256").hexdigest()
+    except OSError as error:
+        raise UnslantError(f"Cannot read {path}: {error.strerror}. Copy the folder again, whole.") from error
+
+
+def checksums(folder: Path, names: Iterable[str]) -> dict[str, str]:
+    return {name: checksum(folder / name) for name in names}
+
+
+def verify_checksums(folder: Path, saved: object, names: Iterable[str]) -> None:
+    """Check those of the files `names` that have a checksum in `saved`. The first release saved none."""
+    if not isinstance(saved, Mapping):
+        raise UnslantError(f"The checksums of {folder} are damaged. Copy the folder again, whole.")
+    for name in names:
+        if name in saved and checksum(folder / name) != saved[name]:
+            raise UnslantError(
+                f"{folder / name} has changed since it was saved: its checksum differs. Copy the folder again, "
+                'whole. If you changed it on purpose, remove "sha256" from the folder\'s unslant-*.json.'
+            )
 
 
 def describe(folder: Path, adapter: str, pieces: Pieces, description: Mapping[str, Any]) -> None:

@@ -70,18 +70,9 @@ def shorten(sizes: Sequence[int], subject: range, object_: range, room: int, pai
 
 
 def join_words(words: Sequence[Sequence[int]], pair: Pair, room: int) -> list[int]:
-    """Join the ids of a pair's words, leaving out those far from the mentions if there is no room for all.
+    """Join the ids of a pair's words, leaving out those far from the mentions if there is no `room` for all.
 
-    Args:
-        words: The ids of each word with the markers beside it, and a last item for markers after the last word.
-        pair: The pair whose words they are. Its mentions stay, each with the item that follows it.
-        room: The most ids to return.
-
-    Returns:
-        The ids, in order. The text between the mentions is kept if it fits, and otherwise loses its middle.
-
-    Raises:
-        UnslantError: If the mentions alone do not fit.
+    `words` has each word's ids with the markers beside it, and a last item for markers after the last word.
     """
     subject, object_ = (range(span.start, span.end + 1) for span in (pair.subject, pair.object))
     return [id for word in shorten([*map(len, words)], subject, object_, room, pair.id) for id in words[word]]

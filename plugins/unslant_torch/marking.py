@@ -54,13 +54,6 @@ def mark(
 
     A nested mention's markers lie within the other's. Between equals, the first mention listed goes first.
     """
-    (a, b), (c, d) = mentions
-    if a < b <= c < d:  # nearly always one of these two
-        marked = [*ids[:a], markers[0][0], *ids[a:b], markers[0][1], *ids[b:c]]
-        return [*marked, markers[1][0], *ids[c:d], markers[1][1], *ids[d:]], [(a, b + 2), (c + 2, d + 4)]
-    if c < d <= a < b:
-        marked, bounds = mark(ids, mentions[::-1], markers[::-1])
-        return marked, bounds[::-1]
     events = []
     for rank, number in enumerate(sorted((0, 1), key=lambda n: (mentions[n][0], -mentions[n][1]))):
         start, end = mentions[number]
@@ -79,9 +72,6 @@ def enclose(
     ids: Sequence[int], mentions: Sequence[Bounds], pieces: Pieces, max_length: int, pair_id: str
 ) -> tuple[list[int], list[Bounds]]:
     """Shorten around the mentions, none of them empty, and add the start and end tokens."""
-    if len(ids) <= max_length - 2:
-        (a, b), (c, d) = mentions
-        return [pieces.start, *ids, pieces.end], [(a + 1, b + 1), (c + 1, d + 1)]
     subject, object_ = (range(*bounds) for bounds in mentions)
     kept = shorten([1] * len(ids), subject, object_, max_length - 2, pair_id)
     moved = [(kept.index(start) + 1, kept.index(end - 1) + 2) for start, end in mentions]

@@ -1,6 +1,6 @@
 """What the built-in adapters share that needs torch: encoders, weights, devices and the training loop."""
 
-from unslant_torch.encoder import by_head, from_attention, layer_output, padding_bias, pooled
+from unslant_torch.encoder import Outlined, by_head, from_attention, layer_output, padding_bias
 from unslant_torch.loop import Checks, History, autocast, copy_of_weights, optimise, training_on
 from unslant_torch.mixtures import Mixtures
 from unslant_torch.optimiser import Optimiser, use_cheap_dropout

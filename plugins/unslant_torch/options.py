@@ -1,15 +1,16 @@
-"""The options that every adapter takes."""
+"""The options that every adapter takes, and those that say what a checkpoint does not."""
 
 import json
 import os
 import re
 from collections import Counter
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from math import isfinite
 from pathlib import Path
 from typing import Any, Literal
 
-from unslant import UnslantError
+from unslant import Pair, UnslantError, read
 
 Precision = Literal["fp32", "fp16", "bf16"]
 Names = str | Path | list[str] | dict[str, int]
@@ -18,6 +19,8 @@ Files = str | Path | list[str | Path]
 
 @dataclass(frozen=True, kw_only=True)
 class RunSettings:
+    device: str = "cpu"
+    max_length: int | None = None
     precision: Precision = "fp32"
     batch_tokens: int | None = None
     cache: str | Path | None = None
@@ -102,24 +105,18 @@ def read_table(source: Names | dict[str, str], option: str) -> tuple[Any, str]:
 
 
 def read_names(source: Names, option: str) -> tuple[str, ...]:
-    """Read an option that lists names in order, such as a model's labels.
+    """Names in order, from a list, a table of indices, names with commas between, or a file.
 
-    Args:
-        source: A list, a table from name to index, names with commas between, or the path of a file that
-            holds such a list or table as JSON, or one name a line.
-        option: What a message calls the option.
-
-    Returns:
-        The names, in the order of their indices.
-
-    Raises:
-        UnslantError: If the file cannot be read, a name is empty or repeated, or an index is missing.
+    The file holds such a list or table as JSON, or one name a line. `option` is what a message calls it.
     """
     if isinstance(source, str) and "," in source and not os.path.exists(Path(source).expanduser()):  # noqa: PTH110
-        source = re.split(r",(?![^()]*\))", source)  # not within a name such as Cause-Effect(e1,e2)
+        source = re.split(
+            r",(?![^()]*\))", source.rstrip(", ")
+        )  # not within a name such as Cause-Effect(e1,e2)
     found, where = read_table(source, option)
     if isinstance(found, dict):
         by_index = {str(index).removesuffix(".0"): name for name, index in found.items()}
+        by_index = by_index if "0" in by_index else found  # the other way round, as in id2label
         if by_index.keys() != set(map(str, range(len(found)))):
             raise UnslantError(f"{where} must map each name to an index, from 0 to {len(found) - 1}.")
         found = [by_index[str(index)] for index in range(len(found))]
@@ -134,12 +131,10 @@ def read_names(source: Names, option: str) -> tuple[str, ...]:
 
 def _parse(path: Path, where: str) -> Any:
     try:
-        text = path.read_text(encoding="utf-8-sig").strip()
+        text = path.read_text("utf-8-sig", errors="replace").strip()
     except OSError as error:
         raise UnslantError(f"Cannot read {where}: {error.strerror}. It names a file.") from error
-    except UnicodeDecodeError as error:
-        raise UnslantError(f"{where} is not UTF-8 text. Save it as UTF-8.") from error
-    if "\0" in text:
+    if "\0" in text or "\ufffd" in text:
         raise UnslantError(f"{where} is not UTF-8 text. Save it as UTF-8.")
     # A bracket alone does not make it JSON: a list of tokens may begin with the line [E1].
     if path.suffix.lower() != ".json" and not text.startswith("{") and text[1:].lstrip()[:1] != '"':
@@ -149,3 +144,19 @@ def _parse(path: Path, where: str) -> Any:
     except (ValueError, RecursionError) as error:
         raise UnslantError(f"{where} is not valid JSON: {error}.") from error
     return found if isinstance(found, list | dict) else []
+
+
+def incomplete(checkpoint: Path, meanings: Mapping[str, str]) -> UnslantError:
+    """Asks at once for all the options in `meanings`."""
+    missing = "".join(f"\n  {name}: {text}".rstrip(": ") for name, text in meanings.items())
+    return UnslantError(f"{checkpoint} holds only weights. Give these options (-o NAME=VALUE):{missing}")
+
+
+def listed_files(files: Files | None) -> list[Path]:
+    if isinstance(files, str | Path):
+        files = [files] if Path(files).exists() else [name.strip() for name in str(files).split(",")]
+    return [Path(file).expanduser() for file in files or ()]
+
+
+def pairs_in(*files: Path) -> Iterator[Pair]:
+    return (record for file in files for record in read(file) if isinstance(record, Pair))

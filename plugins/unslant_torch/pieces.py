@@ -24,10 +24,6 @@ class Pieces:
 
     `load_pieces` makes one. It pickles, and needs neither torch nor transformers. A featuriser uses `of`,
     `of_text`, `id`, `start`, `end` and `mask`, and an adapter `add` and `len`; the rest is the kit's own.
-
-    Args:
-        tokenizer_json: A tokenizer of the `tokenizers` library, as it saves itself.
-        specials: How it spells its start, end and mask tokens.
     """
 
     def __init__(self, tokenizer_json: str, specials: Specials) -> None:
@@ -58,14 +54,7 @@ class Pieces:
         return self.id(self.specials.mask or "[MASK]")
 
     def of(self, word: str) -> tuple[int, ...]:
-        """Tokenise one word alone.
-
-        Args:
-            word: The word, with a space before it if that should count. `MASK` gives the mask token.
-
-        Returns:
-            Its ids.
-        """
+        """The ids of one word alone, with a space before it if that should count. `MASK` gives the mask token."""
         if word == MASK and self.specials.mask:
             return (self.mask,)
         if word not in self._words:
@@ -75,39 +64,18 @@ class Pieces:
         return self._words[word]
 
     def of_text(self, text: str) -> list[int]:
-        """Tokenise running text.
-
-        Args:
-            text: The text. Each `MASK` in it is read as the tokenizer reads its own mask token.
-
-        Returns:
-            Its ids, with no start or end token.
-        """
+        """The ids of running text, with no start or end token. Each `MASK` in it is read as the mask token."""
         return self.of_texts([text])[0]
 
     def id(self, token: str) -> int:
-        """Look up a whole token.
-
-        Args:
-            token: An entry of the vocabulary, such as a marker.
-
-        Returns:
-            Its id.
-
-        Raises:
-            UnslantError: If the vocabulary lacks it.
-        """
+        """The id of a whole token, such as a marker. One that the vocabulary lacks is an `UnslantError`."""
         found: int | None = self._tokenizer.token_to_id(token)
         if found is None:
             raise UnslantError(f"The encoder's vocabulary lacks {token!r}. Use another encoder or format.")
         return found
 
     def add(self, tokens: Iterable[str]) -> None:
-        """Append to the vocabulary, in order, those of the markers that it lacks.
-
-        Args:
-            tokens: The markers. Text that spells one out is still read as text.
-        """
+        """Append to the vocabulary, in order, the markers that it lacks. Text that spells one out stays text."""
         from tokenizers import AddedToken
 
         self._tokenizer.add_special_tokens([AddedToken(t, special=True, normalized=False) for t in tokens])

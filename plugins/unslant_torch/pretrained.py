@@ -78,17 +78,9 @@ def _table(config: Any) -> Config:
 
 
 def load_config(location: str, families: tuple[str, ...] | None = ("bert", "roberta")) -> Config:
-    """Read an encoder's configuration. No code that it names is run.
+    """The configuration of a folder or hub model, as a plain table. No code that it names is run.
 
-    Args:
-        location: A folder written by `save_pretrained`, or a name on the model hub.
-        families: The values of `model_type` to accept, or `None` for any that transformers has.
-
-    Returns:
-        The configuration as a plain table, with transformers' defaults filled in.
-
-    Raises:
-        UnslantError: If it cannot be read, or is of another family.
+    `families` are the values of `model_type` to accept, or `None` for any that transformers has.
     """
     with loading_from("configuration", location):
         weights.refuse_packed(Path(_expand(location)))
@@ -103,11 +95,11 @@ def load_config(location: str, families: tuple[str, ...] | None = ("bert", "robe
                 f"{location} is a {family} model, which this version of transformers does not have, and a "
                 "model's own code is never run. Upgrade transformers, or use the model with unslant.wrap."
             )
-        if families is None:
-            return _table(_built(found))
-        if family not in families:
+        if families and family not in families:
             raise UnslantError(f"{location} is a {family} model. Use one of: {', '.join(families)}.")
-        if found.get("position_embedding_type", "absolute") != "absolute" or found.get("is_decoder"):
+        if families and (
+            found.get("position_embedding_type", "absolute") != "absolute" or found.get("is_decoder")
+        ):
             raise UnslantError(f"{location} is a decoder or has relative positions. Use a plain encoder.")
         return _table(_built(found))
 
@@ -181,20 +173,7 @@ def pieces_of(tokenizer: Any) -> Pieces:
 
 
 def load_pieces(location: str, config: Config, *, to_train: bool = False) -> Pieces:
-    """Read an encoder's tokenizer.
-
-    Args:
-        location: A folder written by `save_pretrained`, or a name on the model hub.
-        config: Its configuration, from `load_config`.
-        to_train: Whether it is for a new model. A cased vocabulary with no settings then keeps its case,
-            where transformers would lower-case the text.
-
-    Returns:
-        The tokenizer.
-
-    Raises:
-        UnslantError: If it cannot be read, or is not built on the `tokenizers` library.
-    """
+    """The tokenizer of a folder or hub model. With `to_train`, a cased vocabulary without settings stays cased."""
     return pieces_of(load_tokenizer(location, config, to_train=to_train))
 
 
@@ -218,7 +197,7 @@ def from_state(auto_class: Any, config: Config, state: weights.State, **options:
         name: w.to(torch.float32, copy=True) if w.is_floating_point() else w for name, w in state.items()
     }
     with loading_from("weights", f"a {config['model_type']} model"):
-        loaded: tuple[Any, Any] = auto_class._model_mapping[type(built)].from_pretrained(
+        model, report = auto_class._model_mapping[type(built)].from_pretrained(
             None,
             config=built,
             state_dict=copies,
@@ -227,27 +206,14 @@ def from_state(auto_class: Any, config: Config, state: weights.State, **options:
             output_loading_info=True,
             **options,
         )
-    return loaded
+    return model, {**report, "mismatched_keys": [name for name, *_ in report["mismatched_keys"]]}
 
 
 def load_encoder(location: str, config: Config, vocabulary: int, *, pooler: bool = False) -> Encoder:
-    """Load a pretrained encoder to train from.
-
-    Args:
-        location: A folder written by `save_pretrained`, or a name on the model hub.
-        config: Its configuration, from `load_config`.
-        vocabulary: The number of word embeddings needed. Those that it lacks start out random.
-        pooler: Whether to keep its pooling layer.
-
-    Returns:
-        The model of transformers, in fp32.
-
-    Raises:
-        UnslantError: If its weights cannot be read, or do not fit the configuration.
-    """
+    """A pretrained encoder to train from, in fp32, with at least `vocabulary` words. New ones start out random."""
     state = weights.read_weights(locate(location, short_names=True)[1])
     encoder, report = from_state(AutoModel, config, state, add_pooling_layer=pooler)
-    faulty = [*report["missing_keys"], *(name for name, *_ in report["mismatched_keys"])]
+    faulty = [*report["missing_keys"], *report["mismatched_keys"]]
     with loading_from("weights", location):
         if missing := sorted(key for key in faulty if not key.startswith("pooler.")):
             raise UnslantError(
@@ -260,15 +226,7 @@ def load_encoder(location: str, config: Config, vocabulary: int, *, pooler: bool
 
 
 def empty_encoder(config: Config, *, pooler: bool = False) -> Encoder:
-    """Make an encoder whose weights are not set, not even at random. `fill` must follow.
-
-    Args:
-        config: Its configuration, from `load_config`.
-        pooler: Whether it has a pooling layer.
-
-    Returns:
-        The model of transformers, in fp32.
-    """
+    """An encoder in fp32 whose weights are not set, not even at random. `fill` must follow."""
     with no_init_weights():
         return AutoModel.from_config(  # type: ignore[no-untyped-call]
             _built(config), dtype=torch.float32, add_pooling_layer=pooler

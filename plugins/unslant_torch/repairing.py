@@ -63,14 +63,8 @@ def repair(
     with training_on(device, asked.seed, "batch_size or max_length"):
         network = model.build()
         old = copy_of_weights(network)
-        settings = TrainSettings(
-            batch_size=asked.batch_size,
-            learning_rate=asked.learning_rate,
-            head_learning_rate=asked.head_learning_rate,
-            seed=asked.seed,
-            precision=precision,
-            multi_label=model.multi_label,
-        )
+        shared = {name: value for name, value in vars(asked).items() if name not in ("steps", "share")}
+        settings = TrainSettings(**shared, multi_label=model.multi_label)
         targets, sampler = _targets_and_sampler(model, pairs, negative, settings)
         steps = asked.steps or max(_LEAST_STEPS, sampler.steps_per_epoch)
 

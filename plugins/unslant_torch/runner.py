@@ -18,7 +18,7 @@ from unslant_torch.batching import Batches, RunRows, without_overflow
 from unslant_torch.cache import Cached, each_once
 from unslant_torch.cuda import warn_of_mixed_versions
 from unslant_torch.features import Features, collate
-from unslant_torch.options import Precision, RunSettings, check_positive, parse_device
+from unslant_torch.options import Precision, RunSettings, parse_device
 
 _DTYPES = {"fp32": torch.float32, "fp16": torch.float16, "bf16": torch.bfloat16}
 
@@ -116,9 +116,8 @@ def logits_of(
     return partial(each_once, batched(network, device, batch_tokens))
 
 
-def start(build: Callable[[], nn.Module], device: str, settings: RunSettings) -> RunRows:
-    check_positive("batch_tokens", settings.batch_tokens)
-    found, network = find_device(device), build()
+def start(build: Callable[[], nn.Module], settings: RunSettings) -> RunRows:
+    found, network = find_device(settings.device), build()
     identity = f"torch {found.type} {settings.precision} {_fingerprint(network)}" if settings.cache else ""
     run = batched(in_precision(network, settings.precision).to(found).eval(), found, settings.batch_tokens)
     if settings.precision != "fp32" and torch.float32 in (t.dtype for t in _tensors(network).values()):

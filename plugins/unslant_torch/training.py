@@ -14,8 +14,8 @@ from unslant_torch.batching import featurised
 from unslant_torch.checkpoint import Checkpoint, Untrained
 from unslant_torch.classifying import Losses, gold_targets, optimiser_for
 from unslant_torch.features import Nameless
-from unslant_torch.loading import save
 from unslant_torch.loop import Checks, autocast, optimise, training_on
+from unslant_torch.model import save
 from unslant_torch.optimiser import use_cheap_dropout
 from unslant_torch.options import TrainSettings
 from unslant_torch.resuming import ResumeFile, fingerprint
@@ -87,11 +87,7 @@ def _macro_f1(
     numbered = [replace(pair, id=str(number)) for number, pair in enumerate(dev)]
     predictions = []
     for pair, row in zip(numbered, logits, strict=True):
-        chosen = [labels[row.argmax()]]
-        if multi_label:
-            above = [
-                label for label, logit in zip(labels, row, strict=True) if logit > 0 and label != negative
-            ]
-            chosen = above or [negative or "no_relation"]
-        predictions.append(Prediction(pair.id, chosen[0], more_labels=tuple(chosen[1:])))
+        above = [label for label, logit in zip(labels, row, strict=True) if logit > 0 and label != negative]
+        first, *more = (above or [negative or "no_relation"]) if multi_label else [labels[row.argmax()]]
+        predictions.append(Prediction(pair.id, first, more_labels=tuple(more)))
     return float(unslant.score(numbered, predictions, negative=negative).metrics["macro_f1"])

@@ -125,24 +125,15 @@ def rows(state: State, name: str, adapter: str) -> int:
 def check_label_count(count: int, outputs: int) -> None:
     if count != outputs:
         raise UnslantError(
-            f"The checkpoint has {outputs} outputs, but {count} labels were given. The option labels "
-            "must list every label it was trained with, the negative one too, in output order."
+            f"The checkpoint has {outputs} outputs, but {count} labels were given. Every label that it "
+            "was trained with is needed, the negative one too, in output order."
         )
 
 
 def fill(network: N, state: State, unused: tuple[str, ...] = ()) -> N:
-    """Set every weight of a network, so that none stays random and none in the checkpoint is ignored.
+    """Set every weight of the network and return it. One that is missing, left over or misshapen is an error.
 
-    Args:
-        network: The module to change.
-        state: The weights, by the names of its `state_dict()`. Half precision is widened.
-        unused: Beginnings of names in `state` that the network does without, such as `"bert.pooler."`.
-
-    Returns:
-        The same network.
-
-    Raises:
-        UnslantError: If a weight is missing, left over or of another shape.
+    `unused` has the beginnings of names in `state` that it does without, such as `"bert.pooler."`.
     """
     state = {name: weight for name, weight in state.items() if not name.startswith(unused)}
     wanted = network.state_dict()

@@ -98,6 +98,7 @@ def test_the_prompt_can_be_replaced_and_a_users_braces_stay_text(server, tmp_pat
         "Other\r\nCause(e1,e2)\r\n\r\n",
         '["Other", "Cause(e1,e2)"]',
         '{"Other": 0, "Cause(e1,e2)": 1}',
+        '{"1": "Cause(e1,e2)", "0": "Other"}',
     ],
 )
 def test_labels_are_typed_or_in_a_file(server, tmp_path, given):
@@ -110,7 +111,7 @@ def test_labels_are_typed_or_in_a_file(server, tmp_path, given):
     [
         ({"url": "127.0.0.1:1"}, "url is the server's address"),
         ({"url": "http://me:secret@127.0.0.1:1"}, "no password"),
-        ({"labels": "labels.txt"}, "neither a file nor"),
+        ({"labels": "labels.txt"}, "Cannot read labels"),
         ({"labels": ["a-b", "A B"]}, "must differ"),
         ({"prompt": "prompt.txt"}, "is no file, or has no"),
         ({"prompt": "{text} {subjekt}"}, "{subjekt}"),

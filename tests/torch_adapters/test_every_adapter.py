@@ -22,7 +22,6 @@ KINDS = [
     "luke",
     "spanbert:ner",
     "spanbert:ner_text",
-    "spanbert:text",
     "spanbert:text_ner",
     "opennre",
     "opennre:masked",
@@ -109,7 +108,7 @@ def test_a_changed_network_is_saved_so_that_the_adapter_loads_it_with_no_options
 
 
 def test_listing_the_adapters_imports_none_of_their_libraries():
-    code = "import sys, unslant_torch.folder, unslant_torch.model, unslant.registry as r\n"
+    code = "import sys, unslant_torch.folder, unslant_torch.inputs, unslant.registry as r\n"
     code += "assert not r.registry().problems\n"
     code += "sys.exit(sorted({'torch', 'transformers', 'tokenizers'} & sys.modules.keys()) or 0)"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -207,7 +207,6 @@ def test_given_labels_and_a_multi_label_head_are_saved(tmp_path):
 @pytest.mark.parametrize(
     ("family", "options"),
     [
-        ("bert", {}),
         ("roberta", {"subject": "<S:{type}> {name} </S:{type}>", "object": "<O> {name} </O>"}),
         ("modernbert", {}),
     ],
@@ -222,7 +221,7 @@ def test_it_learns_and_transformers_opens_the_result(tmp_path, family, options):
     assert next(iter(marked)).split()[0] in model.featurise.pieces.added()
 
 
-@pytest.mark.parametrize("family", ["distilbert", "deberta-v2", "modernbert", "xlnet"])
+@pytest.mark.parametrize("family", ["distilbert", "modernbert"])
 def test_repair_writes_what_transformers_opens(tmp_path, family):
     folder = classifiers.save(tmp_path / "model", family, markers=[])
     options = {

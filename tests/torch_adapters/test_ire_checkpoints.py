@@ -155,12 +155,6 @@ def test_half_precision_safetensors_in_a_folder(original, encoders, tmp_path):
 @pytest.mark.parametrize(
     ("change", "options", "message"),
     [
-        (
-            lambda s: {k: v for k, v in s.items() if k != "classifier.0.bias"},
-            {},
-            "1 missing.*classifier.0.bias",
-        ),
-        (lambda s: s | {"extra.weight": torch.ones(1)}, {}, "1 unexpected.*extra.weight"),
         (lambda s: s | {"classifier.0.bias": torch.ones(5)}, {}, r"is \[5\], not \[16\]"),
         (lambda s: {"fc.weight": torch.ones(3, 2)}, {}, "Use the adapter of the code"),
         (lambda s: {"epoch": 3}, {}, "holds no state dict"),

@@ -48,13 +48,13 @@ def test_both_encoders_give_the_original_ids_and_logits(tmp_path, checkpoint, en
         np.testing.assert_allclose(logits, forward(ids, places), atol=1e-4, rtol=0)
 
 
-def test_a_cnn_is_refused_by_name(checkpoint):
+def test_a_cnn_is_refused_by_name(checkpoint, encoders):
     torch.save(
         {"state_dict": {"sentence_encoder.conv.weight": torch.ones(2), "fc.weight": torch.ones(3)}},
         checkpoint,
     )
     with pytest.raises(UnslantError, match="CNN or PCNN"):
-        unslant.load(f"opennre:{checkpoint}")
+        unslant.load(f"opennre:{checkpoint}", encoder=encoders["bert"], labels="a,b")
 
 
 def test_mistakes_name_their_fix(checkpoint, encoders):

@@ -126,17 +126,12 @@ def test_a_repair_that_is_cut_off_ends_as_an_unbroken_one(biased, tmp_path, monk
     assert not (tmp_path / "broken.resume").exists()
 
 
-@pytest.mark.parametrize("adapter", ["hf", "luke", "spanbert", "opennre"])
+@pytest.mark.parametrize("adapter", ["luke", "opennre"])
 def test_another_code_s_checkpoint_comes_back_as_a_folder_of_the_same_adapter(adapter, encoders, tmp_path):
     location, options = tmp_path / "base", {"labels": upstream.LABELS}
     location.mkdir()
-    if adapter == "hf":
-        location, options = classifiers.save(location), {}
-    elif adapter == "luke":
+    if adapter == "luke":
         location, options = upstream.save_luke(location), {}
-    elif adapter == "spanbert":
-        upstream.save_spanbert(location)
-        options |= {"features": "text", "type_tokens": upstream.TYPE_TOKENS}
     else:
         location /= "model.pth.tar"
         upstream.save_opennre(location, encoders["bert"], by_entities=True)

@@ -130,8 +130,8 @@ def test_an_overflow_in_fp16_is_named():
 
     network = Growing(1, 2, bias=False)
     torch.nn.init.constant_(network.weight, 100)
-    assert np.max(start(lambda: network, "cpu", RunSettings())(ROWS)) == 700**2
-    half = start(lambda: network, "cpu", RunSettings(precision="fp16"))
+    assert np.max(start(lambda: network, RunSettings())(ROWS)) == 700**2
+    half = start(lambda: network, RunSettings(precision="fp16"))
     assert np.max(half(ROWS[:3])) == 200**2
     with pytest.raises(UnslantError, match=r"overflows in fp16\. Use precision=bf16"):
         half(ROWS)

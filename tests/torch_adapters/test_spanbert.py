@@ -85,7 +85,7 @@ def test_the_tables_are_rebuilt_as_the_original_builds_them(load, tmp_path):
     assert model.featurise.type_tokens == {role: f"[unused{n}]" for n, role in enumerate(roles, 5)}
     assert load(features="ner", training_files=train).featurise.type_tokens["SUBJ=PERSON"] == "[unused5]"
     assert load(features="text", training_files=train, negative_label="none").negative == "none"
-    with pytest.raises(UnslantError, match="gives 2 labels, with 'b' first"):
+    with pytest.raises(UnslantError, match="3 outputs, but 2 labels"):
         load(features="ner", training_files=train, negative_label="b")
     with pytest.raises(UnslantError, match="in this order"):
         load(features="ner", training_files=[dev, train])
