@@ -100,7 +100,7 @@ def _check_head(source: str, config: Config) -> None:
     for name in config.get("architectures") or ():
         if name == "LukeForEntityPairClassification":
             raise UnslantError(f"{source} is a {name}. Load it as luke:{source}")
-        if name in transformers.__all__ and not name.endswith("ForSequenceClassification"):
+        if name in transformers.__all__ and not name.endswith("ForSequenceClassification"):  # type: ignore[attr-defined]
             raise UnslantError(
                 f"{source} is a {name}, not a sequence classifier. To make one of it: unslant train hf:{source}"
             )

@@ -12,7 +12,7 @@ from unslant_torch.batching import (
 from unslant_torch.cache import Cached, each_once
 from unslant_torch.cuda import warn_of_mixed_versions
 from unslant_torch.exporting import read_input, save_input
-from unslant_torch.features import ALL_POSITIONS, as_features, collate
+from unslant_torch.features import ALL_POSITIONS, collate
 from unslant_torch.folder import checksum, checksums, verify_checksums, write_pretrained
 from unslant_torch.layout import anchored, shorten, too_long, unescape
 from unslant_torch.marking import enclose, mark, stretches_of, text_pieces
@@ -27,5 +27,3 @@ from unslant_torch.options import (
     parse_device,
     read_table,
 )
-
-features, verify = as_features, verify_checksums

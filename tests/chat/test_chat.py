@@ -7,6 +7,7 @@ import pickle
 import threading
 import time
 import traceback
+from random import Random
 
 import numpy as np
 import pytest
@@ -525,3 +526,26 @@ def test_a_reply_that_lacks_much_of_the_text_is_no_answer(server, said):
     server.respond = lambda request: completion(said)
     with pytest.warns(UnslantWarning, match="not a copy"):
         assert load(server, task="coref", labels=None)([Document.from_text(STORY)]) == [None]
+
+
+@pytest.mark.filterwarnings("ignore::unslant.UnslantWarning")
+def test_an_audit_does_not_take_sampling_noise_for_bias(server, tmp_path):
+    random = Random(0)
+    refusal = 400, {"error": {"message": "Unsupported value: 'temperature'."}}
+    server.respond = lambda r: refusal if "temperature" in r else completion(random.choice(["knows", "owns"]))
+    pairs = [pair(f"Name{n}", "met", f"Other{n}", "knows") for n in range(60)]
+    metrics = unslant.audit(load(server, cache=tmp_path, concurrency=1), pairs).metrics
+    assert metrics["flips"] < 0.25  # half of its answers change, whatever the names
+
+
+@pytest.mark.filterwarnings("ignore::unslant.UnslantWarning")
+def test_an_extractor_is_verified_and_a_resolver_predicts(server):
+    server.respond = lambda request: completion(
+        '[["Ilse", "knows", "Tobin"]]' if "Ilse" in question(request) else "[]"
+    )
+    tagger = lambda documents: [[(0, 1, "PER"), (2, 3, "PER")] for _ in documents]  # noqa: E731
+    [fact] = unslant.verify(load(server, task="triples"), ["Ilse met Tobin."], tagger=tagger)
+    assert (fact.subject, fact.relation, fact.object, fact.supported) == ("Ilse", "knows", "Tobin", False)
+    server.respond = lambda request: completion(TAGGED)
+    [document] = Debiased(load(server, task="coref", labels=None)).predict([Document.from_text(STORY)])
+    assert [document.words(mention) for mention in document.clusters[0]] == [("Ann",), ("her",), ("She",)]
