@@ -39,7 +39,7 @@ class Study:
         self._pairs = (judged(given.data) if corpus == "nyt" else splits)[given.split]
         self._folder.mkdir(parents=True, exist_ok=True)
 
-    def _made(self, name: str, make: Callable[..., object], base: str, **options: Any) -> Any:
+    def _made(self, name: str, make: Callable[..., object], base: Any, **options: Any) -> Any:
         out = self._folder / name
         if not out.exists():
             started = time.process_time()
@@ -99,8 +99,7 @@ class Study:
         return {"found": self._found(self._repaired("control", share=0, **options))}
 
     def _repaired(self, name: str, **options: Any) -> Any:
-        _ = self.model
-        return self._made(name, unslant.repair, f"ire:{self._folder / 'model'}", **options)
+        return self._made(name, unslant.repair, self.model, **options)
 
     def _found(self, model: Any) -> list[bool]:
         predictions = Debiased(model).predict(self._pairs)
