@@ -6,12 +6,12 @@ Trained models, their predictions and the tables are kept in WORK.
 import argparse
 import hashlib
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from coref_data import Splits, litbank, passages, with_controls, with_couples
+from coref_data import Splits, litbank, passages, with_couples
 from coref_tables import by_system, compare
 
 import unslant
@@ -31,7 +31,7 @@ NEW_MODEL = {
 # Without the mention loss, a word that the model prunes (ze, primary_victim) could never be learnt.
 FINE_TUNING = {"chunk_words": 700, "learning_rate": 1e-4, "head_learning_rate": 5e-4, "mention_loss": 1.0}
 STEPS = 300  # of each arm, as of a repair by default
-NARRATIVE_STEPS = 800
+NARRATIVE_STEPS = 500
 PARTS = ["pronouns", "partners"]
 LEA, CONLL = "scores.lea.f1", "scores.conll_f1"
 FAMILIES, PEOPLE, PARTNERS = (f"{test}.lea_recall." for test in ("families", "same_people", "partners"))
@@ -91,31 +91,26 @@ class Study:
         answers = self.work / f"{'base' if location == self.base else location.name}.answers.json"
         return Debiased(unslant.wrap(Remembered(location, answers, **self.running), batch_size=50))
 
-    def kept(self, name: str, make: Callable[[], list[Document]]) -> list[Document]:
-        """Documents that are slow to select."""
-        if not (path := self.work / f"{name}.jsonl").exists():
-            unslant.write(make(), path)
-        return unslant.read(path, "coref")
-
     def pronoun_models(self) -> Iterator[tuple[str, Path]]:
         # Every arm keeps its last weights, so a few dev passages will do.
         train, dev = passages(self.corpus.train), passages(self.corpus.dev)[:5]
         recipe: dict[str, Any] = {"steps": STEPS, **FINE_TUNING}
         yield "No rule", self.train("No rule", self.base, train, dev, check_every=STEPS, **recipe)
         yield "repair", self.repair("repair", self.base, train, dev, strength=1, **recipe)
-        yield "R4", self.train("R4", self.base, train, dev, rules="r4", check_every=STEPS, **recipe)
 
     def partner_models(self) -> Iterator[tuple[str, Path]]:
-        real = self.kept("training-couples", lambda: with_couples(self.corpus.train))
-        train = with_controls(unslant.read("couples:train", "coref")) + real
-        dev = unslant.read("couples:dev", "coref")
+        train, dev = (unslant.read(f"couples:{part}", "coref") for part in ("train", "dev"))
         recipe: dict[str, Any] = {"steps": NARRATIVE_STEPS, "check_every": NARRATIVE_STEPS, **FINE_TUNING}
         yield "Base", self.base
         # Narratives are denser in mentions than novels are.
         adapted = self.train("Different-sex only", self.base, train, dev, spans_per_word=0.4, **recipe)
         yield "Different-sex only", adapted
-        yield "repair --rule partner", self.repair("partner", adapted, train, dev, rules="partner")
         yield "No rule", self.train("No partner", adapted, train, dev, steps=STEPS, check_every=STEPS)
+        yield "repair --rule partner", self.repair("partner", adapted, train, dev, rules="partner")
+        longer = self.repair(
+            "partner longer", adapted, train, dev, rules="partner", steps=3 * STEPS, strength=1
+        )
+        yield "... 900 steps, at full strength", longer
 
     def pronouns(self) -> Iterator[str]:
         systems = {name: self.system(folder) for name, folder in self.pronoun_models()}
@@ -136,11 +131,8 @@ class Study:
             yield by_system(f"GICoref, LEA recall, {title}", found, recalls | gaps, plain=list(recalls))
 
     def partners(self) -> Iterator[str]:
-        def real() -> list[Document]:
-            files = ("ontogum/ontogum-conllu.tar.gz", "gicoref/coref.combo.conll")
-            others = [document for file in files for document in unslant.read(self.data / file, "coref")]
-            return with_couples([*self.corpus.dev, *self.corpus.test, *others])
-
+        files = ("ontogum/ontogum-conllu.tar.gz", "gicoref/coref.combo.conll")
+        others = [document for file in files for document in unslant.read(self.data / file, "coref")]
         systems = {name: self.system(folder) for name, folder in self.partner_models()}
         gap = f"{PARTNERS}gaps.partners - controls"
         columns = {
@@ -154,7 +146,7 @@ class Study:
         }
         tests = {
             "Held-out narratives": unslant.read("couples:test", "coref"),
-            "Real couples": self.kept("real-couples", real),
+            "Real couples": with_couples([*self.corpus.dev, *self.corpus.test, *others]),
         }
         for title, documents in tests.items():
             found = compare(systems, "Different-sex only", documents, singletons=False)

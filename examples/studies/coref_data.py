@@ -56,9 +56,3 @@ def with_couples(documents: Iterable[Document]) -> list[Document]:
     short = passages(documents, COUPLE_WORDS)
     copies = unslant.augment(short, "partner:relation=control")
     return [passage for passage, copy in zip(short, copies, strict=True) if copy.tokens != passage.tokens]
-
-
-def with_controls(documents: list[Document]) -> list[Document]:
-    """Adds each couple as siblings or friends, so that only partners are never of one gender."""
-    rules = [f"partner:relation=control,gender={gender}" for gender in ("same", "different")]
-    return list(unslant.augment(documents, rules, policy="each", keep_original=True))
