@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import unslant
 from unslant import Pair, Prediction, UnslantError
 from unslant.plugin import writing_folder
 from unslant_torch import folder
-from unslant_torch.adapter import Adapter
 from unslant_torch.batching import featurised
 from unslant_torch.checkpoint import Checkpoint, Untrained
 from unslant_torch.classifying import Losses, gold_targets, optimiser_for
@@ -22,9 +21,12 @@ from unslant_torch.resuming import ResumeFile, fingerprint
 from unslant_torch.runner import find_device, logits_of
 from unslant_torch.sampling import Sampler
 
+if TYPE_CHECKING:
+    from unslant_torch.adapter import Adapter
+
 
 def fine_tune(
-    adapter: Adapter,
+    adapter: "Adapter",
     untrained: Untrained,
     train: Sequence[Pair],
     dev: Sequence[Pair],
