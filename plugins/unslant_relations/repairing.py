@@ -105,8 +105,7 @@ def _enough(dev: list[Pair], negative: str | None) -> list[Pair]:
 def _gains(before: Any, after: Model[Any], dev: list[Pair], options: Options) -> Gains:
     how = {"tagger": options.tagger, "names": options.names, "common_nouns": options.common_nouns}
     report = compare(before, after, dev, seed=options.seed, **how)
-    labelled = any(pair.label is not None for pair in dev)
-    if not labelled:
+    if all(pair.label is None for pair in dev):
         return Gains(None, -_change(report, "flips"), report)
     return Gains(_change(report, "macro_f1"), _change(report, "swapped_macro_f1"), report)
 
@@ -128,4 +127,4 @@ def _flips(model: Model[Any], pairs: list[Pair], copies: list[Pair]) -> float:
 def _change(comparison: Report, metric: str) -> float:
     if (change := comparison.metrics.get(metric)) is None:
         raise UnslantError(f"Dev gives no {metric} to judge the repair by. It needs relations between names.")
-    return change
+    return float(change)

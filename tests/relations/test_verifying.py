@@ -218,3 +218,16 @@ def test_a_metered_model_s_calls_are_announced_and_a_cache_saves_them(tmp_path, 
     calls = len(asked)
     assert unslant.verify(model, [STATED, UNSTATED, NO_FACT]) == first
     assert len(asked) == calls <= 12
+
+
+def test_a_server_that_gives_scores_for_only_some_inputs():
+    class Server:
+        task, labels, labels_only = "relations", LABELS, None
+
+        def __call__(self, pairs):
+            return [[-9, -8, 0] if "fed" in each.tokens else owns(each) for each in pairs]
+
+    scored = pair("Bo", "fed", "Rex", types=TYPES)
+    alone, together = unslant.verify(Server(), [STATED]), unslant.verify(Server(), [STATED, scored])
+    assert alone[0].support == together[0].support == pytest.approx(sigmoid(3))
+    assert together[1].support == pytest.approx(1 / (1 + exp(-9) + exp(-8)))

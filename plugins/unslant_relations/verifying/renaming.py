@@ -33,7 +33,7 @@ class OtherNames:
         mentions = pair.subject, pair.object
         subject, object = (Span(*span.bounds, self._kind(pair, span)) for span in mentions)
         real_regions |= any(common_spelling(span.type or "") in _REGIONS for span in (subject, object))
-        typed = replace(pair, subject=subject, object=object, entities=self._kinds.entities(pair))
+        typed = replace(pair, subject=subject, object=object, entities=tuple(self._kinds.entities(pair)))
         copy = self._renamers[real_regions].pair(typed, attempt)
         return copy and replace(
             copy,

@@ -35,10 +35,6 @@ def corpus(split: str) -> list[Pair]:
 
     Raises:
         UnslantError: If there is no such split.
-
-    Example:
-        >>> len(corpus("dev"))
-        600
     """
     if split not in _SPLITS:
         raise unknown("split", split, _SPLITS)
@@ -71,10 +67,6 @@ def train(pairs: Sequence[Pair], steps: int = 200) -> LabelledModel[Pair]:
 
     Returns:
         A relation model, with the pairs' labels in alphabetical order.
-
-    Example:
-        >>> train(corpus("train"), steps=1).task
-        'relations'
     """
     return BagOfWords.untrained(pairs).trained(pairs, steps)
 
@@ -83,13 +75,8 @@ def repaired(model: LabelledModel[Pair], pairs: Sequence[Pair], dev: Sequence[Pa
     """What `unslant.repair` does, for a model from `train`, which has no files and so no adapter."""
     hook = FineTune()
     adapter = Component("model", "demo", lambda location: model, "unslant", repair=hook)
+    job = Repair(adapter=adapter, model=model, device="cpu", options={})
     with TemporaryDirectory() as folder:
         # Outside a command's context, so that two seconds of work write no lines of progress.
-        Context().run(
-            Repair(adapter=adapter, model=model, device="cpu", options={}).run,
-            pairs,
-            dev,
-            Path(folder),
-            Options(),
-        )
+        Context().run(job.run, pairs, dev, Path(folder), Options())
     return hook.kept
