@@ -112,7 +112,9 @@ def _gains(before: Any, after: Model[Any], dev: list[Pair], options: Options) ->
 
 def _gains_on_copies(before: Any, after: Model[Any], dev: list[Pair], copies: list[Pair]) -> Gains:
     if all(pair.tokens == copy.tokens for pair, copy in zip(dev, copies, strict=True)):
-        raise UnslantError("The rules change no pair of dev, so dev cannot tell whether the repair helps.")
+        raise UnslantError(
+            "The rules change no pair of dev, so a repair has nothing to learn from or be judged on."
+        )
     if all(pair.label is None for pair in dev):
         return Gains(None, _flips(before, dev, copies) - _flips(after, dev, copies))
     report, rewritten = (compare(before, after, pairs, stress=False) for pairs in (dev, copies))
