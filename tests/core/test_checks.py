@@ -76,7 +76,7 @@ FAULTS = {
     ],
     ("mitigator", faulty.Mitigator): [
         ("fits_and_predicts", "columns", "each pair and label"),
-        ("is_deterministic", "draws", "fitted again"),
+        ("is_deterministic", "draws", "again, in another order"),
         ("ignores_batch_mates", "batch mean", "on its own"),
         ("leaves_evidence_untouched", "in place", "in apply"),
         ("leaves_evidence_untouched", "writes to gold", "in fit"),

@@ -36,9 +36,13 @@ def task_of(model: Any) -> Task:
 
 
 def task_of_record(record: Any) -> Task:
-    """The task that lists the record's own class, or else its nearest base class."""
-    for kind in type(record).__mro__:
+    return task_of_type(type(record))
+
+
+def task_of_type(record_type: type) -> Task:
+    """The task that lists this class of record, or else its nearest base class."""
+    for kind in record_type.__mro__:
         for task in all_tasks():
             if kind in task.record_types:
                 return task
-    raise UnslantError(f"Give records, such as those of unslant.read(path), not a {type(record).__name__}.")
+    raise UnslantError(f"Give records, such as those of unslant.read(path), not a {record_type.__name__}.")

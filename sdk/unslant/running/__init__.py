@@ -134,7 +134,7 @@ class Runner:
             if number not in new and number not in self._outputs:
                 new[number] = Input(record, kind)
         waiting = sorted(new, key=lambda number: len(new[number].record.tokens))
-        batches = list(_cut(waiting, optional.batch_size(self.model)))
+        batches = list(in_batches(waiting, optional.batch_size(self.model)))
         sent, kept = tee([new[number].unlabelled() for number in some] for some in batches)
         with progress("Running the model", len(waiting)) as advance:
             for some, batch, answer in zip(batches, kept, self._answers(sent), strict=True):
@@ -146,11 +146,11 @@ class Runner:
     def _answers(self, batches: Iterable[list[Input]]) -> Iterable[Any]:
         if self.executor is None:
             return map(partial(answer_to, self._call), batches)
-        chunks = _cut(batches, max(_RECORDS_FOR_A_WORKER // optional.batch_size(self.model), 1))
+        chunks = in_batches(batches, max(_RECORDS_FOR_A_WORKER // optional.batch_size(self.model), 1))
         return chain.from_iterable(self.executor(partial(answer_each, self._call), chunks))
 
 
-def _cut(items: Iterable[Any], size: int) -> Iterator[list[Any]]:
+def in_batches(items: Iterable[Any], size: int) -> Iterator[list[Any]]:
     remaining = iter(items)
     return iter(lambda: list(islice(remaining, size)), [])
 

@@ -1,28 +1,26 @@
-"""What a check is given, and how it compares and complains."""
+"""A component on trial: how its answers are compared, and the checks that hold for several kinds."""
 
-import json
 import pickle
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass, fields, is_dataclass
-from inspect import isfunction
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from types import ModuleType
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
 from unslant.auditing import audit
 from unslant.debiasing import Debiased
-from unslant.errors import UnslantError, UnslantWarning
+from unslant.errors import UnslantWarning
 from unslant.interfaces import optional
 from unslant.records import MASK, Pair
-from unslant.records.listing import as_records
-from unslant.registry import registry
-from unslant.registry.tasks import all_tasks, task_named, task_of_record
+from unslant.registry import build, registry
+from unslant.registry.component import Kind
+from unslant.registry.tasks import task_named, task_of_type
+from unslant.testing import variants
 
 
 class Fault(Exception):
@@ -34,43 +32,27 @@ def demand(holds: object, otherwise: str) -> None:
         raise Fault(otherwise)
 
 
-def checks_in(module: ModuleType) -> list[Callable[["Case"], None]]:
-    """A module's checks are its public functions."""
-    own = (each for each in vars(module).values() if isfunction(each) and each.__module__ == module.__name__)
-    return [function for function in own if not function.__name__.startswith("_")]
-
-
-def samples_of(record_type: type) -> list[Any]:
-    return next(task for task in all_tasks() if record_type in task.record_types).samples()
-
-
 @dataclass(frozen=True)
 class Case:
+    """Each kind of component has a subclass. The public methods that it adds are its checks."""
+
     component: Any
     records: list[Any]
     files: list[Path]
     tolerance: float
 
     @classmethod
-    def of(
-        cls,
-        component: Any,
-        records: Iterable[Any] | None,
-        task: str | None,
-        files: list[Path],
-        tolerance: float,
-    ) -> Self:
-        if records is None:
-            own = optional.task(component) or ""
-            name = task or (own if registry().has("task", own) else None)
-            return cls(
-                component, samples_of(Pair) if name is None else task_named(name).samples(), files, tolerance
-            )
-        listed = as_records(records, object)
-        if len(listed) < 2:
-            raise UnslantError("The checks need at least two records, and work best with different lengths.")
-        kind = task_of_record(listed[0]).record_types[0]
-        return cls(component, deepcopy(as_records(listed, kind, "A check")), files, tolerance)
+    def checks(cls) -> list[Callable[[Any], None]]:
+        return [check for name, check in vars(cls).items() if name[0] != "_" and not hasattr(Case, name)]
+
+    @staticmethod
+    def made(kind: Kind, spec: str) -> Any:
+        return build(kind, spec)
+
+    @staticmethod
+    def samples(component: Any) -> list[Any]:
+        name = optional.task(component) or ""
+        return (task_named(name) if registry().has("task", name) else task_of_type(Pair)).samples()
 
     @property
     def has_pairs(self) -> bool:
@@ -80,11 +62,58 @@ class Case:
         """A copy of the component, so that fitting leaves the author's own as it was."""
         return deepcopy(self.component)
 
+    def ready(self) -> Any:
+        """The component as it is used, which may take a new fit."""
+        return self.component
+
+    def answers(self, ready: Any, records: list[Any]) -> list[Any]:
+        """What it gives for each record."""
+        raise NotImplementedError
+
     def agree(self, first: Sequence[Any], second: Sequence[Any], how: str) -> None:
         """Demand the same result for each record, from two ways of asking."""
         for record, one, other in zip(self.records, first, second, strict=True):
             if not _same(one, other, self.tolerance):
                 raise Fault(f"For {shown(record)} it gave\n  {one!r:.400}\nand {how}\n  {other!r:.400}")
+
+    def answer_each(self, described: Mapping[str, Any]) -> None:
+        """Demand an answer for each of some odd records."""
+        ready = self.ready()
+        for what, record in described.items():
+            with given(what):
+                self.answers(ready, [record])
+
+
+def is_deterministic(case: Case) -> None:
+    """A record gets the same result after each fit, whatever came before it. Seed any draws from the record."""
+    backwards = case.answers(case.ready(), case.records[::-1])[::-1]
+    case.agree(case.answers(case.ready(), case.records), backwards, "again, in another order")
+
+
+def ignores_batch_mates(case: Case) -> None:
+    """A record's result does not depend on the rest of its batch. Mask padding, and take statistics in `fit`."""
+    ready = case.ready()
+    alone = [case.answers(ready, [record])[0] for record in case.records]
+    case.agree(case.answers(ready, case.records), alone, "on its own")
+
+
+def takes_awkward_records(case: Case) -> None:
+    """Mentions may overlap or come object first, and text may be long or hold any sign."""
+    case.answer_each(variants.awkward(case.records[0]))
+
+
+def survives_pickling(case: Case) -> None:
+    """A copy sent to another process gives what the original does."""
+    ready = case.ready()
+    before = case.answers(ready, case.records)
+    try:
+        copy = pickle.loads(pickle.dumps(ready))
+    except Exception as error:
+        raise Fault(
+            f"Pickling failed ({error}). Use functions and classes defined at the top of a module, "
+            "and leave open files, locks and sessions out of __getstate__."
+        ) from error
+    case.agree(before, case.answers(copy, case.records), "after pickling")
 
 
 def _same(one: Any, other: Any, tolerance: float) -> bool:
@@ -124,43 +153,15 @@ def untouched(what: str, value: Any) -> Iterator[None]:
     demand(_same(before, value, 0), f"It changed {what} in place. Work on a copy.")
 
 
-def repickled(component: Any) -> Any:
-    try:
-        return pickle.loads(pickle.dumps(component))
-    except Exception as error:
-        raise Fault(
-            f"Pickling failed ({error}). Use functions and classes defined at the top of a module, "
-            "and leave open files, locks and sessions out of __getstate__."
-        ) from error
+def quietly() -> "warnings.catch_warnings[None]":
+    return warnings.catch_warnings(action="ignore", category=UnslantWarning)
 
 
 def audited(model: Any, records: Sequence[Any]) -> None:
     """Audit, print and save, as a user would. The samples' labels need not be the model's."""
     unlabelled = [record.without_gold() if isinstance(record, Pair) else record for record in records]
-    with warnings.catch_warnings(action="ignore", category=UnslantWarning), TemporaryDirectory() as folder:
+    with quietly(), TemporaryDirectory() as folder:
         report = audit(model, records if isinstance(model, Debiased) else unlabelled)
         str(report)
         report.save(Path(folder, "audit.json"))
         report.save_html(Path(folder, "audit.html"))
-
-
-def through_json(what: str, value: Any) -> Any:
-    try:
-        return json.loads(json.dumps(value, allow_nan=False))
-    except (TypeError, ValueError) as error:
-        raise Fault(f"{what} is not JSON ({error}). Turn arrays into lists with .tolist().") from error
-
-
-def admit_names(state: Any, records: Sequence[Any], admitted: bool) -> None:
-    """Demand that a state which holds a name from the records says so."""
-    saved = json.dumps(state, ensure_ascii=False).casefold()
-    for record in records:
-        spans = (
-            (record.subject, record.object) if isinstance(record, Pair) else sum(record.clusters or (), ())
-        )
-        for word in (word for span in spans for word in record.words(span)):
-            is_name = word.istitle() and len(word) > 5
-            demand(
-                admitted or not (is_name and word.casefold() in saved),
-                f"Its state holds {word!r} from the data. Set holds_names = True, so that users are told.",
-            )

@@ -7,7 +7,7 @@ from typing import Any
 
 from unslant.debiasing import Debiased
 from unslant.errors import UnslantError, UnslantWarning, warn
-from unslant.testing import samples
+from unslant.registry.tasks import task_of_record
 from unslant.testing.case import Case, Fault, demand
 
 _MESSAGE = "The user must see this."
@@ -27,55 +27,49 @@ def _warn(chunk: Any) -> None:
     warn(_MESSAGE)
 
 
-def predicts_as_one_process_does(case: Case) -> None:
-    """Models, records and predictions travel unchanged, and the chunks can be read only once."""
-    predict = Debiased(samples.toy_model(case.records)).predict
-    chunks = iter([case.records[:1], case.records[1:]])
-    found = [prediction for some in case.component(predict, chunks) for prediction in some]
-    demand(len(found) == len(case.records), f"It gave {len(found)} results for {len(case.records)} records.")
-    case.agree(found, predict(case.records), "one process gave")
+class ExecutorCase(Case):
+    def predicts_as_one_process_does(self) -> None:
+        """Models, records and predictions travel unchanged, and the chunks can be read only once."""
+        predict = Debiased(task_of_record(self.records[0]).toy_model(self.records)).predict
+        chunks = iter([self.records[:1], self.records[1:]])
+        found = [prediction for some in self.component(predict, chunks) for prediction in some]
+        demand(len(found) == len(self.records), f"It gave {len(found)} results, not {len(self.records)}.")
+        self.agree(found, predict(self.records), "one process gave")
 
+    def keeps_order(self) -> None:
+        """Results come in the order of the chunks, not in the order in which they finish."""
+        found = list(self.component(_slowest_first, range(6)))
+        demand(found == list(range(6)), f"It gave the results in the order {found}.")
 
-def keeps_order(case: Case) -> None:
-    """Results come in the order of the chunks, not in the order in which they finish."""
-    found = list(case.component(_slowest_first, range(6)))
-    demand(found == list(range(6)), f"It gave the results in the order {found}.")
+    def takes_no_chunks(self) -> None:
+        """An empty input gives no results."""
+        demand(not list(self.component(_slowest_first, iter(()))), "It gave results for no chunks.")
 
+    def reads_as_it_goes(self) -> None:
+        """The input may not fit in memory, so the first result comes before the last chunk is read."""
+        read = 0
 
-def takes_no_chunks(case: Case) -> None:
-    """An empty input gives no results."""
-    demand(not list(case.component(_slowest_first, iter(()))), "It gave results for no chunks.")
+        def chunks() -> Iterator[bytes]:
+            nonlocal read
+            while read < _MEGABYTES:
+                read += 1
+                yield bytes(1_000_000)
 
+        next(iter(self.component(len, chunks())))
+        demand(read < _MEGABYTES, f"It read all {_MEGABYTES} chunks of a megabyte before it gave a result.")
 
-def reads_as_it_goes(case: Case) -> None:
-    """The input may not fit in memory, so the first result comes before the last chunk is read."""
-    read = 0
+    def passes_on_errors(self) -> None:
+        """An UnslantError in a worker is raised again as one, so that the user sees it with no traceback."""
+        try:
+            list(self.component(_fail, [1]))
+        except UnslantError as error:
+            demand(_MESSAGE in str(error), f"The message {_MESSAGE!r} became {str(error)!r}.")
+        else:
+            raise Fault("The function raised an error, and the executor raised none.")
 
-    def chunks() -> Iterator[bytes]:
-        nonlocal read
-        while read < _MEGABYTES:
-            read += 1
-            yield bytes(1_000_000)
-
-    next(iter(case.component(len, chunks())))
-    demand(
-        read < _MEGABYTES, f"It read all {_MEGABYTES} chunks, of a megabyte each, before it gave a result."
-    )
-
-
-def passes_on_errors(case: Case) -> None:
-    """An UnslantError in a worker is raised again as one, so that the user sees its message and no traceback."""
-    try:
-        list(case.component(_fail, [1]))
-    except UnslantError as error:
-        demand(_MESSAGE in str(error), f"The message {_MESSAGE!r} became {str(error)!r}.")
-    else:
-        raise Fault("The function raised an error, and the executor raised none.")
-
-
-def passes_on_warnings(case: Case) -> None:
-    """An UnslantWarning in a worker is issued again in the caller's process."""
-    with warnings.catch_warnings(record=True, action="always") as caught:
-        list(case.component(_warn, [1]))
-    told = [str(warning.message) for warning in caught or () if warning.category is UnslantWarning]
-    demand(_MESSAGE in told, "The function warned, and the caller heard nothing.")
+    def passes_on_warnings(self) -> None:
+        """An UnslantWarning in a worker is issued again in the caller's process."""
+        with warnings.catch_warnings(record=True, action="always") as caught:
+            list(self.component(_warn, [1]))
+        told = [str(warning.message) for warning in caught or () if warning.category is UnslantWarning]
+        demand(_MESSAGE in told, "The function warned, and the caller heard nothing.")

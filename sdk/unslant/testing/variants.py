@@ -1,13 +1,10 @@
 """Awkward versions of a record."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from unslant.interfaces import Model
 from unslant.records import MASK, Document, Edit, Pair, Span
 from unslant.registry import build
-from unslant.registry.tasks import task_of_record
 
 _SPECIAL = ["@", "#", "*", "{0}", "%s", "[MASK]", "<mask>", "</s>", "[SEP]", "\u200b", "東京", "🙂"]
 _LONG = 1200  # words, which is past the limit of the usual encoders
@@ -35,24 +32,15 @@ def special(record: Any) -> dict[str, Any]:
     return {f"a text that holds {word!r}": record.edit([Edit(0, 0, (word,))]) for word in _SPECIAL}
 
 
-def rearranged(record: Any) -> dict[str, Any]:
-    if isinstance(record, Document):
-        return {}
-    return {
-        "an object before its subject": replace(
-            record, subject=_at(record.subject, record.object), object=_at(record.object, record.subject)
-        )
-    }
+def rearranged(pair: Pair) -> dict[str, Any]:
+    subject, object = _at(pair.subject, pair.object), _at(pair.object, pair.subject)
+    return {"an object before its subject": replace(pair, subject=subject, object=object)}
 
 
-def overlapping(record: Any) -> dict[str, Any]:
-    if isinstance(record, Document):
-        return {}
+def overlapping(pair: Pair) -> dict[str, Any]:
     return {
-        "the same span twice": replace(record, object=_at(record.object, record.subject)),
-        "one mention inside the other": replace(
-            record, object=_at(record.object, Span(0, len(record.tokens)))
-        ),
+        "the same span twice": replace(pair, object=_at(pair.object, pair.subject)),
+        "one mention inside the other": replace(pair, object=_at(pair.object, Span(0, len(pair.tokens)))),
     }
 
 
@@ -75,8 +63,5 @@ def overlong(record: Any) -> dict[str, Any]:
 
 def awkward(record: Any) -> dict[str, Any]:
     """Unusual records that a user's file may hold."""
-    return special(record) | rearranged(record) | overlapping(record) | overlong(record)
-
-
-def toy_model(records: Sequence[Any]) -> Model[Any]:
-    return task_of_record(records[0]).toy_model(records)
+    mentions = rearranged(record) | overlapping(record) if isinstance(record, Pair) else {}
+    return special(record) | mentions | overlong(record)
