@@ -52,19 +52,16 @@ class Worker:
         result, failure = b"", None
         with warnings.catch_warnings(record=True) as caught:
             try:
-                self._begin(int(row["number"]))
+                if self._count_try(int(row["number"])) > _MOST_TRIES:
+                    raise UnslantError(
+                        f"A worker died {_MOST_TRIES} times on the same records. If memory ran out, use fewer "
+                        "workers: each holds a copy of the model. Otherwise run in one process to see the cause."
+                    )
                 result = cloudpickle.dumps(self._function(pickle.loads(row["chunk"])))
             except Exception as error:
                 failure = _portable(error)
         warned = [(str(warning.message), warning.category) for warning in caught]
         return {"answer": cloudpickle.dumps((result, warned, failure))}
-
-    def _begin(self, number: int) -> None:
-        if self._count_try(number) > _MOST_TRIES:
-            raise UnslantError(
-                f"A worker died {_MOST_TRIES} times on the same records. If memory ran out, use fewer workers: "
-                "each holds a copy of the model. Otherwise run in one process to see the cause."
-            )
 
 
 def _portable(error: Exception) -> Exception:

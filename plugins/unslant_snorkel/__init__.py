@@ -17,7 +17,7 @@ def transformation_function(
     field: str | None = None,
     fit_on: Iterable[Any] = (),
 ) -> Any:
-    """Make a rule into a function for Snorkel's appliers.
+    """Make a rule into a function for Snorkel's appliers. It answers `None` for a record that stays as it is.
 
     Args:
         rule: A rule's name, with any options, or a function, as in `unslant.augment`.
@@ -25,12 +25,6 @@ def transformation_function(
         seed: Fixes the draws. The function draws anew each time that it meets the same record.
         field: The column that holds the record, where data points are rows and not records.
         fit_on: Records for a rule that learns from them, such as `swap-names`.
-
-    Returns:
-        A transformation function. It answers `None` for a record that the rule leaves as it is.
-
-    Raises:
-        UnslantError: Snorkel is not installed, or the rule or one of its options is unknown.
 
     Example:
         >>> to_they = transformation_function("pronouns:to=they")

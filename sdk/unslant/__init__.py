@@ -25,33 +25,28 @@ if TYPE_CHECKING:
     from unslant.debiasing import Debiased, debias, restore
     from unslant.exporting import export
     from unslant.merging import merge
-    from unslant.models import load, wrap
+    from unslant.models import load
+    from unslant.models.wrapping import wrap
     from unslant.repairing import repair
     from unslant.report import Report
     from unslant.training import train
     from unslant.verifying import verify
 
 # These need NumPy or pydantic, so they are imported on first use.
-_HOMES = {
-    "audit": "auditing",
-    "compare": "auditing",
-    "score": "auditing",
-    "repair": "repairing",
-    "Augmenter": "augmentation.augmenter",
-    "augment": "augmentation.loop",
-    "Debiased": "debiasing",
-    "debias": "debiasing",
-    "restore": "debiasing",
-    "export": "exporting",
-    "read": "data",
-    "rows": "data",
-    "write": "data",
-    "merge": "merging",
-    "load": "models",
-    "wrap": "models",
-    "Report": "report",
-    "train": "training",
-    "verify": "verifying",
+_LAZY = {
+    "auditing": ("audit", "compare", "score"),
+    "augmentation.augmenter": ("Augmenter",),
+    "augmentation.loop": ("augment",),
+    "data": ("read", "rows", "write"),
+    "debiasing": ("Debiased", "debias", "restore"),
+    "exporting": ("export",),
+    "merging": ("merge",),
+    "models": ("load",),
+    "models.wrapping": ("wrap",),
+    "repairing": ("repair",),
+    "report": ("Report",),
+    "training": ("train",),
+    "verifying": ("verify",),
 }
 
 __all__ = [
@@ -98,9 +93,10 @@ __all__ = [
 def _import(name: str) -> Any:
     if name == "__version__":
         return import_module("importlib.metadata").version("unslant")
-    if name not in _HOMES:
-        raise AttributeError(f"module 'unslant' has no attribute {name!r}")
-    return getattr(import_module(f"unslant.{_HOMES[name]}"), name)
+    for module, names in _LAZY.items():
+        if name in names:
+            return getattr(import_module(f"unslant.{module}"), name)
+    raise AttributeError(f"module 'unslant' has no attribute {name!r}")
 
 
 if TYPE_CHECKING:

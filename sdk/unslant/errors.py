@@ -7,6 +7,7 @@ from contextvars import ContextVar
 from difflib import get_close_matches
 
 ON_COMMAND_LINE = ContextVar("on_command_line", default=False)
+NO_TEXT = ContextVar("no_text", default=False)  # a command sets it for `--no-text`, before it reads any data
 
 _FLAGS = {"columns": "column", "slices": "slice", "rules": "rule"}
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")

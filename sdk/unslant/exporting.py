@@ -8,7 +8,7 @@ from unslant.data import records_for
 from unslant.errors import UnslantError
 from unslant.files import PathLike, check_writable
 from unslant.interfaces import Model, optional
-from unslant.models import find_adapter, load, loaded_from
+from unslant.models import adapter_of, adapters, loaded
 from unslant.registry import registry
 from unslant.registry.component import cause_of
 
@@ -44,19 +44,16 @@ def export(
         UnslantError: If the adapter has no export, `out` cannot be written, or the export's answers differ
             from the model's. Nothing is written then.
     """
-    adapter, _ = find_adapter(loaded_from(spec, options))
+    adapter = adapter_of(spec)
     if adapter.reopen is None:
-        able = sorted(component.name for component in registry().of_kind("model") if component.reopen)
-        raise UnslantError(f"The adapter {adapter.name!r} has no export. These have: {', '.join(able)}.")
+        raise UnslantError(f"The adapter {adapter.name!r} has no export. These have: {adapters('reopen')}.")
     target = registry().get("model", "onnx")
     target.require()
     assert target.exporter is not None
     check_writable(Path(out).expanduser(), folder=True)
-    model = load(spec, device=device, negative=negative, **options) if isinstance(spec, str) else spec
+    model = loaded(spec, device, negative, options)
     if not optional.can_export(model):
-        raise UnslantError(
-            f"The adapter {adapter.name!r} registers reopen, but its model has no method export."
-        )
+        raise UnslantError(f"The adapter {adapter.name!r} has reopen, but its model has no method export.")
     records = list(records_for(model, data))
     precisions = ["int8"] * int8 + ["fp16"] * fp16
     return target.exporter(adapter.name, model, Path(out).expanduser(), records, precisions, device)
@@ -67,11 +64,8 @@ def reopen_export(adapter: str, folder: Path, run: Callable[..., Any]) -> Callab
 
     An export only names the adapter, so it can bring no code.
     """
-    found = registry().get("model", adapter) if registry().has("model", adapter) else None
-    if found is None or found.reopen is None:
-        raise UnslantError(
-            f"This export was made by the adapter {adapter!r}. Install the plugin that has it."
-        )
+    if not registry().has("model", adapter) or (found := registry().get("model", adapter)).reopen is None:
+        raise UnslantError(f"This export was made by the adapter {adapter!r}. Install the plugin for it.")
     try:
         return found.reopen(folder, run)
     except UnslantError:

@@ -5,7 +5,7 @@ from typing import Any, overload
 
 from unslant.errors import UnslantError
 from unslant.records import Document
-from unslant.registry.tasks import task_of_record
+from unslant.registry.tasks import task_of_type
 
 
 @overload
@@ -35,4 +35,4 @@ def merge(annotations: Iterable[Any]) -> Any:
     annotations = list(annotations)
     if len(annotations) < 2:
         raise UnslantError("Merging needs two annotations or more, one from each annotator.")
-    return task_of_record(Document("", ())).merge(annotations)
+    return task_of_type(Document).merge(annotations)

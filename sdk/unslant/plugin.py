@@ -5,7 +5,7 @@ from unslant.errors import warn
 from unslant.exporting import reopen_export
 from unslant.files import load_versioned, save_versioned, writing_folder
 from unslant.interfaces import optional
-from unslant.interfaces.repairing import FineTuned
+from unslant.interfaces.task import FineTuned
 from unslant.progress import progress
 from unslant.registry import build
 from unslant.registry.hooks import Register, hookimpl

@@ -1,7 +1,7 @@
 """`verify`."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
@@ -63,15 +63,14 @@ def verify(
         ('born_in', False)
     """
     how = {"names": names, "seed": seed, "threshold": threshold, "common_nouns": common_nouns}
-    return list(each_fact(as_debiased(model), records, tagger_for(model, tagger), executor=executor, **how))
+    model = as_debiased(model)
+    return list(each_fact(model, records, tagger_for(model.model, tagger), executor=executor, **how))
 
 
-def tagger_for(
-    model: Model[Any] | Debiased, given: str | Tagger | None, device: str = "cpu"
-) -> Tagger | None:
+def tagger_for(model: Model[Any], given: str | Tagger | None, device: str = "cpu") -> Tagger | None:
     if given is not None:
         return as_tagger(given, device)
-    default = task_of(as_debiased(model).model).default_tagger
+    default = task_of(model).default_tagger
     return None if default is None else as_tagger(default, device, lazy=True)
 
 
@@ -99,7 +98,7 @@ def _announced(model: Debiased, records: Iterator[Any]) -> Iterator[Any]:
     return chain(first, records)
 
 
-def _counted(records: Iterable[Any], advance: Any) -> Iterator[Any]:
+def _counted(records: Iterable[Any], advance: Callable[[int], None]) -> Iterator[Any]:
     for record in records:
         yield record
         advance(1)

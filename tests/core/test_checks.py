@@ -52,7 +52,7 @@ FAULTS = {
     ],
     ("rule", faulty.Rule): [
         ("proposes_valid_edits", "beyond", "outside"),
-        ("proposes_valid_edits", "overlap", "0:2 and 1:3 overlap"),
+        ("proposes_valid_edits", "overlap", "1:3 overlaps"),
         ("proposes_valid_edits", "record", "not a Pair"),
         ("changes_something", "idle", "changed none"),
         ("draws_only_from_its_generator", "global", "same seeds"),

@@ -66,20 +66,12 @@ class Augmenter:
         self.set_epoch(0)
 
     def fit(self, records: Any) -> None:
-        """Show the records to the rules that learn from them, such as one that draws on their names.
-
-        Args:
-            records: The documents or pairs that will be rewritten, or a frame of them.
-        """
+        """Show the records that will be rewritten, or a frame of them, to the rules that learn from them."""
         if self._rules.learners:
             self._rules.fit(list(records_given(records, negative=self._negative)).copy)
 
     def set_epoch(self, epoch: int) -> None:
-        """Draw anew, so that each pass of training meets other copies.
-
-        Args:
-            epoch: The number of the pass, from 0. The same number gives the same copies again.
-        """
+        """Draw anew, so that each pass of training meets other copies. The same number gives the same again."""
         self._epoch_seed = self._seed + (int(epoch) << 32)
         # The run's mark keeps ids apart when the outputs of two runs are joined, or augmented again.
         self._mark = digest(self._epoch_seed, self._policy, *self._rules.names)[:6]
@@ -102,14 +94,10 @@ class Augmenter:
 
     def _copies_of(self, record: Any) -> list[Copy]:
         if not isinstance(record, Document | Pair):
-            raise UnslantError(
-                f"Rules edit Document or Pair records, not a {type(record).__name__}. "
-                + (
-                    f"If the file is plain text, read it with {option('format', 'text')}."
-                    if isinstance(record, Prediction)
-                    else "Use unslant.read(path), or Document.from_text(text)."
-                )
-            )
+            fix = "Use unslant.read(path), or Document.from_text(text)."
+            if isinstance(record, Prediction):
+                fix = f"If the file is plain text, read it with {option('format', 'text')}."
+            raise UnslantError(f"Rules edit Document or Pair records, not a {type(record).__name__}. {fix}")
         key = draw_key(self._epoch_seed, record)
         plans = self._plans(key)
         stands_in = len(plans) == 1 and not self._keep_original

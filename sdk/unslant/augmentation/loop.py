@@ -1,14 +1,16 @@
 """Runs an augmenter over many records."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any
 
 from unslant.augmentation.augmenter import Augmenter, Copy, Policy
 from unslant.augmentation.rules import Rule
 from unslant.augmentation.tally import Tally, add, counted
 from unslant.data import records_given
-from unslant.interfaces import Tagger
+from unslant.interfaces import Executor, Tagger
 from unslant.records import Record
+from unslant.running import in_chunks
 
 
 class Augmented(list[Any]):
@@ -44,17 +46,19 @@ def stream(
         yield from outputs
 
 
-def rewrite_chunk(augmenter: Augmenter, records: Iterable[Any]) -> tuple[list[Any], Tally]:
-    """One process's share of `stream`."""
-    tally = Tally()
-    return list(stream(augmenter, records, tally)), tally
-
-
-def gathered(shares: Iterable[tuple[list[Any], Tally]], tally: Tally) -> Iterator[Any]:
-    """The outputs of each `rewrite_chunk`. Their counts are summed in `tally`."""
-    for outputs, part in shares:
-        add(tally, part)
+def shared_out(
+    augmenter: Augmenter, records: Iterable[Any], tally: Tally, executor: Executor
+) -> Iterator[Any]:
+    """As `stream`, with a chunk of the records at a time for each process."""
+    for outputs in executor(partial(_augmented, augmenter), in_chunks(records)):
+        add(tally, outputs.tally)
         yield from outputs
+
+
+def _augmented(augmenter: Augmenter, records: Iterable[Any]) -> Augmented:
+    augmented = Augmented(stream(augmenter, records, tally := Tally()))
+    augmented.tally = tally
+    return augmented
 
 
 def augment(
@@ -106,7 +110,5 @@ def augment(
         tagger=tagger,
         negative=negative,
     )
-    given = fitted_on(augmenter, lambda: records_given(records, negative=negative), once=True)
-    augmented = Augmented(stream(augmenter, given, tally := Tally()))
-    augmented.tally = tally
-    return augmented
+    read = partial(records_given, records, negative=negative)
+    return _augmented(augmenter, fitted_on(augmenter, read, once=True))

@@ -90,6 +90,6 @@ def _name_of(rule: object) -> str:
         return rule.strip()
     if isinstance(rule, type) or not callable(rule):
         raise UnslantError(f"A rule is a name such as 'r4', or a function of (record, random), not {rule!r}.")
-    return (
-        _name_of(rule.func) if isinstance(rule, partial) else getattr(rule, "__name__", type(rule).__name__)
-    )
+    if isinstance(rule, partial):
+        return _name_of(rule.func)
+    return getattr(rule, "__name__", type(rule).__name__)

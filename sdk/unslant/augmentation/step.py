@@ -101,14 +101,11 @@ def provenance(record: Record, steps: Iterable[Step]) -> list[dict[str, Any]]:
     """
     made: list[dict[str, Any]] = list(record.meta["edits"]) if is_copy(record) else []
     for step in steps:
-        if made and any(len(edit.tokens) != edit.end - edit.start for edit in step.edits):
-            splice = Splice(record.tokens, step.edits)
+        splice = Splice(record.tokens, step.edits)
+        if any(edit.resizes for edit in step.edits):
             moved = [splice.span(Span(entry["start"], entry["end"])) for entry in made]
             made = [{**entry, "start": s.start, "end": s.end} for entry, s in zip(made, moved, strict=True)]
-        shift = 0
-        for edit in step.edits:
-            start = int(edit.start) + shift
-            made.append({"rule": step.rule, "start": start, "end": start + len(edit.tokens)})
-            shift += len(edit.tokens) - int(edit.end - edit.start)
+        for edit, start in splice.placed():
+            made.append({"rule": step.rule, "start": int(start), "end": int(start) + len(edit.tokens)})
         record = step.result
     return made

@@ -2,43 +2,47 @@
 
 import io
 import os
+import re
 import signal
 import sys
 import warnings
 from collections.abc import Sequence
 from contextlib import redirect_stdout
-from typing import Any, NoReturn
+from contextvars import copy_context
+from typing import NoReturn
 
-from unslant.errors import ON_COMMAND_LINE, UnslantError, UnslantWarning, printable
+from unslant.errors import NO_TEXT, ON_COMMAND_LINE, UnslantError, UnslantWarning, printable
+
+# Users' text reaches a message in quotes, or in what follows the name of another program's exception.
+_QUOTED = re.compile(r"""(?<!\w)(['"])(?:\\.|(?!\1).)*(?:\1|$)|(?<=: )(\w+: ).*""", re.DOTALL)
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
-    from unslant.cli.app import app
-
     if isinstance(sys.stdout, io.TextIOWrapper):  # a redirect on Windows is not UTF-8
         sys.stdout.reconfigure(errors="backslashreplace")
     if arguments is None:  # the process is ours
         _exit_on_signals()
-    token = ON_COMMAND_LINE.set(True)
+    raise SystemExit(copy_context().run(_exit_status, arguments))
+
+
+def _exit_status(arguments: Sequence[str] | None) -> int:
+    from unslant.cli.app import app
+
+    ON_COMMAND_LINE.set(True)
     try:
         # A command whose output is /dev/stdout prints elsewhere, and this puts that back.
         with warnings.catch_warnings(), redirect_stdout(sys.stdout):
             warnings.simplefilter("default", UnslantWarning)
-            warnings.showwarning = _show_warning
+            warnings.showwarning = lambda message, *where, **more: _tell("warning", str(message))
             app(args=arguments, prog_name="unslant")
+        return 0
     except UnslantError as error:
-        _fail(str(error))
+        _tell("error", str(error))
     except OSError as error:
         if error.errno is None:  # a library's own failure, which only its traceback explains
             raise
-        _fail(
-            f"{error.filename}: {os.strerror(error.errno)}."
-            if error.filename
-            else f"{os.strerror(error.errno)}."
-        )
-    finally:
-        ON_COMMAND_LINE.reset(token)
-    raise SystemExit(0)
+        _tell("error", (f"{error.filename}: " if error.filename else "") + f"{os.strerror(error.errno)}.")
+    return 2
 
 
 def _exit_on_signals() -> None:
@@ -48,10 +52,7 @@ def _exit_on_signals() -> None:
             signal.signal(number, lambda received, frame: sys.exit(128 + received))
 
 
-def _show_warning(message: Warning | str, *where: Any, **more: Any) -> None:
-    print(f"warning: {printable(str(message))}", file=sys.stderr)
-
-
-def _fail(message: str) -> NoReturn:
-    print(f"error: {printable(message)}", file=sys.stderr)
-    raise SystemExit(2)
+def _tell(kind: str, message: str) -> None:
+    if NO_TEXT.get() and _QUOTED.search(message):
+        message = _QUOTED.sub(r"\2[...]", message) + " (--no-text hides what this quotes.)"
+    print(f"{kind}: {printable(message)}", file=sys.stderr)

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import unslant
-from unslant.cli import augment, convert, debiasing, export, measuring, plugins, repair, train, verify
+from unslant.cli import debiasing, measuring, plugins, rewriting, training, verify
 from unslant.cli.arguments import with_flag_groups
 
 app = typer.Typer(
@@ -37,16 +37,8 @@ def demo() -> None:
         task.demo()
 
 
-for command in (
-    *(plugins.plugins, verify.verify, measuring.audit, repair.repair, debiasing.fit, measuring.compare),
-    *(
-        debiasing.predict,
-        measuring.score,
-        augment.augment,
-        convert.convert,
-        convert.merge,
-        train.train,
-        export.export,
-    ),
-):
+_VERBS = verify.verify, measuring.audit, training.repair, debiasing.fit, measuring.compare
+_ON_RECORDS = debiasing.predict, measuring.score, rewriting.augment, rewriting.convert, rewriting.merge
+
+for command in (plugins.plugins, *_VERBS, *_ON_RECORDS, training.train, training.export):
     app.command()(with_flag_groups(command))

@@ -84,12 +84,15 @@ class Loading:
     def options(self) -> list[str]:
         return self.option or []
 
-    def parsed(self) -> dict[str, Any]:
+    def parsed(self, *reserved: str) -> dict[str, Any]:
+        """The options by name. Those that are `reserved` are the verb's own arguments."""
         from unslant.registry.options import parse_assignments
 
         parsed = parse_assignments(self.options)
         if flags := sorted(parsed.keys() & {"device", "negative"}):
             raise UnslantError(f"Write --{flags[0]} {parsed[flags[0]]} in place of -o {flags[0]}=...")
+        if taken := sorted(parsed.keys() & {"spec", *reserved}):
+            raise UnslantError(f"{taken[0]} is not an option of the adapter. See the command's --help.")
         return parsed
 
     def model(self, spec: str, negative: str | None) -> "Model[Any]":

@@ -14,7 +14,7 @@ import unslant
 from unslant.cli import arguments as arg
 from unslant.cli.outputs import check_outputs
 from unslant.cli.reading import Reader
-from unslant.errors import unknown
+from unslant.errors import NO_TEXT, unknown
 from unslant.interfaces import Model
 
 if TYPE_CHECKING:
@@ -85,9 +85,7 @@ class Reporting:
 class Swapping:
     """The flags that say how a model is run again on rewritten records."""
 
-    stress: Annotated[bool, Option(help="Whether to run the model again with names or pronouns swapped.")] = (
-        True
-    )
+    stress: Annotated[bool, Option(help="Whether to run again with names or pronouns swapped.")] = True
     names: arg.Names = None
     name_groups: arg.NameGroups = None
     common_nouns: arg.CommonNouns = None
@@ -134,9 +132,7 @@ def audit(
 @_collecting_seldom()
 def compare(
     a: Annotated[str, Argument(metavar="MODEL_A", help="The model to compare against, as ADAPTER:LOCATION.")],
-    b: Annotated[
-        str, Argument(metavar="MODEL_B", help="The other. With a debiaser it may be the same model.")
-    ],
+    b: Annotated[str, Argument(metavar="MODEL_B", help="The other. With a debiaser it may be the same.")],
     data: arg.Data,
     debiaser_a: Annotated[Path | None, Option(metavar="FILE", help="A debiaser for A.")] = None,
     debiaser_b: Annotated[Path | None, Option(metavar="FILE", help="A debiaser for B.")] = None,
@@ -170,6 +166,7 @@ def score(
     """Score a file of predictions against gold."""
     output.check([gold, predicted], [])
     reader = replace(reader, task=task)
+    NO_TEXT.set(output.no_text)
     both = reader.read(gold), reader.predictions(predicted)
     output.show(unslant.score(*both, negative=reader.negative, **output.arguments()))
 
@@ -180,6 +177,6 @@ def _prepared(
     """The records, and the keyword arguments of `audit` or `compare`."""
     output.check_task(model.task, swapping.tagger)
     tagger = loading.tagger(swapping.tagger)
-    return reader.for_model(model, tagger).read(data), vars(swapping) | output.arguments() | {
-        "tagger": tagger
-    }
+    NO_TEXT.set(output.no_text)
+    records = reader.for_model(model, tagger).read(data)
+    return records, vars(swapping) | output.arguments() | {"tagger": tagger}

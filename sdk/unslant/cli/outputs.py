@@ -27,12 +27,10 @@ def check_outputs(
     """
     data = [file for path in inputs if path is not None for file in _files_of(Path(path))]
     named = [path for spec in filter(None, specs) for path in _paths_in(spec)]
+    taken = dict.fromkeys([*data, *named], "an input")
     if folder is not None:
         files.check_writable(folder, folder=True)
-        for path in (*data, *named):
-            if _same(folder, path):
-                raise UnslantError(f"{folder} is also an input, and would be overwritten. Give another name.")
-    earlier: list[Path] = []
+        _refuse_if_taken(folder, taken)
     for output in filter(None, outputs):
         files.check_writable(output)
         if files.descriptor(output) == 1:
@@ -41,29 +39,25 @@ def check_outputs(
             continue
         parents = output.resolve().parents
         in_model = output.is_file() and any(path.resolve() in parents for path in named if path != Path())
-        if (in_model and _MODEL_FILE.fullmatch(output.name)) or any(
-            _same(output, path) for path in (*data, *named)
-        ):
-            raise UnslantError(f"{output} is also an input, and would be overwritten. Give another name.")
-        if any(_same(output, path) for path in earlier):
-            raise UnslantError(
-                f"{output} is also another output, and would be overwritten. Give another name."
-            )
+        if in_model and _MODEL_FILE.fullmatch(output.name):
+            taken[output] = "an input"
+        _refuse_if_taken(output, taken)
         if any(path.resolve() in parents for path in data):
-            raise UnslantError(
-                f"{output} lies in an input folder, and would be read as data. Put it elsewhere."
-            )
-        earlier.append(output)
+            raise UnslantError(f"{output} lies in an input folder, and would be read as data. Move it.")
+        taken[output] = "another output"
+
+
+def _refuse_if_taken(output: Path, taken: dict[Path, str]) -> None:
+    for path, role in taken.items():
+        is_linked = output.exists() and path.exists() and output.samefile(path)
+        if is_linked or output.resolve() == path.resolve():
+            raise UnslantError(f"{output} is also {role}, and would be overwritten. Give another name.")
 
 
 def _files_of(data: Path) -> list[Path]:
     """What reading `data` opens: the workbook of a named sheet, and the text beside brat's annotation."""
     book = data.with_name(data.name.partition("#")[0] or "#") if "#" in data.name else data
     return [data, book, *([data.with_suffix(".txt")] if data.suffix.lower() == ".ann" else [])]
-
-
-def _same(one: Path, other: Path) -> bool:
-    return one.resolve() == other.resolve() or (one.exists() and other.exists() and one.samefile(other))
 
 
 def _paths_in(spec: str) -> Iterator[Path]:

@@ -13,11 +13,7 @@ if TYPE_CHECKING:
     from unslant.registry.component import Component
 
 _WIDTH = 100
-_OPTION_TITLES = {
-    "options": "options",
-    "train_options": "training options",
-    "repair_options": "repair options",
-}
+_TITLES = {"options": "options", "train_options": "training options", "repair_options": "repair options"}
 
 
 def plugins(as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False) -> None:
@@ -39,31 +35,28 @@ def plugins(as_json: Annotated[bool, Option("--json", help="Print JSON.")] = Fal
 
 
 def _described(component: "Component") -> dict[str, Any]:
-    flags = ("device", "negative") if component.kind in ("model", "tagger") else ()
     return {
         "kind": component.kind,
         "name": component.name,
         "aliases": component.aliases,
         "distribution": component.distribution,
         "summary": component.summary,
-        **{
-            key: {
-                name: {
-                    "default": _plain(option.default),
-                    "required": option.required,
-                    "choices": option.choices and list(map(_plain, option.choices)),
-                }
-                for name, option in options.items()
-                if name not in flags
-            }
-            for key, options in (
-                ("options", component.options),
-                ("train_options", component.train_options),
-                ("repair_options", component.repair_options),
-            )
-        },
+        **{key: _options(component, key) for key in _TITLES},
         "missing": component.missing,
         "install": component.install_command if component.missing else None,
+    }
+
+
+def _options(component: "Component", key: str) -> dict[str, Any]:
+    flags = ("device", "negative") if component.kind in ("model", "tagger") else ()
+    return {
+        name: {
+            "default": _plain(option.default),
+            "required": option.required,
+            "choices": option.choices and list(map(_plain, option.choices)),
+        }
+        for name, option in getattr(component, key).items()
+        if name not in flags
     }
 
 
@@ -79,7 +72,7 @@ def _plain(value: Any) -> Any:
 def _lines(component: dict[str, Any]) -> list[str]:
     names = ", ".join([component["name"], *component["aliases"]])
     lines = [f"  {names} ({component['distribution']}): {component['summary']}".rstrip(": ")]
-    for key, title in _OPTION_TITLES.items():
+    for key, title in _TITLES.items():
         shown = [_option(name, **option) for name, option in component[key].items()]
         if shown:
             lines.append(f"      {title}:")
@@ -89,9 +82,8 @@ def _lines(component: dict[str, Any]) -> list[str]:
             lines[-1] += f" {option},"
         lines[-1] = lines[-1].removesuffix(",")
     if component["missing"]:
-        lines.append(
-            f"      needs {', '.join(component['missing'])}: {component['install'] or ''}".rstrip(": ")
-        )
+        how = f": {component['install']}" if component["install"] else ""
+        lines.append(f"      needs {', '.join(component['missing'])}{how}")
     return lines
 
 

@@ -10,6 +10,7 @@ from typer import Option
 from unslant.cli import arguments as arg
 from unslant.cli.outputs import check_outputs
 from unslant.cli.reading import Reader
+from unslant.errors import NO_TEXT
 from unslant.files import writing
 from unslant.records import Fact
 
@@ -19,12 +20,7 @@ def verify(
     data: arg.Data,
     out: Annotated[Path, Option(metavar="FILE", help="Where to write the table of facts.")],
     html: Annotated[Path | None, Option(metavar="FILE", help="Also save a page to review them on.")] = None,
-    no_text: Annotated[
-        bool,
-        Option(
-            "--no-text", help="Keep sentences and names out, and number the records in place of their ids."
-        ),
-    ] = False,
+    no_text: Annotated[bool, Option("--no-text", help="Keep sentences, names and record ids out.")] = False,
     threshold: Annotated[
         float | None, Option(metavar="SUPPORT", help="The least support of a supported fact, from 0 to 1.")
     ] = None,
@@ -49,15 +45,16 @@ def verify(
     check_outputs([out, html], [data, names, debiaser], specs=[model, tagger, *loading.options])
     loaded = loading.model(model, reader.negative)
     built = tagger_for(loaded, tagger, loading.device)
+    NO_TEXT.set(no_text)
     records = reader.for_model(loaded, built).stream(data, convert=False)
     if no_text:
         records = (replace(record, id=str(number)) for number, record in enumerate(records, 1))
     how = {"names": names, "seed": seed, "threshold": threshold, "common_nouns": common_nouns}
     facts = each_fact(arg.with_debiaser(loaded, debiaser), records, built, executor=executor, **how)
     review = Review(with_text=not no_text)
-    storage().write_facts(
-        review.watch(_without_text(facts, getattr(loaded, "labels", ())) if no_text else facts), out, to
-    )
+    if no_text:
+        facts = _without_text(facts, getattr(loaded, "labels", ()))
+    storage().write_facts(review.watch(facts), out, to)
     if html:
         with writing(html) as stream:
             stream.write(as_html(review.page(), whole_page=True))

@@ -112,13 +112,6 @@ class Format(Protocol):
     - `write(records, sink)`, which goes through the records once and writes to a `Sink`.
 
     A record whose `rows()` gives dicts needs no format to be written as CSV, TSV, Parquet or JSON Lines.
-
-    Example:
-        >>> class Notes:
-        ...     def recognises(self, source):
-        ...         return "note" in source.keys
-        ...     def read(self, source):
-        ...         return source.objects(lambda fields, number: [unslant.Document.from_text(fields["note"])])
     """
 
     def recognises(self, source: Source, /) -> float:
@@ -170,12 +163,7 @@ class Storage(Protocol):
 
 
 class Sink:
-    """The file that a `Format` writes to. unslant makes it.
-
-    Args:
-        text: The open file.
-        negative: The label that the user named as "no relation", if any.
-    """
+    """The file that a `Format` writes to. `negative` is the "no relation" label, if the user named one."""
 
     def __init__(self, text: TextIO, negative: str | None) -> None:
         self.negative = negative

@@ -39,33 +39,18 @@ class Debiased:
     @overload
     def predict(self, records: Iterable[Pair | Document | Prediction]) -> list[Prediction | Document]: ...
     def predict(self, records: Iterable[Any]) -> list[Any]:
-        """Run the model, and correct its answers.
+        """Run the model, which sees no gold annotation, and correct its answers.
 
-        Args:
-            records: Pairs for a relation model, or documents for a resolver. The model sees no gold annotation.
-
-        Returns:
-            A `Prediction` for each pair, or each document with its predicted clusters, in the order given.
-
-        Raises:
-            UnslantError: The records are of the wrong kind, or the model fails or gives an answer of the wrong
-                form. The message names the record, and an exception of the model's is its `__cause__`.
+        It gives a `Prediction` for each pair, or each document with its predicted clusters, in the order given.
+        If the model fails, the `UnslantError` names the record, and has the model's exception as its `__cause__`.
         """
         return Predictor(self).predict(records)
 
     def save(self, path: PathLike) -> None:
-        """Write what was fitted, but not the model, as versioned JSON that `restore` opens.
-
-        Args:
-            path: The file to write.
-
-        Raises:
-            UnslantError: The mitigator is not `Stateful`, or the file cannot be written.
-        """
+        """Write what was fitted, but not the model, as JSON for `restore`. The mitigator must be `Stateful`."""
         if self.mitigator is not None and not isinstance(self.mitigator, Stateful):
-            raise UnslantError(
-                f"A {type(self.mitigator).__name__} cannot be saved: give it get_state and set_state."
-            )
+            name = type(self.mitigator).__name__
+            raise UnslantError(f"A {name} cannot be saved: give it get_state and set_state.")
         warn_of_lost_learning(self._terms())
         estimators = {name: e.get_state() for name, e in self._terms().items() if isinstance(e, Stateful)}
         content = {

@@ -40,14 +40,9 @@ class Model(Protocol[R_contra]):
         """The name of its task."""
 
     def __call__(self, records: Sequence[R_contra], /) -> Any:
-        """Answer a batch.
+        """Logits of shape `(len(records), len(labels))` for pairs, or the clusters of each document.
 
-        Args:
-            records: Pairs or documents. The word `MASK` stands for the model's own mask token, and a
-                counterfactual's mention may be empty.
-
-        Returns:
-            Logits of shape `(len(records), len(labels))`, or the clusters of each document.
+        The word `MASK` stands for the model's own mask token, and a counterfactual's mention may be empty.
         """
 
 

@@ -10,14 +10,11 @@ from typing import Any
 
 from unslant.errors import UnslantError
 from unslant.interfaces import LabelledModel, Model, optional
-from unslant.models.wrapping import wrap
 from unslant.registry import registry
 from unslant.registry.component import Component
 from unslant.registry.hooks import Register, hookimpl
 from unslant.registry.options import Option
 from unslant.registry.tasks import task_of
-
-__all__ = ["device_option", "find_adapter", "from_python", "load", "spec_of", "wrap"]
 
 # By identity, since models need not be hashable, and are left as they are.
 _SPECS: dict[int, str] = {}
@@ -65,13 +62,15 @@ class _WithNegative:
         return getattr(self.__wrapped__, name)
 
 
+def adapters(having: str = "factory") -> str:
+    """For a message, the names of the adapters that have a hook such as "repair"."""
+    return ", ".join(sorted(each.name for each in registry().of_kind("model") if getattr(each, having)))
+
+
 def find_adapter(spec: str) -> tuple[Component, str]:
     name, _, location = str(spec).partition(":")
     if not location:
-        adapters = ", ".join(sorted(component.name for component in registry().of_kind("model")))
-        raise UnslantError(
-            f"A model is written ADAPTER:LOCATION, not {str(spec)!r}. The adapters: {adapters}."
-        )
+        raise UnslantError(f"A model is written ADAPTER:LOCATION, not {str(spec)!r}. Adapters: {adapters()}.")
     return registry().get("model", name), location
 
 
@@ -79,9 +78,7 @@ def device_option(adapter: Component, options: dict[str, Option], device: str) -
     if "device" in options:
         return {"device": device}
     if device != "cpu":
-        raise UnslantError(
-            f"The adapter {adapter.name!r} has no choice of device, so it cannot be put on {device}."
-        )
+        raise UnslantError(f"The adapter {adapter.name!r} has no choice of device, such as {device}.")
     return {}
 
 
@@ -104,7 +101,9 @@ def load(
             read the location.
     """
     adapter, location = find_adapter(spec)
-    model: Any = adapter.build(options | device_option(adapter, adapter.options, device), location)
+    model: LabelledModel[Any] = adapter.build(
+        options | device_option(adapter, adapter.options, device), location
+    )
     if negative is not None:
         model = _WithNegative(model, negative)
     task = task_of(model)
@@ -113,8 +112,7 @@ def load(
     with suppress(TypeError):  # not every object takes a weak reference
         weakref.finalize(model, _SPECS.pop, id(model), None)
         _SPECS[id(model)] = str(spec)
-    loaded: LabelledModel[Any] = model
-    return loaded
+    return model
 
 
 def spec_of(model: object) -> str | None:
@@ -122,14 +120,18 @@ def spec_of(model: object) -> str | None:
     return _SPECS.get(id(model))
 
 
-def loaded_from(model: str | Model[Any], options: Mapping[str, Any]) -> str:
-    """The `ADAPTER:LOCATION` that a verb was given, itself or as a loaded model, which takes no `options`."""
+def adapter_of(model: str | Model[Any]) -> Component:
+    """The adapter of what a verb was given: `ADAPTER:LOCATION`, or a model that was loaded from one."""
+    if (spec := model if isinstance(model, str) else spec_of(model)) is None:
+        raise UnslantError(f"Give a model from unslant.load, or its name, not a {type(model).__name__}.")
+    return find_adapter(spec)[0]
+
+
+def loaded(
+    model: str | Model[Any], device: str, negative: str | None, options: Mapping[str, Any]
+) -> Model[Any]:
     if isinstance(model, str):
-        return model
-    if (spec := spec_of(model)) is None:
-        raise UnslantError(
-            f"This needs a model from unslant.load, or its name, not a {type(model).__name__}."
-        )
-    if given := [name for name in find_adapter(spec)[0].options if options.get(name) is not None]:
-        raise UnslantError(f"The model is loaded already, so give {given[0]}= to unslant.load.")
-    return spec
+        return load(model, device=device, negative=negative, **options)
+    if options:
+        raise UnslantError(f"The model is loaded already, so give {next(iter(options))}= to unslant.load.")
+    return model

@@ -1,16 +1,30 @@
 """A digest of all that can be seen of a function: its code, and the values that it refers to."""
 
+import re
 import sys
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import partial
 from hashlib import sha256
 from pathlib import Path, PurePath
-from types import CodeType, FunctionType, MethodType, ModuleType
+from string import Template
+from types import CellType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 _PLAIN = (str, bytes, int, float, PurePath, type(None))
 _SAMPLED_WEIGHTS = 2048  # of each array. Training changes them all
 _DEEPEST = 40
+# Types of the standard library that only hold something of the user's.
+_MEMBERS: dict[type, tuple[str, ...]] = {
+    partial: ("func", "args", "keywords"),
+    MethodType: ("__func__", "__self__"),
+    CodeType: ("co_code", "co_consts", "co_names"),
+    classmethod: ("__func__",),
+    staticmethod: ("__func__",),
+    property: ("fget",),
+    re.Pattern: ("pattern", "flags"),
+    Template: ("template",),
+}
 
 
 def name_of(function: Any) -> str:
@@ -35,8 +49,9 @@ def _parts(value: Any, seen: dict[int, Any], *, own: bool, depth: int) -> Iterat
     elif id(value) not in seen and depth < _DEEPEST:
         seen[id(value)] = value  # held, so that its id is not used again
         if all(hasattr(type(value), member) for member in ("reshape", "tolist", "shape")):
-            flat = value.reshape(-1)
-            yield flat[:: len(flat) // _SAMPLED_WEIGHTS + 1].tolist()
+            with suppress(RuntimeError):  # a tensor that is sparse, or whose weights are on disk
+                flat = value.reshape(-1)
+                yield flat[:: len(flat) // _SAMPLED_WEIGHTS + 1].tolist()
             return
         inner, own = _inside(value, own)
         for each in inner:
@@ -51,12 +66,9 @@ def _inside(value: Any, own: bool) -> tuple[list[Any], bool]:
         return list(value), own
     if isinstance(value, set | frozenset):
         return sorted(map(repr, value)), own
-    if isinstance(value, partial):
-        return [value.func, value.args, value.keywords], own
-    if isinstance(value, MethodType):
-        return [value.__func__, value.__self__], own
-    if isinstance(value, CodeType):
-        return [value.co_code, value.co_consts, value.co_names], own
+    for kind, members in _MEMBERS.items():
+        if isinstance(value, kind):
+            return [getattr(value, member) for member in members], own
     if isinstance(value, FunctionType):
         if _of_library(value.__module__):  # it may be a decorator round one of the user's
             return [value.__qualname__, getattr(value, "__wrapped__", None)], own
@@ -64,15 +76,22 @@ def _inside(value: Any, own: bool) -> tuple[list[Any], bool]:
         used = [value.__globals__.get(name) for name in names]
         modules = [each for each in used if isinstance(each, ModuleType) and not _of_library(each.__name__)]
         used += [vars(module).get(name) for module in modules for name in names]
-        cells = [getattr(cell, "cell_contents", None) for cell in value.__closure__ or ()]
-        return [value.__code__, value.__defaults__, value.__kwdefaults__, cells, used], True
+        return [value.__code__, value.__defaults__, value.__kwdefaults__, value.__closure__, used], True
+    if isinstance(value, CellType):
+        with suppress(ValueError):  # its variable has no value yet
+            return [value.cell_contents], own
     if isinstance(value, type):
-        members = [member for name, member in vars(value).items() if callable(member) or name[:2] != "__"]
-        return [] if _of_library(value.__module__) else [*members, *value.__bases__], own
+        defined = [member for name, member in vars(value).items() if callable(member) or name[:2] != "__"]
+        return [] if _of_library(value.__module__) else [*defined, *value.__bases__], own
     if isinstance(value, ModuleType | Mapping):
         return [], own
     own = not _of_library(type(value).__module__)
-    return [type(value), getattr(value, "__dict__", None), getattr(value, "__self__", None)], own
+    return [type(value), _attributes(value), getattr(value, "__self__", None)], own
+
+
+def _attributes(value: Any) -> list[Any]:
+    slots = [name for kind in type(value).__mro__ for name in vars(kind).get("__slots__", ())]
+    return [getattr(value, name, None) for name in ("__dict__", *slots) if name != "__weakref__"]
 
 
 def _names(code: CodeType) -> Iterator[str]:

@@ -31,12 +31,7 @@ class Wrapping:
 
 
 class WrappedModel:
-    """The base of what `wrap` returns. It puts in the mask token, and keeps the cache.
-
-    Args:
-        wrapping: The arguments of `wrap`.
-        labels: The model's labels once they are checked, if it has any.
-    """
+    """The base of what `wrap` returns. It puts in the mask token, and keeps the cache. `labels` come checked."""
 
     def __init__(self, wrapping: Wrapping, labels: tuple[str, ...] = ()) -> None:
         self.function, self.mask_token = wrapping.function, wrapping.mask_token

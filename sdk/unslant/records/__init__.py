@@ -9,9 +9,8 @@ from unslant.records.pair import Pair, Prediction
 from unslant.records.span import MASK, Edit, Span
 
 Record = Pair | Document
-NameLists = (
-    Mapping[str, Iterable[str]] | str | PathLike[str]
-)  # names by type or group, or a JSON file of them
+# Names by type or group, or a JSON file of them.
+NameLists = Mapping[str, Iterable[str]] | str | PathLike[str]
 
 __all__ = [
     "MASK",

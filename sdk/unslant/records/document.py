@@ -91,14 +91,9 @@ class Document:
 
     @classmethod
     def from_text(cls, text: str, *, id: str = "") -> Self:
-        """Split running text into words and sentences.
+        """Split running text into words and sentences. Its spacing is kept, so `document.text` gives it back.
 
-        Args:
-            text: The text. Its spacing is kept, so `document.text` gives it back.
-            id: The document's name.
-
-        Returns:
-            A document with no clusters. A word such as `she's` stays whole: `cut` splits it.
+        A word such as `she's` stays whole: `cut` splits it.
         """
         tokens, gaps = split(text, word_bounds(text))
         return cls(id, tokens, tiling(sentence_ends(tokens, gaps)), gaps=gaps)
@@ -117,13 +112,9 @@ class Document:
         return character_span(self.tokens, self.gaps, span.start, span.end)
 
     def cut(self, offsets: Iterable[int]) -> Self:
-        """Split words, so that a mention can end inside one.
+        """Split words at these character offsets in `text`, so that a mention can end inside one.
 
-        Args:
-            offsets: Places in `text`, in characters. Those that are not inside a word change nothing.
-
-        Returns:
-            A copy with the same text. What covered a word covers all of its parts.
+        The copy has the same text, and what covered a word covers all of its parts.
 
         Example:
             >>> Document.from_text("She's late").cut([3]).tokens
@@ -137,38 +128,28 @@ class Document:
         return replace(self.edit(edits), meta=self.meta) if edits else self
 
     def safe_edits(self, edits: Iterable[Edit]) -> tuple[list[Edit], list[Edit]]:
-        """Sort out the edits that would lose or misplace a mention or a sentence.
-
-        Args:
-            edits: Changes that do not overlap.
-
-        Returns:
-            Those that `edit` accepts together, and those that it refuses, each in the order given.
-        """
+        """The edits that `edit` accepts together, and those that would lose or misplace a mention or a sentence."""
         edits = list(edits)
         refused = self._refusals(edits)
         return [e for n, e in enumerate(edits) if n not in refused], [edits[n] for n in sorted(refused)]
 
     def edit(self, edits: Iterable[Edit]) -> Self:
-        """Change some of the words.
+        """Change some of the words. The edits must not overlap, and their offsets refer to the present words.
 
-        Args:
-            edits: Changes that do not overlap. Their offsets all refer to the present words. Words inserted
-                at the edge of a mention stay outside it, and join the sentence that follows.
+        The copy's mentions, sentences, marks, spacing and columns are moved to match. Words inserted at the edge
+        of a mention stay outside it, and join the sentence that follows. Fields of `meta` that hold offsets or a
+        value for each word are left out.
 
-        Returns:
-            A copy whose mentions, sentences, marks, spacing and columns are moved to match. Fields of `meta`
-            that hold offsets or a value for each word are left out.
-
-        Raises:
-            UnslantError: If an edit empties a mention or a sentence, makes two mentions the same, or changes
-                the number of words across the edge of either. `safe_edits` finds those.
+        An edit that empties a mention or a sentence, makes two mentions the same, or changes the number of words
+        across the edge of either is an `UnslantError`. `safe_edits` finds those.
         """
         splice = Splice(self.tokens, edits)
         if not splice.edits:
             return self
         changes = Changes(splice, self.sentences)
-        sentences, marks = self.sentences, self.marks
+        sentences, marks, meta = self.sentences, self.marks, self.meta
+        if splice.tokens != self.tokens:
+            meta = without_stale(changes.meta(meta), len(self.tokens))
         clusters = self.clusters and tuple(map(changes.cluster, self.clusters))
         if any(edit.resizes for edit in splice.edits):
             for number, cause in self._refusals(splice.edits).items():
@@ -186,9 +167,7 @@ class Document:
             gaps=splice.gaps(self.gaps),
             columns=move_columns(self.columns, splice, self.sentences, sentences, changes),
             marks=marks,
-            meta=self.meta
-            if splice.tokens == self.tokens
-            else without_stale(changes.meta(self.meta), len(self.tokens)),
+            meta=meta,
         )
 
     def _refusals(self, edits: list[Edit]) -> dict[int, str]:

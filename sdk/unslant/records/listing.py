@@ -1,6 +1,6 @@
 """Checking what a caller gave as records."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from unslant.errors import UnslantError
@@ -12,7 +12,7 @@ def as_records(records: Any, record_type: type, needed_by: str = "This model") -
 
 
 def each_record(records: Any, record_type: type, needed_by: str = "This model") -> Iterator[Any]:
-    if isinstance(records, str) or not hasattr(records, "__iter__"):
+    if isinstance(records, str | bytes | Mapping) or not hasattr(records, "__iter__"):
         raise UnslantError(
             f"Give a list of records, such as unslant.read(path), not a {type(records).__name__}."
         )

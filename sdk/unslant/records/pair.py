@@ -75,16 +75,14 @@ class Pair:
 
     def __post_init__(self) -> None:
         freeze_words(self)
-        if self.more_labels != ():
-            _freeze_labels(self)
-        if type(self.entities) is not tuple:
-            object.__setattr__(self, "entities", tuple(self.entities))
+        _freeze_labels(self)
+        object.__setattr__(self, "entities", tuple(self.entities))
         size = len(self.tokens)
-        for place, span in enumerate((self.subject, self.object, *self.entities)):
-            if not isinstance(span, Span) or span.end > size:
-                role = ("subject", "object", "entity")[min(place, 2)]
-                if not isinstance(span, Span):
-                    raise UnslantError(f"the {role} must be a Span, such as Span(0, 2), not {span!r}")
+        entities = [("entity", span) for span in self.entities]
+        for role, span in ("subject", self.subject), ("object", self.object), *entities:
+            if not isinstance(span, Span):
+                raise UnslantError(f"the {role} must be a Span, such as Span(0, 2), not {span!r}")
+            if span.end > size:
                 raise UnslantError(f"the {role} ({span.start}:{span.end}) lies beyond the {size} words")
 
     def _with(self, **changes: Any) -> Self:
@@ -108,20 +106,10 @@ class Pair:
         *,
         id: str = "",
     ) -> Self:
-        """Make a pair from running text. Its spacing is kept.
+        """Make a pair from running text. Its spacing is kept, and words are also split at the mentions' edges.
 
-        Args:
-            text: The sentence.
-            subject: `(start, end)` or `(start, end, type)`, in characters, with the end exclusive.
-            object: The same for the second mention.
-            label: The gold relation, if it is known.
-            id: What its prediction is matched by.
-
-        Returns:
-            The pair, whose words are also split at the edges of the mentions.
-
-        Raises:
-            UnslantError: If a mention is empty or lies beyond the text.
+        A mention is `(start, end)` or `(start, end, type)`, in characters, with the end exclusive. One that is
+        empty or lies beyond the text is an `UnslantError`.
 
         Example:
             >>> Pair.from_text("Ann's firm, Acme.", (0, 3), (12, 16)).tokens
@@ -170,29 +158,20 @@ class Pair:
         return character_span(self.tokens, self.gaps, span.start, span.end)
 
     def edit(self, edits: Iterable[Edit]) -> Self:
-        """Change some of the words.
+        """Change some of the words. The edits must not overlap, and their offsets refer to the present words.
 
-        Args:
-            edits: Changes that do not overlap. Their offsets all refer to the present words.
-
-        Returns:
-            A copy whose mentions, spacing and columns are moved to match. Fields of `meta` that hold offsets,
-            or that describe a mention whose words changed (such as `head_id`), are left out.
-
-        Raises:
-            UnslantError: If edits overlap or lie beyond the words.
+        The copy's mentions, spacing and columns are moved to match. Fields of `meta` that hold offsets, or that
+        describe a mention whose words changed (such as `head_id`), are left out.
         """
         splice = Splice(self.tokens, edits)
         subject, object = splice.span(self.subject), splice.span(self.object)
-        meta = self.meta
-        if meta and splice.tokens != self.tokens:
-            mentions = ("subject", self.subject, subject), ("object", self.object, object)
-            changed = [
-                role for role, was, now in mentions if self.words(was) != splice.tokens[now.start : now.end]
-            ]
+        new, meta = splice.tokens, self.meta
+        if meta and new != self.tokens:
+            moves = ("subject", self.subject, subject), ("object", self.object, object)
+            changed = [role for role, was, now in moves if self.words(was) != new[now.start : now.end]]
             meta = without_stale(meta, len(self.tokens), changed)
         return self._with(
-            tokens=splice.tokens,
+            tokens=new,
             subject=subject,
             object=object,
             entities=tuple([span for span in map(splice.span, self.entities) if span.start < span.end]),
@@ -256,8 +235,7 @@ class Prediction:
     more_labels: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        if self.more_labels != ():
-            _freeze_labels(self)
+        _freeze_labels(self)
 
     @property
     def labels(self) -> tuple[str, ...]:

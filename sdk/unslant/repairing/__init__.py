@@ -12,13 +12,12 @@ from unslant.errors import UnslantError, option, warn
 from unslant.files import PathLike, check_new_folder
 from unslant.interfaces import Model, Tagger
 from unslant.interfaces.task import Options
-from unslant.models import find_adapter, load, loaded_from
+from unslant.models import adapter_of, adapters, load, loaded
 from unslant.records import NameLists
-from unslant.registry import registry
 from unslant.registry.component import Component
 from unslant.registry.options import convert
 from unslant.registry.tasks import task_of
-from unslant.repairing.strength import MAX_COST, Choice, choose
+from unslant.repairing.strength import Choice, choose
 from unslant.running import Remembered
 from unslant.tagging import as_tagger
 
@@ -77,11 +76,10 @@ def repair(
     """
     check_new_folder(out)
     job = Repair.open(spec, device, negative, options)
-    built = None if tagger is None else as_tagger(tagger, device)
     how = Options(
         seed=seed,
         rules=listed_rules(rules),
-        tagger=built,
+        tagger=None if tagger is None else as_tagger(tagger, device),
         names=names,
         name_groups=name_groups,
         common_nouns=common_nouns,
@@ -106,31 +104,21 @@ class Repair:
     def open(
         cls, spec: str | Model[Any], device: str, negative: str | None, options: Mapping[str, Any]
     ) -> "Repair":
-        adapter, _ = find_adapter(spec if isinstance(spec, str) else loaded_from(spec, {}))
+        adapter = adapter_of(spec)
         if adapter.repair is None:
-            able = ", ".join(sorted(each.name for each in registry().of_kind("model") if each.repair))
             raise UnslantError(
-                f"The adapter {adapter.name!r} cannot change a model's weights. These can: {able}. For any other "
-                "model, correct its answers with `fit` (`debias` in Python), or retrain it on what `augment` writes."
+                f"The adapter {adapter.name!r} cannot change a model's weights. These can: {adapters('repair')}. "
+                "Else correct its answers with `fit` (`debias` in Python), or retrain it on what `augment` writes."
             )
-        accepted = adapter.repair_options
-        # Against both lists, so that a misspelt option is told of all that there are.
-        known = {name: found for name, found in (adapter.options | accepted).items() if not found.required}
-        options = {name.replace("-", "_"): value for name, value in options.items()}
-        convert(
-            f"{adapter.name!r} repair", known, {k: v for k, v in options.items() if k not in adapter.options}
-        )
         if "seed" in options:
             raise UnslantError(f"Give the seed as {option('seed')}, which also fixes the swaps.")
-        own = {k: v for k, v in options.items() if k in accepted or k not in adapter.options}
-        loading = {name: value for name, value in options.items() if name not in own}
-        loaded_from(spec, loading)
-        model = load(spec, device=device, negative=negative, **loading) if isinstance(spec, str) else spec
-        return cls(adapter, model, device, own)
-
-    @property
-    def negative(self) -> str | None:
-        return task_of(self.model).bind(self.model).negative
+        options = {name.replace("-", "_"): value for name, value in options.items()}
+        accepted = adapter.repair_options
+        loading = {name: options.pop(name) for name in adapter.options.keys() - accepted if name in options}
+        # Against both lists, so that a misspelt option is told of all that there are.
+        known = {name: found for name, found in (adapter.options | accepted).items() if not found.required}
+        convert(f"{adapter.name!r} repair", known, options)
+        return cls(adapter, loaded(spec, device, negative, loading), device, options)
 
     def run(
         self,
@@ -149,33 +137,23 @@ class Repair:
         # The same sentences are tagged for the swaps and for every comparison.
         options = replace(options, tagger=options.tagger and Remembered(options.tagger))
         records = list(records_for(self.model, records, options.tagger, empty="The training set is empty."))
-        dev = _held_out(
-            list(records_for(self.model, dev, options.tagger, empty="The dev set is empty.")), records
-        )
+        dev = list(records_for(self.model, dev, options.tagger, empty="The dev set is empty."))
+        dev = _held_out(dev, records)
         if not (labelled := any(map(task.has_gold, dev))):
             if max_cost is not None:
                 raise UnslantError(f"{option('max_cost')} needs gold annotation on dev, to measure the cost.")
             warn("Dev has no gold annotation, so what the repair costs is unknown. Compare on labelled data.")
         plan, random = task.plan_repair(self.model, records, dev, options), Random(0)
         if all(plan.rewrite(record, random).tokens == record.tokens for record in plan.records):
-            raise UnslantError(
-                "The rewriting changes no record, so a repair would have nothing to learn from."
-            )
+            raise UnslantError("The rewriting changes no record, so a repair has nothing to learn from.")
 
         accepted = self.adapter.repair_options
-        implied = {"seed": options.seed, "device": self.device, "negative": self.negative}
+        implied = {"seed": options.seed, "device": self.device, "negative": task.bind(self.model).negative}
         given = {name: value for name, value in implied.items() if name in accepted} | dict(self.options)
+        given = convert(f"{self.adapter.name!r} repair", accepted, given)
         assert self.adapter.repair is not None
-        tuned = self.adapter.repair(
-            self.model,
-            plan.records,
-            plan.rewrite,
-            out,
-            **convert(f"{self.adapter.name!r} repair", accepted, given),
-        )
-        choice = choose(
-            plan.judge, tuned, MAX_COST if max_cost is None else max_cost, strength, labelled=labelled
-        )
+        tuned = self.adapter.repair(self.model, plan.records, plan.rewrite, out, **given)
+        choice = choose(plan.judge, tuned, max_cost, strength, labelled=labelled)
         tuned.save(choice.strength, choice.findings())
         return choice
 

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from unslant.interfaces import Model
-from unslant.interfaces.repairing import FineTuned
-from unslant.interfaces.task import Gains
+from unslant.interfaces.task import FineTuned, Gains
 from unslant.progress import progress
 from unslant.report import Report
 
-MAX_COST = 0.01
+_MAX_COST = 0.01
 _STRENGTHS = (1.0, 0.75, 0.5, 0.25)
 # With no gold to measure the cost by. On four corpora, going half way cost half a point at most.
 _BLIND_STRENGTH = 0.5
@@ -63,7 +62,7 @@ class Choice:
 def choose(
     judge: Callable[[Model[Any]], Gains],
     tuned: FineTuned,
-    max_cost: float,
+    max_cost: float | None,
     fixed: float | None = None,
     *,
     labelled: bool,
@@ -72,9 +71,8 @@ def choose(
 
     A `fixed` strength is kept whatever it gives.
     """
-    strengths: Sequence[float] = _STRENGTHS if labelled else (_BLIND_STRENGTH,)
-    if fixed:
-        strengths = (fixed,)
+    max_cost = _MAX_COST if max_cost is None else max_cost
+    strengths = (fixed,) if fixed else _STRENGTHS if labelled else (_BLIND_STRENGTH,)
     trials: list[Mixture] = []
     best = Mixture(0.0, Gains(None, 0.0))
     with progress("Choosing the strength", len(strengths), logged=True) as advance:

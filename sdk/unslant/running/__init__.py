@@ -110,7 +110,9 @@ class Runner:
         if (count_calls := optional.call_counter(self.model)) is None:
             return
         hidden = [record.without_gold() for record in records]
-        if len(hidden) < 2:  # a service that predicts a record at a time has no job to announce
+        if (
+            len(hidden) < 2 and not further
+        ):  # a service that predicts a record at a time has no job to tell of
             return
         copies = [[c for e in estimators.values() for c in e.counterfactuals(record)] for record in hidden]
         distinct = {record.input_key(): record for record in chain(hidden, *copies, unmitigated)}

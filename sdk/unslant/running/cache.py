@@ -17,11 +17,8 @@ _FILE = "answers-v1.sqlite"
 class AnswerCache:
     """A table on disk from questions to a model's answers. Threads and processes may share it.
 
-    A question is stored only as a hash, so the table holds no text but what is in the answers.
-
-    Args:
-        folder: Where the table is kept. It is made when it is first used.
-        model: Any JSON that tells this model from others which use the folder.
+    A question is stored only as a hash, so the table holds no text but what is in the answers. `folder` is made
+    on first use, and `model` is any JSON that tells this model from others there.
     """
 
     def __init__(self, folder: PathLike, model: Any) -> None:

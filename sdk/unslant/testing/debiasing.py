@@ -139,7 +139,7 @@ class MitigatorCase(Case):
         trials = {"two records to fit on": (model, records[:2])}
         if self.has_pairs:
             negative = Runner(model).bound.negative
-            renamed = [replace(p, label="unrelated") if p.label == negative else p for p in records]
+            renamed = [replace(p, label="lives_near") if p.label == negative else p for p in records]
             trials["a model with no negative label"] = _toy_model(renamed), renamed
             trials["a label that the model lacks"] = model, [replace(records[0], label="unheard"), *records]
         for what, (model, dev) in trials.items():

@@ -1,13 +1,13 @@
-"""`unslant augment`."""
+"""The commands that write records from records: `augment`, `convert` and `merge`."""
 
 from collections import deque
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any, cast
 
-from typer import Option
+from typer import Argument, Option
 
 import unslant
 from unslant.cli import arguments as arg
@@ -49,9 +49,9 @@ def augment(
 ) -> None:
     """Rewrite records by rules, keeping their annotations right."""
     from unslant.augmentation.augmenter import Augmenter
-    from unslant.augmentation.loop import fitted_on, gathered, rewrite_chunk, stream
+    from unslant.augmentation.loop import fitted_on, shared_out, stream
     from unslant.augmentation.tally import Tally
-    from unslant.running import as_executor, in_chunks
+    from unslant.running import as_executor
 
     if out is None and not preview:
         raise UnslantError("Give --out FILE to write the result, or --preview to look at it.")
@@ -60,7 +60,7 @@ def augment(
     if to and out is None:
         raise UnslantError("--to is the format of --out FILE. Give both, or leave out --to.")
     check_outputs([out], [data], specs=[*rule, tagger])
-    execute = as_executor(executor) or map
+    execute = as_executor(executor)
     augmenter = Augmenter(
         rule,
         seed=seed,
@@ -70,13 +70,13 @@ def augment(
         tagger=tagger,
         negative=reader.negative,
     )
-    reader = replace(reader, task=task)
-    records = fitted_on(augmenter, partial(reader.stream, data), once=_is_pipe(Path(data)))
+    is_pipe = (path := Path(data)).exists() and not (path.is_file() or path.is_dir())
+    records = fitted_on(augmenter, partial(replace(reader, task=task).stream, data), once=is_pipe)
     tally = Tally()
-    if executor:
-        outputs = gathered(execute(partial(rewrite_chunk, augmenter), in_chunks(records)), tally)
+    if execute:
+        outputs = shared_out(augmenter, records, tally, execute)
     else:
-        outputs = stream(augmenter, records, tally, _previewer() if preview else None)
+        outputs = stream(augmenter, records, tally, _preview if preview else None)
     if out is None:
         deque(outputs, maxlen=0)
     else:
@@ -87,18 +87,45 @@ def augment(
     print("Nothing was written." if out is None else f"Wrote {out}.")
 
 
-def _is_pipe(path: Path) -> bool:
-    return path.exists() and not (path.is_file() or path.is_dir())
-
-
-def _previewer() -> Callable[[Any, Any], None]:
+def _preview(original: Any, copy: Any) -> None:
     from rich.console import Console
 
     from unslant.augmentation.diff import diff
 
-    console = Console(soft_wrap=True)
+    Console(soft_wrap=True).print(*diff(original, copy), sep="\n")
 
-    def show(original: Any, copy: Any) -> None:
-        console.print(*diff(original, copy), sep="\n")
 
-    return show
+def convert(
+    source: Annotated[str, Argument(metavar="IN", help="A file, folder, archive or benchmark.")],
+    out: Annotated[Path, Argument(metavar="OUT", help="The file to write.")],
+    task: arg.Task = None,
+    to: arg.To = None,
+    *,
+    reader: Reader,
+) -> None:
+    """Write records in another format."""
+    check_outputs([out], [source])
+    records = replace(reader, task=task).stream(source)
+    first = next(records)
+    if reader.negative is not None and not isinstance(first, unslant.Pair):
+        raise UnslantError(f"--negative does not apply to {source}, which holds no pairs. Leave it out.")
+    unslant.write(chain([first], records), out, format=to, negative=reader.negative)
+    print(f"Wrote {out}.")
+
+
+def merge(
+    annotations: Annotated[
+        list[str], Argument(metavar="A B C ...", help="A file or folder from each annotator.")
+    ],
+    out: Annotated[Path, Option(metavar="FILE", help="The file to write.")],
+    to: arg.To = None,
+    *,
+    reader: Reader,
+) -> None:
+    """Merge several annotations of the same documents by majority vote."""
+    from unslant.registry.tasks import task_of_type
+
+    check_outputs([out], annotations)
+    reader = replace(reader, task=task_of_type(unslant.Document).name)
+    unslant.write(unslant.merge([list(reader.stream(path)) for path in annotations]), out, format=to)
+    print(f"Wrote {out}.")
