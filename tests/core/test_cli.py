@@ -67,11 +67,9 @@ def test_help_imports_nothing_heavy():
 
 
 @pytest.mark.slow
-def test_progress_shows_on_a_terminal_only():
+def test_progress_shows_on_a_terminal():
+    """test_demo.py finds none where standard error is not one."""
     command = [sys.executable, "-m", "unslant", "demo"]
-    piped = subprocess.run(command, capture_output=True, text=True, check=True)
-    assert "invented" in piped.stdout and piped.stderr == ""
-
     screen, terminal = pty.openpty()
     with subprocess.Popen(
         command, stdout=subprocess.DEVNULL, stderr=terminal, env=os.environ | {"TERM": "xterm"}

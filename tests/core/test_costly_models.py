@@ -173,6 +173,16 @@ def look_up(known, pairs):
     return ["knows" if known & set(p.tokens) else "owns" for p in pairs]
 
 
+class Slotted:
+    __slots__ = ("known",)
+    __init__, answer = Lookup.__init__, Lookup.answer
+
+
+def with_pattern(known):
+    pattern = re.compile("|".join(sorted(known)))
+    return lambda pairs: ["knows" if pattern.search(p.text) else "owns" for p in pairs]
+
+
 def with_weights(known):
     weights = np.array([f"Name{n}" in known for n in range(10)], dtype=float)
     return lambda pairs: ["knows" if weights[int(p.tokens[0][4:])] else "owns" for p in pairs]
@@ -185,14 +195,22 @@ def with_weights(known):
         lambda known: partial(look_up, known),
         lambda known: Lookup(known).answer,
         with_weights,
+        with_pattern,
+        lambda known: Slotted(known).answer,
     ],
-    ids=["lambda", "partial", "method", "array"],
+    ids=["lambda", "partial", "method", "array", "pattern", "slots"],
 )
 def test_two_models_that_differ_in_one_answer_share_none(tmp_path, make):
     for name in ("Name5", "Name6", "Name5"):
         model = unslant.wrap(make({"Name0", name}), LABELS, output="labels", cache=tmp_path)
         assert [p.id for p in predicted(model) if p.label == "knows"] == ["p0", f"p{name[-1]}"]
     assert model.count_calls(PAIRS) == 0
+
+
+def test_a_function_may_refer_to_a_variable_that_has_no_value_yet(tmp_path):
+    model = unslant.wrap(lambda pairs: [[0, 1]] if pairs else later, ["a", "b"], cache=tmp_path)
+    later = model(PAIRS[:1])
+    assert later == [[0, 1]]
 
 
 def test_a_model_that_is_changed_in_place_is_noticed(tmp_path):

@@ -1,7 +1,7 @@
 """Runs the Python in the manual, a page at a time, and follows its links."""
 
 import re
-import subprocess
+import runpy
 import sys
 from pathlib import Path
 
@@ -22,10 +22,12 @@ WITH_CODE = [page for page in PAGES if code_of(page) and page.parent.name != "tu
 
 @pytest.mark.slow
 @pytest.mark.parametrize("page", WITH_CODE, ids=lambda page: page.name)
-def test_the_code_runs(page, tmp_path):
-    (tmp_path / "page.py").write_text(code_of(page), "utf-8")
-    done = subprocess.run([sys.executable, "page.py"], cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+@pytest.mark.filterwarnings("ignore::unslant.UnslantWarning")
+def test_the_code_runs(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    Path("page.py").write_text(code_of(page), "utf-8")
+    runpy.run_path("page.py", run_name="__main__")
 
 
 def test_links_lead_somewhere():

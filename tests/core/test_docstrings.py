@@ -66,7 +66,7 @@ def test_what_a_docstring_leaves_out_is_noticed():
 
 def test_everything_public_has_a_docstring_and_the_verbs_a_full_one():
     assert [name for name, found in PUBLIC.items() if not found.__doc__] == []
-    missing = {name: faults(found) for name, found in PUBLIC.items() if name.count(".") == 1}
+    missing = {name: faults(found) for name, found in PUBLIC.items() if name.rpartition(".")[0] == "unslant"}
     assert {name: lacks for name, lacks in missing.items() if lacks} == {}
 
 
@@ -86,7 +86,9 @@ def run_examples(tmp_path, monkeypatch):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", PUBLIC)
+@pytest.mark.parametrize(
+    "name", [name for name, found in PUBLIC.items() if ">>>" in inspect.getsource(found)]
+)
 def test_its_examples_run(name, run_examples):
     run_examples(PUBLIC[name])
 

@@ -25,21 +25,19 @@ def python(*arguments, **how):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("name", "kind", "more_tests"), [("zero-shot", "model", 1), ("sentiment", "task", 2)]
-)
-def test_a_plugin_installs_and_passes_its_tests(tmp_path, name, kind, more_tests):
-    source, site, elsewhere = (tmp_path / folder for folder in ("source", "site", "elsewhere"))
-    shutil.copytree(ROOT / f"examples/unslant-{name}", source)
-    python("-m", "pip", "install", "--no-deps", "--target", site, source)
+def test_the_plugins_install_and_pass_their_tests(tmp_path):
+    kinds, site = {"zero-shot": "model", "sentiment": "task"}, tmp_path / "site"
+    sources = [shutil.copytree(ROOT / f"examples/unslant-{name}", tmp_path / name) for name in kinds]
+    python("-m", "pip", "install", "--no-deps", "--target", site, *sources)
 
-    elsewhere.mkdir()  # away from the source, so that only the installed copy can be found
-    shutil.copy(next(source.glob("test_*.py")), elsewhere)
+    (elsewhere := tmp_path / "elsewhere").mkdir()  # so that only the installed copies can be found
+    for source in sources:
+        shutil.copy(next(source.glob("test_*.py")), elsewhere)
     how = {"cwd": elsewhere, "env": os.environ | {"PYTHONPATH": str(site)}}
-    listing = json.loads(python("-m", "unslant", "plugins", "--json", **how))
-    [found] = [component for component in listing["components"] if component["name"] == name]
-    assert (found["distribution"], found["kind"]) == (f"unslant-{name}", kind)
-    assert f"{len(checks(kind)) + more_tests} passed" in python("-m", "pytest", "-q", **how)
+    listing = json.loads(python("-m", "unslant", "plugins", "--json", **how))["components"]
+    found = {(each["distribution"], each["kind"], each["name"]) for each in listing}
+    assert found > {(f"unslant-{name}", kind, name) for name, kind in kinds.items()}
+    assert f"{len(checks('model')) + len(checks('task')) + 3} passed" in python("-m", "pytest", "-q", **how)
 
 
 @pytest.fixture(params=["sklearn", "torch"])

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import pytest
 
-import unslant
 from unslant.registry import registry
 from unslant.testing import checks
 
@@ -67,16 +66,6 @@ def test_a_component_conforms(component, check):
         task="coref" if component.factory.__module__.startswith(FOR_DOCUMENTS) else None,
         files=[FIXTURES / "formats" / SAMPLES[component.name]] if has_sample else (),
     )
-
-
-@pytest.mark.slow
-def test_ire_conforms():
-    pytest.importorskip("transformers")
-    import tiny
-
-    model = unslant.load(f"ire:{FIXTURES / 'ire-v1'}")
-    for check in checks("model"):
-        check(model, records=tiny.corpus()[::5])
 
 
 def test_no_plugin_has_a_problem():

@@ -110,13 +110,16 @@ def test_those_commands_read_the_users_files_as_the_audit_did(cli, files, tmp_pa
         assert status == 0, error
 
 
+AUDIT = {"task": "relations", "systems": {"original": {}}, "debiaser": None}
+
+
 def test_a_repair_runs_on_the_audits_device():
-    [step] = next_step({"task": "relations", "debiaser": None}, "ire:mine", device="cuda:1")
+    [step] = next_step(AUDIT, "ire:mine", device="cuda:1")
     assert [command.split()[-2:] for command in step["commands"]] == [["--device", "cuda:1"]] * 2
 
 
 def test_a_model_with_weights_is_sent_to_repair_and_no_address_is_kept():
-    data = {"task": "relations", "debiaser": None}
+    data = AUDIT
     [step] = next_step(data, "ire:my model", ["url=http://me:secret@localhost/v1"])
     assert step["commands"] == [
         "unslant repair 'ire:my model' TRAIN --dev DEV --out repaired -o url=URL",
@@ -125,6 +128,6 @@ def test_a_model_with_weights_is_sent_to_repair_and_no_address_is_kept():
 
 
 def test_core_is_not_handed_a_tagger_that_it_would_refuse():
-    data = {"task": "relations", "swaps": {"common_nouns": True}, "labels_only": False}
+    data = AUDIT | {"swaps": {"common_nouns": True}, "labels_only": False}
     [step] = next_step(data, "python:mine:model", reading=[("negative", "none")], tagger="hf:tags")
     assert step["commands"][0].endswith("--mitigator core --out debiaser.json --negative none")

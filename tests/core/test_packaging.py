@@ -18,30 +18,21 @@ def run(*command, cwd, check=True):
     return done
 
 
-@pytest.fixture(scope="module")
-def repository(tmp_path_factory):
-    """A repository of the files as they are now, committed or not."""
-    folder = tmp_path_factory.mktemp("repository")
+def built_wheel(folder):
+    """It is built from a source archive of the files as they are now, committed or not."""
     for name in ("sdk", "plugins"):
-        shutil.copytree(ROOT / name, folder / name)
+        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(ROOT / name, folder)
-    run("git", "init", cwd=folder)
-    run("git", "add", ".", cwd=folder)
-    run(
-        "git", "-c", "user.name=test", "-c", "user.email=test@example.org", "commit", "-m", "Test", cwd=folder
-    )
-    return folder
+    run(sys.executable, "-m", "build", cwd=folder)
+    [wheel] = folder.glob("dist/*.whl")
+    return wheel
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_install_without_torch_runs_the_demo(repository, tmp_path, source):
-    target = f"git+{repository.as_uri()}"
-    if source == "wheel":
-        run(sys.executable, "-m", "build", "--outdir", tmp_path, cwd=repository)
-        [target] = tmp_path.glob("*.whl")
-    run(sys.executable, "-m", "venv", "env", cwd=tmp_path)
-    run("env/bin/pip", "install", "--no-compile", target, cwd=tmp_path)
+def test_an_install_without_torch_runs_the_demo(tmp_path):
+    wheel = built_wheel(tmp_path / "source")
+    run(sys.executable, "-m", "venv", "--without-pip", "env", cwd=tmp_path)
+    run(sys.executable, "-m", "pip", "--python", "env", "install", "--no-compile", wheel, cwd=tmp_path)
 
     assert "leans on names" in run("env/bin/unslant", "demo", cwd=tmp_path).stdout
     listing = json.loads(run("env/bin/unslant", "plugins", "--json", cwd=tmp_path).stdout)

@@ -252,16 +252,23 @@ FAULTS = {
 
 @pytest.mark.slow
 @pytest.mark.parametrize("fault", FAULTS)
-def test_a_faulty_plugin_is_reported_and_the_others_keep_working(install, cli, listing, fault):
+def test_a_faulty_plugin_is_reported(install, listing, fault):
     source, cause = FAULTS[fault]
     install("flawed", source)
     components, [problem] = listing()
     assert problem["distribution"] == "flawed" and cause in problem["cause"]
     assert components["masker", "mask-all"]["distribution"] == "unslant"
-    assert problem["cause"] in cli("plugins")[1]
+    assert ("model", "leaning") in components
+
+
+def test_beside_faulty_plugins_the_others_work_and_the_faults_are_told(install, cli):
+    for number, (source, _) in enumerate(FAULTS.values()):
+        install(f"flawed{number}", source)
     assert predicted(cli, "-o", "lean=0") == GOLD
     status, _, error = cli("predict", "lost:here", "data.arrows", "--out", "out.jsonl")
-    assert status == 2 and cause in error
+    assert status == 2
+    for text in cli("plugins")[1], error:
+        assert all(cause in text for name, (_, cause) in FAULTS.items() if name != "raises")
 
 
 def test_a_plugin_that_needs_a_newer_core_is_not_imported(install, listing):

@@ -1,6 +1,7 @@
 """Training with rules, through an adapter that only learns which pronouns there are."""
 
 import json
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -96,4 +97,4 @@ def test_the_command_compares_a_trained_resolver_before_and_after(runs, cli, tmp
     rule = "pronouns:to=ze/hir,scope=all"
     status, out, _ = cli("train", f"rote:{tmp_path / 'model'}", *data, "--rule", rule, "--seed", 5)
     assert (status, runs[-1][2]) == (0, 5)
-    assert "CoNLL F1 with they or ze 0.0 66.7 +66.7" in " ".join(out.split())
+    assert re.search(r"CoNLL F1 with they or ze +0\.0 .* 66\.7 .* \+66\.7 ", out)

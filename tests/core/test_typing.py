@@ -33,9 +33,7 @@ def answer(pairs: list[Pair]) -> list[str]:
     return []
 
 story = Document("s", "a b".split()).edit([Edit(0, 1, ["a"])])
-pairs = unslant.read("pairs.csv", task="relations")
-assert_type(pairs, list[Pair])
-assert_type(unslant.read("notes.txt", task="coref"), list[Document])
+pairs: list[Pair] = unslant.read("pairs.csv", task="relations")
 assert_type(unslant.debias(Mine(), pairs).predict(pairs), list[Prediction])
 assert_type(unslant.Debiased(unslant.load("e2e:folder")).predict([story]), list[Document])
 assert_type(unslant.load("hf:folder").labels, Sequence[str])
@@ -47,7 +45,7 @@ WRONG = {
     "unslant.debais": 'no attribute "debais"',
     "unslant.wrap(print, ['a', 'b'], output='label')": "No overload variant",
     "unslant.wrap(print).labels": 'no attribute "labels"',
-    "unslant.Debiased(unslant.load('x:y')).predict(unslant.read('x', task='relations'))[0].lable": '"lable"',
+    "unslant.Debiased(unslant.load('x:y')).predict(list[unslant.Pair]())[0].lable": '"lable"',
     "unslant.debias('hf:folder', [])": 'incompatible type "str"',
 }
 

@@ -1,6 +1,7 @@
 """What the core adds round a task's `verify`: the table, the page, `--no-text` and the executor."""
 
 import csv
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -77,5 +78,29 @@ def test_mistakes_are_refused():
     resolver = unslant.wrap(lambda documents: [[] for _ in documents])
     with pytest.raises(UnslantError, match="has no verify"):
         unslant.verify(resolver, [unslant.Document.from_text("Kit left.")])
+    with pytest.raises(UnslantError, match="not a dict"):  # its keys are no texts
+        unslant.verify(unslant.wrap(len, ["no_relation", "a"]), {"text": ["Kit left."]})
     with pytest.raises(UnslantError, match="from 0 to 1"):
         unslant.verify(unslant.wrap(len, ["no_relation", "a"]), ROWS, threshold=50)
+
+
+@pytest.mark.parametrize("verb", [["verify", "--out", "facts.csv"], ["audit"]], ids=["verify", "audit"])
+@pytest.mark.parametrize("fault", ["model", "file", "skipped"])
+def test_no_text_keeps_them_out_of_errors_and_warnings_too(verify, cli, monkeypatch, verb, fault):
+    def lookup(pairs):
+        raise LookupError(f"nothing is known of {pairs[0].text}")
+
+    monkeypatch.setattr(unslant, "lookup", unslant.wrap(lookup, ["no_relation", "born_in"]), raising=False)
+    rows = ROWS if fault == "model" else [*ROWS[1:], ROWS[0] | {"subject": "Vossberg"}]
+    pd.DataFrame(rows).to_csv("data.csv", index=False)
+    model = "python:unslant:lookup" if fault == "model" else "python:knows_voss:model"
+    command = [*verb, model, "data.csv", *["--skip-invalid"] * (fault == "skipped")]
+    hidden, shown = cli(*command, "--no-text"), cli(*command)
+    assert hidden[0] == shown[0] == (0 if fault == "skipped" else 2)
+    assert re.search("Voss|Lyon", shown[2]) and not re.search("Voss|Lyon|Okafor|Brandt", hidden[2])
+
+
+def test_the_calls_for_a_single_record_are_announced(capsys, tmp_path):
+    model = unslant.wrap(lambda pairs: [[0, 1]] * len(pairs), ["no_relation", "born_in"], cache=tmp_path)
+    unslant.verify(model, ROWS[:1])
+    assert "at most 4 model call" in capsys.readouterr().err

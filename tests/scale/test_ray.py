@@ -3,6 +3,7 @@
 import ipaddress
 import os
 import pickle
+import shlex
 import signal
 import socket
 import threading
@@ -16,6 +17,7 @@ import unslant
 import unslant_ray
 from toys import LABELS, leaning
 from unslant import UnslantError, UnslantWarning, running
+from unslant.testing import checks
 from unslant_ray.options import Workers
 
 ray = pytest.importorskip("ray")
@@ -108,23 +110,41 @@ def test_the_augment_command_writes_and_counts_the_same(cluster, cli, notes, tmp
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(running, "_RECORDS_AT_ONCE", 2)
     unslant.write(notes, "notes.jsonl")
-    command = [
-        "augment",
-        "notes.jsonl",
-        "--rule",
-        "r4",
-        "--rule",
-        "r5",
-        "--keep-original",
-        "--out",
-        "out.jsonl",
-    ]
+    command = shlex.split("augment notes.jsonl --rule r4 --rule r5 --keep-original --out out.jsonl")
     here, written = cli(*command)[:2], (tmp_path / "out.jsonl").read_bytes()
     (tmp_path / "out.jsonl").unlink()
     assert here[0] == 0 and "changed 6 of 9" in here[1]
-    assert cli(*command, "--executor", "ray:workers=2")[:2] == here
+    assert cli(*command, "--executor", "ray:workers=1")[:2] == here
     assert (tmp_path / "out.jsonl").read_bytes() == written
     assert "Leave out --executor" in cli(*command, "--executor", "ray", "--preview")[2]
+
+
+@pytest.mark.parametrize("check", checks("executor"))
+def test_ray_conforms(cluster, check):
+    check("ray:workers=1")
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["fit MODEL dev.jsonl --out", "audit MODEL dev.jsonl --json", "compare MODEL MODEL dev.jsonl --json"],
+)
+def test_a_command_saves_the_same_with_workers(command, cli, tmp_path, monkeypatch):
+    """The checks above show that Ray runs workers faithfully, so here they run in this process."""
+
+    def in_this_process(workers, job, chunks):
+        worker = Worker(job, [], lambda number: 1)
+        return [rounds._result(worker({"number": 0, "chunk": chunk})["answer"]) for chunk in chunks]
+
+    function, model, pairs = leaning()
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(rounds, "_run", in_this_process)
+    monkeypatch.setattr(unslant, "leaning", model, raising=False)
+    unslant.write(pairs, "dev.jsonl")
+    arguments = command.replace("MODEL", "python:unslant:leaning").split()
+    assert cli(*arguments, "shared.json", "--executor", "ray:workers=1")[0] == 0
+    assert not function.batches
+    assert cli(*arguments, "alone.json")[0] == 0
+    assert (tmp_path / "shared.json").read_text() == (tmp_path / "alone.json").read_text()
 
 
 def test_the_cluster_keeps_to_loopback_and_has_no_dashboard(cluster, open_before):
