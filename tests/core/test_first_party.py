@@ -55,6 +55,7 @@ OURS = [component for component in registry().components if component.distributi
         for component in OURS
         # These need a checkpoint or processes, so they are checked beside their other tests.
         if component.kind not in ("model", "tagger", "executor", "dataset", "storage")
+        if (component.kind, component.name) != ("task", "triples")  # its default tagger is a download
         for check in checks(component.kind)
         if (component.name, check.__name__) not in EXEMPT
     ],
