@@ -53,7 +53,7 @@ def too_few(tested: Mask, due: Mask) -> str | None:
     found, wanted = int((tested & due).sum()), int(due.sum())
     if 2 * found >= wanted:
         return None
-    return f"Only {found:,} of {wanted:,} document(s) could be tested, and have a link to lose."
+    return f"The answers have links to test in only {found:,} of {wanted:,} document(s)."
 
 
 def doubted(biases: Mapping[str, Figure], reason: str | None) -> dict[str, Figure]:
