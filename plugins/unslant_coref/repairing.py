@@ -16,10 +16,10 @@ _OLD_PLACE = "place before the rewriting"  # a column, which moves with the word
 
 
 def plan_repair(
-    model: Model[Any], documents: list[Document], dev: list[Document], options: Options
+    model: Model[Any], records: list[Document], dev: list[Document], options: Options
 ) -> RepairPlan:
     before: Any = Remembered(model)
-    documents = _annotated(model, documents)
+    documents = _annotated(model, records)
     augmenter = Augmenter(options.rules or RULES, tagger=options.tagger)
     augmenter.fit(documents)
     gold = [document for document in dev if document.clusters is not None]

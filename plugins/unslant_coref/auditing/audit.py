@@ -23,8 +23,8 @@ Predicted = dict[str, list[Clusters]]  # by system
 _NAMES = {"original": "the resolver", "debiased": "the debiased resolver", "a": "A", "b": "B"}
 
 
-def audit_coref(model: Debiased, documents: Sequence[Document], options: Options) -> dict[str, Any]:
-    experiment = _Experiment({None: model}, documents, options)
+def audit_coref(model: Debiased, records: list[Document], options: Options) -> dict[str, Any]:
+    experiment = _Experiment({None: model}, records, options)
     test = experiment.pronoun_tests.get("original")
     return experiment.report("audit") | {
         "examples": test.examples() if test else [],
@@ -32,10 +32,8 @@ def audit_coref(model: Debiased, documents: Sequence[Document], options: Options
     }
 
 
-def compare_coref(
-    a: Debiased, b: Debiased, documents: Sequence[Document], options: Options
-) -> dict[str, Any]:
-    experiment = _Experiment({"a": a, "b": b}, documents, options)
+def compare_coref(a: Debiased, b: Debiased, records: list[Document], options: Options) -> dict[str, Any]:
+    experiment = _Experiment({"a": a, "b": b}, records, options)
     first, second = ([*map(partition, answers)] for answers in experiment.answers.values())
     return experiment.report("compare") | {
         "examples": _disagreements(experiment.gold.documents, experiment.predicted),
