@@ -109,10 +109,10 @@ def _write_graphs(
         weights.touch()  # the smallest networks need none
         return Counter(node.op_type for node in model.graph)
 
-    operators = saved(exact := written(ir.DataType.FLOAT), "fp32")
+    operators = saved(written(ir.DataType.FLOAT), "fp32")
     if "int8" in precisions:
-        if int8.quantise(exact, safe_weight_bits()):
-            saved(exact, "int8")
+        if small := int8.quantise(graph_files(folder, "fp32")[0], original.rows, safe_weight_bits()):
+            saved(small, "int8")
         elif "int8" in unasked:
             precisions.remove("int8")
         else:

@@ -1,31 +1,69 @@
 """Turns a graph's products with weights into 8-bit ones."""
 
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import onnx_ir as ir
+import onnxruntime
 from onnx_ir.passes.common import RemoveUnusedNodesPass
 
 from unslant_onnx.graph import RUNTIME
+from unslant_torch import Features
+from unslant_torch.inputs import collate
 
 _STEP, _ZERO = np.float32(1 / 127), np.uint8(128)
-_TINY = np.float32(1e-12)
+_TINY, _SMALLEST_CHANNEL = np.float32(1e-12), np.float32(1e-3)
 _GELU_BELOW_ZERO = np.float32(0.171)  # as far as it goes, so its minimum need not be looked for
 
 
-def quantise(model: ir.Model, weight_bits: int) -> bool:
-    """Weights get a scale for each column, and inputs one for each token. Says whether `model` had any.
+def quantise(path: Path, rows: Sequence[Features], weight_bits: int) -> ir.Model | None:
+    """The fp32 graph at `path` with 8-bit products, or `None` if it has no weights to multiply by.
 
-    ONNX Runtime's own dynamic quantisation scales a whole batch at once. That doubles the error, and makes a
-    pair's scores depend on its batch-mates.
+    Weights get a scale for each column, and inputs one for each token. ONNX Runtime's own dynamic quantisation
+    scales a whole batch at once. That doubles the error, and makes a pair's scores depend on its batch-mates.
     """
+    model = ir.load(path)
+    readers: dict[Any, list[Any]] = defaultdict(list)  # query, key and value share their input
+    for node in model.graph:
+        if node.op_type == "MatMul" and _is_matrix(node.inputs[1]):
+            readers[node.inputs[0]].append(node)
+    if not readers:
+        return None
+    largest = _largest_by_channel(model, [source for source in readers if not _is_gelu(source)], path, rows)
     rewrite = _Rewrite(model, weight_bits)
-    products = [node for node in model.graph if node.op_type == "MatMul" and _is_matrix(node.inputs[1])]
-    for node in products:
-        rewrite.replace(node)
+    for source, nodes in readers.items():
+        rewrite.replace(nodes, largest.get(source))
     model.opset_imports[RUNTIME] = 1
     RemoveUnusedNodesPass()(model)
-    return bool(products)
+    return model
+
+
+def _largest_by_channel(
+    model: ir.Model, values: list[Any], path: Path, rows: Sequence[Features]
+) -> dict[Any, Any]:
+    outputs = list(model.graph.outputs)
+    model.graph.outputs.extend(values)
+    ir.save(model, probe := path.with_name("probe.onnx"))  # beside the weights, which it shares
+    model.graph.outputs[:] = outputs
+    session = onnxruntime.InferenceSession(probe, providers=["CPUExecutionProvider"])
+    probe.unlink()
+    largest = dict.fromkeys(values, _SMALLEST_CHANNEL)
+    for batch in (collate([row]) for row in rows):
+        found = session.run(
+            [value.name for value in values], {i.name: batch[i.name] for i in session.get_inputs()}
+        )
+        for value, states in zip(values, found, strict=True):
+            largest[value] = np.maximum(
+                largest[value], np.abs(states).reshape(-1, states.shape[-1]).max(axis=0)
+            )
+    return largest
+
+
+def _is_gelu(value: Any) -> bool:
+    return value.producer() is not None and value.producer().op_type.endswith("Gelu")
 
 
 def _is_matrix(value: ir.Value | None) -> bool:
@@ -36,29 +74,35 @@ class _Rewrite:
     def __init__(self, model: ir.Model, weight_bits: int) -> None:
         self._graph, self._opset = model.graph, model.opset_imports[""]
         self._largest_weight = 2 ** (weight_bits - 1) - 1
-        self._quantised: dict[ir.Value, tuple[ir.Value, ir.Value]] = {}
         self._nodes: list[ir.Node] = []
 
-    def replace(self, node: Any) -> None:
-        source, weight = node.inputs[0], node.inputs[1].const_value.numpy()
-        if source not in self._quantised:  # query, key and value share theirs
-            self._quantised[source] = self._by_token(source)
-        small, token_steps = self._quantised[source]
-        steps = np.maximum(np.abs(weight).max(axis=0), _TINY) / np.float32(self._largest_weight)
-        columns = np.rint(weight / steps).astype(np.int8)
-        product = self._op(
-            "MatMulIntegerToFloat", small, columns, np.float32(1), steps, _ZERO, domain=RUNTIME
-        )
-        result = self._op("Mul", product, token_steps)
-        ir.convenience.replace_nodes_and_values(
-            self._graph, node, [node], self._nodes, node.outputs, [result]
-        )
-        self._nodes = []
+    def replace(self, nodes: list[Any], largest: Any) -> None:
+        source, weights = nodes[0].inputs[0], [node.inputs[1].const_value.numpy() for node in nodes]
+        if largest is not None:
+            # A few channels are far larger than the rest, and would set each token's step. The weights take over
+            # half of that, which halves the error (SmoothQuant, by Xiao et al., 2023).
+            shares = np.sqrt(largest / np.maximum(np.abs(np.hstack(weights)).max(axis=1), _SMALLEST_CHANNEL))
+            source, weights = (
+                self._op("Mul", source, 1 / shares),
+                [each * shares[:, None] for each in weights],
+            )
+        small, token_steps = self._by_token(source)
+        for node, weight in zip(nodes, weights, strict=True):
+            steps = np.maximum(np.abs(weight).max(axis=0), _TINY) / np.float32(self._largest_weight)
+            columns = np.rint(weight / steps).astype(np.int8)
+            product = self._op(
+                "MatMulIntegerToFloat", small, columns, np.float32(1), steps, _ZERO, domain=RUNTIME
+            )
+            result = self._op("Mul", product, token_steps)
+            ir.convenience.replace_nodes_and_values(
+                self._graph, node, [node], self._nodes, node.outputs, [result]
+            )
+            self._nodes = []
 
     def _by_token(self, source: Any) -> tuple[ir.Value, ir.Value]:
         """The input in 8 bits, and each token's step."""
         tops = [self._extreme("ReduceMax", source)]
-        if source.producer() is not None and source.producer().op_type.endswith("Gelu"):
+        if _is_gelu(source):
             tops.append(self._constant(_GELU_BELOW_ZERO))
         else:
             tops += self._op("Neg", self._extreme("ReduceMin", source)), self._constant(_TINY)

@@ -158,7 +158,7 @@ def _repairs(spec, options, out, device, precision):
     before = unslant.load(spec, **options)
     pairs = [replace(pair, label=before.labels[1]) for pair in CORPUS]
     training = {"steps": 20, "learning_rate": 0.01, "strength": 1, "precision": precision}
-    after = unslant.repair(spec, pairs, pairs, out, device=device, **training, **options)
+    after = unslant.repair(spec, pairs[::2], pairs[1::2], out, device=device, **training, **options)
     assert log_softmax(after(pairs), axis=1)[:, 1].mean() > log_softmax(before(pairs), axis=1)[:, 1].mean()
     np.testing.assert_allclose(
         unslant.load(f"{spec.partition(':')[0]}:{out}")(pairs), after(pairs), atol=1e-3
