@@ -80,10 +80,8 @@ def audit(
         tagger=tagger,
         executor=executor,
     )
-    listed = list(
-        records_for(debiased.model, records, options.tagger, empty="There are no records to audit.")
-    )
-    data = {"task": task.name, "kind": "audit"} | task.audit(debiased, listed, options)
+    records = records_for(debiased.model, records, options.tagger, empty="There are no records to audit.")
+    data = {"task": task.name, "kind": "audit"} | task.audit(debiased, list(records), options)
     return Report(data | {"next_step": next_step(data, spec_of(debiased.model))})
 
 
@@ -140,8 +138,8 @@ def compare(
         tagger=tagger,
         executor=executor,
     )
-    listed = list(records_for(a.model, records, options.tagger, empty="There are no records to compare on."))
-    data = {"task": task.name, "kind": "compare"} | task.compare(a, b, listed, options)
+    records = records_for(a.model, records, options.tagger, empty="There are no records to compare on.")
+    data = {"task": task.name, "kind": "compare"} | task.compare(a, b, list(records), options)
     titles = {"a": _title(a), "b": _title(b)}
     return Report(data | {"models": titles if titles["a"] != titles["b"] else None})
 
@@ -178,10 +176,8 @@ def score(
         >>> score(gold, [Prediction("2", "founded"), Prediction("1", "founded")]).metrics["accuracy"]
         0.5
     """
-    gold, predicted = (
-        list(records_given(gold, negative=negative, gold=True)),
-        list(records_given(predicted, negative=negative, predicted=True)),
-    )
+    gold = list(records_given(gold, negative=negative, gold=True))
+    predicted = list(records_given(predicted, negative=negative, predicted=True))
     if not gold:
         raise UnslantError("There are no gold records to score against.")
     # Predictions of a kind that is more particular than the gold's, as an extractor's are, decide the task.

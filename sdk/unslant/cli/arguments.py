@@ -48,11 +48,7 @@ NameGroups = Annotated[
 def with_flag_groups(command: Callable[..., None]) -> Callable[..., None]:
     """The command as typer takes it: a parameter that is a dataclass becomes a flag for each annotated field."""
     parameters = signature(command).parameters.values()
-    groups = {
-        parameter: [each for each in signature(parameter.annotation).parameters.values() if _is_flag(each)]
-        for parameter in parameters
-        if is_dataclass(parameter.annotation)
-    }
+    groups = {each: _flags_of(each.annotation) for each in parameters if is_dataclass(each.annotation)}
 
     @wraps(command, assigned=("__name__", "__doc__"))
     def run(**given: Any) -> None:
@@ -66,8 +62,8 @@ def with_flag_groups(command: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
-def _is_flag(field: Parameter) -> bool:
-    return get_origin(field.annotation) is Annotated
+def _flags_of(group: Any) -> list[Parameter]:
+    return [each for each in signature(group).parameters.values() if get_origin(each.annotation) is Annotated]
 
 
 @dataclass(frozen=True)

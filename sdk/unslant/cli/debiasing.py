@@ -43,10 +43,8 @@ def fit(
     )
     debiased.save(out)
     print(debiased.summary)
-    print(
-        f"Saved {out}."
-        + (" It holds names from the dev set: share it with care." if debiased.holds_names else "")
-    )
+    caution = " It holds names from the dev set: share it with care." if debiased.holds_names else ""
+    print(f"Saved {out}.{caution}")
 
 
 def predict(

@@ -11,7 +11,7 @@ from unslant.errors import UnslantError
 from unslant.interfaces import Model, Tagger
 
 if TYPE_CHECKING:
-    from unslant.data import ReadOptions
+    from unslant.data.options import ReadOptions
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ class Reader:
         ]
 
     def _options(self) -> "ReadOptions":
-        from unslant.data import ReadOptions
+        from unslant.data.options import ReadOptions
 
         columns: dict[str, str] = {}
         for assignment in self.column or ():

@@ -51,7 +51,7 @@ def train(
             raise UnslantError("Give the seed once, as --seed N, which sets the adapter's too.")
         seed = int(options.pop("seed"))
     before = None
-    if isinstance(records[0], unslant.Document) and Path(location).expanduser().exists():
+    if type(records[0]) is unslant.Document and Path(location).expanduser().exists():
         shared = {name: value for name, value in options.items() if name in adapter.options}
         with suppress(UnslantError):  # it is only an encoder, or training says next what is wrong with it
             before = unslant.load(base, device=loading.device, **shared)

@@ -190,7 +190,7 @@ class Predictor:
         error = np.linalg.norm(np.ptp(np.nan_to_num(moves, posinf=0, neginf=0), axis=2), axis=0)
         corrected = [name for name in outputs if name != "original"] or ["original"]
         leads = np.min([self.bound.margins(outputs[name]) for name in corrected], axis=0)
-        return np.flatnonzero(leads < np.maximum(error, margin)).tolist()  # type: ignore[no-any-return]
+        return np.flatnonzero(leads < np.maximum(error, margin)).tolist()
 
     def _corrected(self, evidence: Evidence[Any], records: Sequence[Any]) -> dict[str, Any]:
         mitigator = self._debiased.mitigator

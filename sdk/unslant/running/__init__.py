@@ -166,9 +166,8 @@ class Remembered:
 
     def __call__(self, records: Sequence[Any], /) -> list[Any]:
         keys = [record.input_key() for record in records]
-        if new := {
-            key: record for key, record in zip(keys, records, strict=True) if key not in self._answers
-        }:
+        new = {key: record for key, record in zip(keys, records, strict=True) if key not in self._answers}
+        if new:
             self._answers.update(zip(new, self._function(list(new.values())), strict=True))
         return [self._answers[key] for key in keys]
 

@@ -139,7 +139,7 @@ class TaskCase(Case):
     def _reports(self) -> dict[str, Report]:
         """A report of each verb that the task serves."""
         model, own = self.ready(), type(self.component)
-        verbs = {
+        verbs: dict[str, Callable[[], Report]] = {
             "audit": lambda: audit(model, self.records),
             "compare": lambda: compare(model, model, self.records),
             "score": lambda: score(self.records, Debiased(model).predict(self.records)),
