@@ -1,6 +1,6 @@
 """Helpers for words, files and messages that the built-in plugins share. They may change in any release."""
 
-from unslant.data.formats import DAMAGED, LIKELY, SURE, Storage, dumps
+from unslant.data.formats import DAMAGED, LIKELY, SURE, dumps
 from unslant.data.options import ReadOptions
 from unslant.errors import ON_COMMAND_LINE, listed, option, unknown
 from unslant.files import PathLike, check_writable, descriptor, scratch_file, writing, writing_bytes

@@ -93,7 +93,7 @@ def test_the_classifiers_data_loads_by_name(shared, monkeypatch):
 
 
 def test_the_narratives(follow):
-    assert "Debiased" in follow("narratives.md")
+    assert "A3,0,xyr" in follow("narratives.md")  # the debiased resolver finds a neopronoun
 
 
 def test_the_adapter(follow, tmp_path, tiny_encoder):
