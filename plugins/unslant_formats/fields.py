@@ -14,6 +14,7 @@ Fields = Mapping[str, Any]
 
 _ESCAPE = re.compile(r"-[LR][RSC]B-", re.IGNORECASE)  # the Penn Treebank's brackets
 _WHOLE = re.compile(r"\s*\d+(\.0*|\.\d+[eE]\+?\d\d?)?\s*")  # also as a spreadsheet may show it
+_KINDS: dict[type, str] = {str: "a string", dict: "an object"}
 
 
 def wrong(name: str, expected: str, value: Any) -> UnslantError:
@@ -64,23 +65,17 @@ def conflict(one: str, other: str, role: str) -> "FileFault":
     return FileFault(f"{one!r} and {other!r} could both be the {role}, and differ. Say which, as in {choice}")
 
 
-def items(fields: Fields, key: str) -> list[Any]:
-    if not isinstance(value := required(fields, key), list):
-        raise wrong(f'"{key}"', "a list", value)
-    return value
-
-
-def optional(fields: Fields, key: str) -> list[Any]:
-    return [] if fields.get(key) is None else items(fields, key)
-
-
-def objects(fields: Fields, key: str) -> list[Fields]:
-    """A list of JSON objects, which may be absent."""
-    values = optional(fields, key)
+def items(fields: Fields, key: str, kind: type = object) -> list[Any]:
+    if not isinstance(values := required(fields, key), list):
+        raise wrong(f'"{key}"', "a list", values)
     for value in values:
-        if not isinstance(value, dict):
-            raise wrong(f'each of "{key}"', "an object", value)
+        if not isinstance(value, kind):
+            raise wrong(f'each of "{key}"', _KINDS[kind], value)
     return values
+
+
+def optional(fields: Fields, key: str, kind: type = object) -> list[Any]:
+    return [] if fields.get(key) is None else items(fields, key, kind)
 
 
 def lists(values: Any, what: str, shape: str = "a list", least: int = 0) -> list[list[Any]]:
@@ -105,11 +100,7 @@ def mapping(fields: Fields, key: str) -> Fields:
 
 
 def strings(fields: Fields, key: str) -> tuple[str, ...]:
-    values = items(fields, key)
-    for value in values:
-        if not isinstance(value, str):
-            raise wrong(f'each of "{key}"', "a string", value)
-    return tuple(map(shared, values))
+    return tuple(map(shared, items(fields, key, str)))
 
 
 def string(fields: Fields, key: str) -> str:
@@ -118,11 +109,14 @@ def string(fields: Fields, key: str) -> str:
     return value
 
 
+def _as_int(value: Any) -> Any:
+    """pandas holds the whole numbers of a column with gaps as floats."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
 def name(value: Any, what: str) -> str | None:
     """A label or a type, without stray spaces. `None` if there is none."""
-    if isinstance(value, float) and value.is_integer():  # as pandas holds a column with gaps
-        value = int(value)
-    if isinstance(value, bool) or not isinstance(value, str | int | None):
+    if isinstance(value := _as_int(value), bool) or not isinstance(value, str | int | None):
         raise wrong(what, "a string", value)
     return None if value is None else str(value).strip() or None
 
@@ -139,15 +133,10 @@ def labels(value: Any, what: str, negative: str) -> tuple[str | None, tuple[str,
     return first, tuple(more)
 
 
-def identifier(value: Any, number: int) -> str:
-    """The record's own id, or else its number in the file."""
-    if value is None:
-        return str(number)
-    if isinstance(value, float) and value.is_integer():  # as pandas saves a column with gaps
-        value = int(value)
-    if isinstance(value, bool) or not isinstance(value, str | int):
+def identifier(value: Any, default: int | str) -> str:
+    if isinstance(value := _as_int(value), bool) or not isinstance(value, str | int | None):
         raise wrong("the id", "a string or a whole number", value)
-    return str(value)
+    return str(default if value is None else value)
 
 
 class UniqueIds:
@@ -168,9 +157,7 @@ class UniqueIds:
 def whole(value: Any, what: str) -> int:
     if isinstance(value, str) and len(value) < 20 and _WHOLE.fullmatch(value):
         value = int(value) if value.isdecimal() else float(value)
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    if isinstance(value, bool) or not isinstance(value, int) or value < 0:
+    if isinstance(value := _as_int(value), bool) or not isinstance(value, int) or value < 0:
         raise wrong(what, "a whole number from 0", value)
     return value
 
@@ -199,12 +186,9 @@ def others(fields: Fields, known: Collection[str]) -> dict[str, Any]:
     return {key: value for key, value in fields.items() if key not in known}
 
 
-def check_version(fields: Fields, newest: int) -> None:
-    version = whole(fields.get("version", 1), '"version"')
-    if version > newest:
-        raise FileFault(
-            f"it is of format version {version}, and only up to {newest} is read. Upgrade unslant"
-        )
+def check_version(version: Any, newest: int) -> None:
+    if whole(version, '"version"') > newest:
+        raise FileFault(f"it is of format version {version}, later than {newest}. Upgrade unslant")
 
 
 class FileFault(Exception):

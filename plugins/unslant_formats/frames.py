@@ -7,8 +7,9 @@ import datetime
 import json
 import math
 import reprlib
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from unslant_formats.fields import FileFault
 
 def file_of(data: Any) -> File:
     name = type(data).__name__
+    rows: Iterable[Any]
     if isinstance(data, Mapping):
         raise UnslantError(
             f"Cannot read a {name} of {listed(map(str, data))}. Give one split of a dataset, a data frame, "
@@ -27,7 +29,7 @@ def file_of(data: Any) -> File:
         )
     if hasattr(data, "features") and hasattr(data, "with_format"):  # a Dataset, or an IterableDataset
         features = data.features.to_dict() if data.features else {}
-        rows, columns = with_label_names(data.with_format(None), features), list(features)
+        rows, columns = map(partial(with_label_names, features), data.with_format(None)), list(features)
     elif (frame := None if isinstance(data, list | tuple) else _as_frame(data)) is not None:
         rows, columns = frame.iter_rows(named=True), frame.columns
     elif isinstance(data, Iterable) and not isinstance(data, bytes) and not hasattr(data, "read"):
@@ -91,32 +93,20 @@ def _plain(value: Any) -> Any:
 _ENCODER = json.JSONEncoder(default=_plain)
 
 
-def with_label_names(rows: Iterable[Any], features: Any) -> Iterable[Any]:
-    """The rows with names for the numbers of each `ClassLabel`. `features` is as `datasets` saves it."""
-    name = _namer(features)
-    return rows if name is None else map(name, rows)
-
-
-def _namer(feature: Any) -> Callable[[Any], Any] | None:
-    if isinstance(feature, list):
-        return _namer(feature[0]) if feature else None
+def with_label_names(feature: Any, value: Any) -> Any:
+    """A row or a cell with names for the numbers of each `ClassLabel`. `feature` is as `datasets` saves it."""
+    if isinstance(feature, list) and feature:
+        return with_label_names(feature[0], value)
     if not isinstance(feature, dict):
-        return None
-    is_leaf = isinstance(feature.get("_type"), str)
-    if is_leaf and feature["_type"] != "ClassLabel":
-        return _namer(feature.get("feature"))
-    names = feature.get("names") if is_leaf else None
-    inner = {} if is_leaf else {key: its for key, each in feature.items() if (its := _namer(each))}
-
-    def name(value: Any) -> Any:
-        if isinstance(value, list):
-            return list(map(name, value))
-        if isinstance(value, dict):
-            return {key: inner[key](each) if key in inner else each for key, each in value.items()}
-        if isinstance(names, list) and isinstance(value, int):
-            if value >= len(names):
-                raise FileFault(f"it has the class {value}, and names for {len(names)} classes")
-            return None if value < 0 else names[value]  # -1 marks a test set's hidden labels
         return value
-
-    return name if names or inner else None
+    if isinstance(feature.get("_type"), str) and feature["_type"] != "ClassLabel":  # a kind of list
+        return with_label_names(feature.get("feature"), value)
+    if isinstance(value, list):
+        return [with_label_names(feature, each) for each in value]
+    if isinstance(value, dict):
+        return {key: with_label_names(feature.get(key), each) for key, each in value.items()}
+    if not (isinstance(value, int) and isinstance(names := feature.get("names"), list)):
+        return value
+    if value >= len(names):
+        raise FileFault(f"it has the class {value}, and names for {len(names)} classes")
+    return None if value < 0 else names[value]  # -1 marks a test set's hidden labels

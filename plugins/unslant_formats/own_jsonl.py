@@ -16,7 +16,7 @@ from unslant_formats.source import Source
 class JsonLines:
     """unslant's own JSON Lines, which keeps everything about a pair. It knows a table's column names too."""
 
-    writes: ClassVar = {Pair: (".jsonl",)}
+    writes: ClassVar[dict[type, tuple[str, ...]]] = {Pair: (".jsonl",)}
 
     def recognises(self, source: Source) -> float:
         # Of any other JSON, this reader says what is wrong or missing.
@@ -27,25 +27,18 @@ class JsonLines:
             return documents.read(source)
         return tabular.read_rows(source) if source.is_json else source.objects(lambda fields, number: ())
 
-    def write(self, pairs: Iterable[Pair], sink: Sink) -> None:
-        sink.json_lines(map(_render, writable(pairs)))
+    def write(self, records: Iterable[Any], sink: Sink) -> None:
+        sink.json_lines(map(_render, writable(records)))
 
 
-class Predictions:
+class Predictions(JsonLines):
     """Predictions as JSON Lines, with "id", "label" and "score"."""
 
     writes: ClassVar = {Prediction: (".jsonl",)}
 
-    def recognises(self, source: Source) -> float:
-        found = tabular.find(source) if source.is_json else None
-        return LIKELY if found and found[0] == "predictions" else 0
-
-    def read(self, source: Source) -> Iterator[Any]:
-        return tabular.read_rows(source)
-
-    def write(self, predictions: Iterable[Prediction], sink: Sink) -> None:
+    def write(self, records: Iterable[Prediction], sink: Sink) -> None:
         # "version" is written only from version 2 on.
-        sink.json_lines({"id": it.id, "label": label_field(it), "score": it.score} for it in predictions)
+        sink.json_lines({"id": it.id, "label": label_field(it), "score": it.score} for it in records)
 
 
 def _listed(span: Span) -> list[Any]:

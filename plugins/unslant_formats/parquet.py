@@ -65,9 +65,10 @@ def rendered(raw: IO[bytes], folders: Sequence[str]) -> Rendered:
         with _damage_named():
             for batch in file.iter_batches(at_once, columns=columns, use_threads=False):
                 for row in batch.to_pylist():
-                    yield {name: next(its, None) for name, its in ranges.items()} | shared | row
+                    index = {name: next(its, None) for name, its in ranges.items()}
+                    yield index | shared | with_label_names(features, row)
 
-    return as_json_lines(with_label_names(rows(), features), [*ranges, *columns, *shared])
+    return as_json_lines(rows(), [*ranges, *columns, *shared])
 
 
 def _checked_batch_size(file: Any, room: int) -> int:

@@ -8,7 +8,7 @@ from typing import Any
 
 from unslant import Document, Fact, Pair, Prediction, UnslantError
 from unslant.plugin import Format, Sink, warn
-from unslant.support import PathLike, ReadOptions, check_writable, descriptor, option, registry
+from unslant.support import PathLike, ReadOptions, check_writable, descriptor, option, registry, writing
 from unslant_formats import result_rows, table_writing
 from unslant_formats.containers import sources
 from unslant_formats.corpus import File
@@ -40,7 +40,7 @@ class Files:
         if writer is None or pairs is not None:
             table_writing.write(result_rows.each_row(records, pairs), path, "jsonl" if writer else name)
             return
-        with table_writing.text_file(path) as text:
+        with table_writing.whole_characters(path), writing(path) as text:
             writer.write(records, sink := Sink(text, negative))
         if sink.lost:
             warn(f"{path}: the {name} format does not keep {'; '.join(sink.lost)}. The jsonl format does.")

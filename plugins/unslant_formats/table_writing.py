@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 from unslant import UnslantError
 from unslant.plugin import Sink
@@ -79,13 +79,7 @@ def check(path: PathLike, name: str) -> None:
 
 
 @contextmanager
-def text_file(path: PathLike) -> Iterator[TextIO]:
-    with _whole_characters(path), writing(path) as text:
-        yield text
-
-
-@contextmanager
-def _whole_characters(path: PathLike) -> Iterator[None]:
+def whole_characters(path: PathLike) -> Iterator[None]:
     try:
         yield
     except UnicodeEncodeError as error:
@@ -96,13 +90,13 @@ def _whole_characters(path: PathLike) -> Iterator[None]:
 def write(rows: Iterable[Row], path: PathLike, name: str, header: Iterable[str] = ()) -> None:
     """`header` has the columns that are written even if there is no row."""
     if name == "jsonl":
-        with text_file(path) as text:
+        with whole_characters(path), writing(path) as text:
             Sink(text, None).json_lines(rows)
         return
     # The header is known only after the last row, and the rows may be too many to hold.
     columns = Columns()
     columns.note(dict.fromkeys(header))
-    with _whole_characters(path), scratch_file(path) as kept:
+    with whole_characters(path), scratch_file(path) as kept:
         for row in rows:
             kept.write(f"{dumps(columns.note(row))}\n".encode())
         kept.seek(0)
@@ -112,7 +106,7 @@ def write(rows: Iterable[Row], path: PathLike, name: str, header: Iterable[str] 
                 parquet.write(columns.uniform(again), columns.kinds(), raw)
             return
         with writing(path) as text:
-            writer = csv.writer(text, delimiter="\t" if name == "tsv" else ",")
+            writer = csv.writer(Sink(text, None), delimiter="\t" if name == "tsv" else ",")
             header = list(columns.kinds())
             writer.writerow(map(_cell, header))
             writer.writerows([_cell(row.get(column)) for column in header] for row in again)
@@ -121,6 +115,4 @@ def write(rows: Iterable[Row], path: PathLike, name: str, header: Iterable[str] 
 def _cell(value: Any) -> Any:
     if isinstance(value, list | Mapping):
         return dumps(value)
-    if isinstance(value, str) and "\0" in value:  # no reader would take the file
-        raise UnslantError("A record holds a NUL character. Remove it, or write JSON Lines.")
     return f"'{value}" if isinstance(value, str) and FORMULA.match(value) else value

@@ -185,7 +185,7 @@ def read_rows(source: Source) -> Iterator[Any]:
 
 def _faulty(fields: f.Fields, number: int) -> Iterator[Any]:
     """For JSON in which no layout shows, because it is damaged or of a later version."""
-    f.check_version(fields, VERSION)
+    f.check_version(fields.get("version", 1), VERSION)
     raise UnslantError('it lacks "text" and "tokens"')
 
 
@@ -233,7 +233,7 @@ def _pairs(table: Table) -> Iterator[Pair]:
 
     def parse(row: Row, number: int) -> Iterator[Pair]:
         if is_versioned:
-            f.check_version(row.others, VERSION)
+            f.check_version(row.others.get("version", 1), VERSION)
         yield pair_of(row, number)
 
     return table.parse(parse)
@@ -254,7 +254,7 @@ def _predictions(table: Table) -> Iterator[Prediction]:
 
     def parse(row: Row, number: int) -> Iterator[Prediction]:
         if table.delimiter is None:
-            f.check_version(row.others, VERSION)
+            f.check_version(row.others.get("version", 1), VERSION)
         if (id := pair_of.id_of(row, number) if pair_of else table.id_of(row)) is None:
             raise UnslantError("it has no id")
         label, score = structured(row.cells.get(role)), row.cells.get("score")

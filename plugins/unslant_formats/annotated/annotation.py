@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import NamedTuple
 
@@ -70,11 +70,13 @@ def drawn_link(source: Source, head: int, tail: int, label: str | None) -> Link:
     return link
 
 
-def index_of(indices: Mapping[str, int], id: object) -> int:
-    """The mention that a link names by its id in the file."""
-    if str(id) not in indices:
-        raise UnslantError(f"a link names {str(id)[:40]!r}, which is no span of this text")
-    return indices[str(id)]
+def indices_of(indices: Mapping[str, int], ids: Iterable[object]) -> tuple[int, int]:
+    """The two mentions that a link names by their ids in the file."""
+    try:
+        head, tail = (indices[str(id)] for id in ids)
+    except KeyError as error:
+        raise UnslantError(f"a link names {error.args[0][:40]!r}, which is no span of this text") from None
+    return head, tail
 
 
 def document_of(annotation: Annotation, source: Source) -> Document:

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 
 from unslant import UnslantError
-from unslant.support import SURE, Record
+from unslant.support import SURE
+from unslant_formats import fields as f
 from unslant_formats import limits
-from unslant_formats.annotated.annotation import Annotation, drawn_link, index_of, is_coreference
+from unslant_formats.annotated.annotation import Annotation, drawn_link, indices_of, is_coreference
 from unslant_formats.annotated.offsets import Marked, in_text, marked
-from unslant_formats.annotated.reading import AnnotatedFormat, Convert
+from unslant_formats.annotated.reading import AnnotatedFormat
 from unslant_formats.source import Source
 
 _SPAN = re.compile(r"(T\S*)\s+(\S+)\s+(\d+ +\d+(?: *; *\d+ +\d+)*)(?:\s(.*))?")
@@ -27,7 +28,7 @@ class Brat(AnnotatedFormat):
         spans = bool(source.head) and re.match(r"T\d+\t\S+ \d+ \d+", source.head[0])
         return SURE if source.extension in (".ann", ".a1", ".a2") or spans else 0
 
-    def records(self, source: Source, convert: Convert) -> Iterator[Record]:
+    def annotations(self, source: Source) -> Iterator[Annotation]:
         if source.extension in (".a1", ".a2", ".rel"):
             raise source.error(
                 "it is BioNLP's stand-off, which divides a text's annotation among several files. Put NAME.a1 and "
@@ -36,7 +37,7 @@ class Brat(AnnotatedFormat):
         with source.at(1):
             if (text := source.beside()) is None:
                 raise UnslantError("brat's annotation needs its text. Give NAME.ann with NAME.txt beside it")
-            yield from convert(_parse(source, text))
+            yield _parse(source, text)
 
 
 def _symmetric(source: Source) -> set[str]:
@@ -47,8 +48,7 @@ def _symmetric(source: Source) -> set[str]:
 
 
 def _parse(source: Source, text: str) -> Annotation:
-    marks: list[Marked] = []
-    indices: dict[str, int] = {}
+    marks: dict[str, Marked] = {}
     arcs: list[tuple[str, str, str]] = []
     triggers: set[str] = set()
     undirected = _symmetric(source)
@@ -58,10 +58,10 @@ def _parse(source: Source, text: str) -> Annotation:
         if not (line := line.strip()):
             continue
         if found := _SPAN.fullmatch(line):
-            if indices.setdefault(found[1], len(marks)) < len(marks):
+            if found[1] in marks:
                 raise UnslantError(f"line {number} uses the id {found[1]} again")
             pieces = [marked(*piece.split()).pieces[0] for piece in found[3].split(";")]
-            marks.append(Marked(pieces, found[2], found[4]))
+            marks[found[1]] = Marked(pieces, found[2], found[4])
         elif found := _RELATION.fullmatch(line):
             swapped = (found[2].lower(), found[4].lower()) == ("arg2", "arg1")
             arcs.append((found[5], found[3], found[1]) if swapped else (found[3], found[5], found[1]))
@@ -78,11 +78,9 @@ def _parse(source: Source, text: str) -> Annotation:
     source.left_out("links to events", len(arcs) - len(on_spans))
     # The word that triggers an event is no entity.
     triggers -= {end for arc in on_spans for end in arc[:2]}
-    kept = {id: marks[index] for id, index in indices.items() if id not in triggers}
+    kept = f.others(marks, triggers)
     indices = {id: index for index, id in enumerate(kept)}
-    links = [
-        drawn_link(source, index_of(indices, a), index_of(indices, b), label) for a, b, label in on_spans
-    ]
+    links = [drawn_link(source, *indices_of(indices, ends), label) for *ends, label in on_spans]
     document, mentions = in_text(source, source.path.stem, text, list(kept.values()), {})
     undirected = {label for label in undirected if not is_coreference(source, label)}
     return Annotation(document, mentions, links, undirected=undirected)

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any
 
-from unslant.support import SURE, Record, option
+from unslant.support import SURE, option
 from unslant_formats import fields as f
 from unslant_formats.annotated.annotation import Annotation
 from unslant_formats.annotated.offsets import Marked, in_text, marked
-from unslant_formats.annotated.reading import AnnotatedFormat, Convert, id_of, layer_key, metadata
+from unslant_formats.annotated.reading import AnnotatedFormat, layer_key, metadata
 from unslant_formats.relations.mentions import inside_word
 from unslant_formats.relations.pair_rows import structured
 from unslant_formats.source import Source
@@ -24,23 +24,15 @@ class CharacterClusters(AnnotatedFormat):
     usual_task = "coref"
 
     def recognises(self, source: Source) -> float:
-        named = source.options.columns
-        table = _table(source)
-        keys = {name.strip() for name in table.header} if table else source.keys
-        if keys.isdisjoint((*_CLUSTERS, named.get("clusters"))) or keys & {"sentences", "tokens"}:
+        keys = {name.strip() for name in table.header} if (table := _table(source)) else source.keys
+        if keys.isdisjoint(_cluster_keys(source)) or keys & {"sentences", "tokens"}:
             return 0
-        return SURE * (named.get("text", "text") in keys)
+        return SURE * (source.options.columns.get("text", "text") in keys)
 
-    def records(self, source: Source, convert: Convert) -> Iterator[Record]:
-        if (table := _table(source)) is None:
-            return super().records(source, convert)
-
-        def parse(row: Row, number: int) -> Iterator[Record]:
-            layers = {*_CLUSTERS, source.columns.get("clusters")}
-            fields = {key: structured(cell) if key in layers else cell for key, cell in row.others.items()}
-            return (record for each in self.parse(source, fields, number) for record in convert(each))
-
-        return table.parse(parse)
+    def annotations(self, source: Source) -> Iterator[Annotation]:
+        if table := _table(source):
+            return table.parse(lambda row, number: self.parse(source, _fields(source, row), number))
+        return super().annotations(source)
 
     def parse(self, source: Source, fields: f.Fields, number: int) -> Iterator[Annotation]:
         text, key = source.columns.get("text", "text"), layer_key(source, fields, "clusters")
@@ -59,23 +51,31 @@ class CharacterClusters(AnnotatedFormat):
             raise source.error(f"its end offsets seem to be inclusive. Say which with {choices}")
         id_key = f.first_key(fields, "doc_key", "doc_id", "id")
         meta = metadata(source, fields, (text, key, id_key, *_CLUSTERS, "clusters_strings"))
-        id = id_of(source, fields.get(id_key), number)
+        id = f.identifier(fields.get(id_key), source.unnamed(number))
         document, mentions = in_text(source, id, f.string(fields, text), marks, meta)
         is_labelled = fields.get(key) is not None
         yield Annotation(document, mentions, None, clusters if is_labelled else None, candidates=0)
 
 
+def _cluster_keys(source: Source) -> set[str]:
+    return {*_CLUSTERS, source.options.columns.get("clusters", "clusters")}
+
+
 def _table(source: Source) -> Table | None:
     """A frame that was saved as CSV has the clusters spelt out in a cell."""
-    wanted = {*_CLUSTERS, source.options.columns.get("clusters")}
-    if source.is_json or not any(key in line for line in source.head[:20] for key in filter(None, wanted)):
+    keys = _cluster_keys(source)
+    if source.is_json or not any(key in line for line in source.head[:20] for key in keys):
         return None
     for delimiter, line, header in headers(source):
-        if len(header) > 1 and not wanted.isdisjoint(name.strip() for name in header):
+        if len(header) > 1 and not keys.isdisjoint(name.strip() for name in header):
             table = Table(source, delimiter, line, header, lambda name: None)
-            cells = (row.others.get(key, "") for row in table.sample(20) for key in filter(None, wanted))
+            cells = (row.others.get(key, "") for row in table.sample(20) for key in keys)
             return table if any(cell.lstrip().startswith("[") for cell in cells) else None
     return None
+
+
+def _fields(source: Source, row: Row) -> f.Fields:
+    return {key: structured(it) if key in _cluster_keys(source) else it for key, it in row.others.items()}
 
 
 def _end_a_letter_early(text: str, marks: Sequence[Marked]) -> bool:

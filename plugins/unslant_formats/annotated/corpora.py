@@ -7,12 +7,12 @@ from itertools import accumulate, chain, repeat
 from typing import Any
 
 from unslant import Document, Pair, Span, UnslantError
-from unslant.support import SURE, Record, tiling
+from unslant.support import SURE, tiling
 from unslant_formats import fields as f
 from unslant_formats.annotated.annotation import Annotation, Link
-from unslant_formats.annotated.reading import AnnotatedFormat, Convert, id_of, layer_key, metadata
+from unslant_formats.annotated.reading import AnnotatedFormat, layer_key, metadata
 from unslant_formats.ends import inclusive_ends
-from unslant_formats.relations.mentions import label_of, sound
+from unslant_formats.relations.mentions import entities_of, label_of, sound
 from unslant_formats.source import Source
 
 _LAYERS = ("ner", "relations", "clusters")
@@ -77,9 +77,10 @@ class DocRed(AnnotatedFormat):
         for entity in f.lists(f.items(fields, "vertexSet"), '"vertexSet"', "a list of mentions", 1):
             entities.append(range(len(mentions), len(mentions) + len(entity)))
             mentions += (_mention(source, words, mention) for mention in entity)
-        links = [_link(each, len(entities)) for each in _relations(fields)]
+        count = len(entities)
+        links = [Link(*entities_of(it, "ht", count), label_of(it.get("r"))) for it in _relations(fields)]
         meta = metadata(source, fields, ("title", "sents", "vertexSet", "labels"))
-        document = words.document(id_of(source, fields.get("title"), number), meta)
+        document = words.document(f.identifier(fields.get("title"), source.unnamed(number)), meta)
         labelled = fields.get("labels") is not None
         yield Annotation(document, mentions, links if labelled else None, entities, of_entities=True)
 
@@ -94,19 +95,12 @@ def _mention(source: Source, words: Words, mention: Any) -> Span:
 
 def _relations(fields: f.Fields) -> list[f.Fields]:
     if not isinstance(columns := fields.get("labels"), dict):
-        return f.objects(fields, "labels")
+        return f.optional(fields, "labels", dict)
     # The copy on the Hugging Face Hub has a list for each key.
     heads, tails, labels = (f.items(columns, key) for key in ("head", "tail", "relation_id"))
     if not len(heads) == len(tails) == len(labels):
         raise UnslantError('the lists of "labels" differ in length')
     return [{"h": h, "t": t, "r": r} for h, t, r in zip(heads, tails, labels, strict=True)]
-
-
-def _link(relation: f.Fields, entities: int) -> Link:
-    head, tail = (f.whole(f.required(relation, key, "a relation"), f'"{key}"') for key in "ht")
-    if max(head, tail) >= entities:
-        raise UnslantError(f"a relation names entity {max(head, tail)}, and there are {entities}, from 0")
-    return Link(head, tail, label_of(relation.get("r")))
 
 
 class Dygie(AnnotatedFormat):
@@ -120,9 +114,9 @@ class Dygie(AnnotatedFormat):
         related = keys & {"relations", "predicted_relations", *["ner"] * (source.task == "relations")}
         return SURE if "sentences" in keys and related and "unslant_version" not in keys else 0
 
-    def records(self, source: Source, convert: Convert) -> Iterator[Record]:
+    def annotations(self, source: Source) -> Iterator[Annotation]:
         inclusive_ends(source, lambda it: zip(repeat([*chain(*it["sentences"])]), chain(*it["ner"])))
-        return super().records(source, convert)
+        return super().annotations(source)
 
     def parse(self, source: Source, fields: f.Fields, number: int) -> Iterator[Annotation]:
         words = Words(fields, "sentences")
@@ -154,7 +148,10 @@ class Dygie(AnnotatedFormat):
             groups.append(range(len(mentions), len(mentions) + len(cluster)))
             mentions += (span(*row[:2]) for row in f.lists(cluster, "a cluster", "[start, end]", 2))
         known = ("doc_key", "sentences", "sentence_start", *_LAYERS, *_PREDICTED, ner, relations, clusters)
-        id, meta = id_of(source, fields.get("doc_key"), number), metadata(source, fields, known)
+        id, meta = (
+            f.identifier(fields.get("doc_key"), source.unnamed(number)),
+            metadata(source, fields, known),
+        )
         arcs = None if fields.get(relations) is None else links
         chains = None if fields.get(clusters) is None else groups
         yield Annotation(words.document(id, meta), mentions, arcs, chains, candidates=candidates)

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from itertools import count
 from typing import cast
 from xml.etree.ElementTree import Element, ParseError, XMLPullParser
 
 from unslant import UnslantError
-from unslant.support import SURE, Record, word_bounds
-from unslant_formats.annotated.annotation import Annotation, Link, index_of
+from unslant.support import SURE, word_bounds
+from unslant_formats.annotated.annotation import Annotation, Link, indices_of
 from unslant_formats.annotated.offsets import Marked, in_text
-from unslant_formats.annotated.reading import AnnotatedFormat, Convert
+from unslant_formats.annotated.reading import AnnotatedFormat
 from unslant_formats.layouts import BUILD
 from unslant_formats.source import Source
 
@@ -23,30 +24,24 @@ class InteractionXml(AnnotatedFormat):
         start = " ".join(source.head)
         return SURE * bool(re.match(r"(?=<).*<document\b[^<]*<sentence\s[^<]*\btext=", start))
 
-    def records(self, source: Source, convert: Convert) -> Iterator[Record]:
-        for number, (line, sentence, document) in enumerate(_sentences(source), 1):
-            with source.at(line):
-                yield from convert(_parse(source, sentence, number, document))
-
-
-def _sentences(source: Source) -> Iterator[tuple[int, Element, str | None]]:
-    """Each with its last line and its document's id."""
-    parser: XMLPullParser[Element] = XMLPullParser(("start", "end"))
-    document = None
-    try:
-        for number, line in source.lines():
-            if "<!ENTITY" in line:  # a few of them can stand for any amount of text
-                raise source.error("it declares XML entities, which are not read", number)
-            parser.feed(f"{line}\n")
-            for event, element in cast(Iterator[tuple[str, Element]], parser.read_events()):
-                if (event, element.tag) == ("start", "document"):
-                    document = element.get("id")
-                elif (event, element.tag) == ("end", "sentence"):
-                    yield number, element, document
-                    element.clear()
-        parser.close()
-    except ParseError as error:
-        raise source.error(f"it is not valid XML, or was cut short ({error})") from None
+    def annotations(self, source: Source) -> Iterator[Annotation]:
+        parser: XMLPullParser[Element] = XMLPullParser(("start", "end"))
+        document, numbers = None, count(1)
+        try:
+            for number, line in source.lines():
+                if "<!ENTITY" in line:  # a few of them can stand for any amount of text
+                    raise source.error("it declares XML entities, which are not read", number)
+                parser.feed(f"{line}\n")
+                for event, element in cast(Iterator[tuple[str, Element]], parser.read_events()):
+                    if (event, element.tag) == ("start", "document"):
+                        document = element.get("id")
+                    elif (event, element.tag) == ("end", "sentence"):
+                        with source.at(number):
+                            yield _parse(source, element, next(numbers), document)
+                        element.clear()
+            parser.close()
+        except ParseError as error:
+            raise source.error(f"it is not valid XML, or was cut short ({error})") from None
 
 
 def _parse(source: Source, sentence: Element, number: int, document: str | None) -> Annotation:
@@ -61,7 +56,7 @@ def _parse(source: Source, sentence: Element, number: int, document: str | None)
         if holds == "true" and arc.get("e1") == arc.get("e2"):
             source.left_out("interactions of a mention with itself")
         elif holds == "true":
-            ends = index_of(indices, arc.get("e1")), index_of(indices, arc.get("e2"))
+            ends = indices_of(indices, (arc.get("e1"), arc.get("e2")))
             links.append(Link(*ends, arc.get("type") or "interaction"))
     marks = [_marked(text, entity) for entity in entities]
     id, whole = sentence.get("id") or source.unnamed(number), [word_bounds(text)] if text.strip() else []

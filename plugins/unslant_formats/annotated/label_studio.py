@@ -8,9 +8,9 @@ from dataclasses import replace
 from unslant import UnslantError
 from unslant.support import SURE, listed, option
 from unslant_formats import fields as f
-from unslant_formats.annotated.annotation import Annotation, Link, drawn_link, index_of
+from unslant_formats.annotated.annotation import Annotation, Link, drawn_link, indices_of
 from unslant_formats.annotated.offsets import Marked, in_text, marked
-from unslant_formats.annotated.reading import AnnotatedFormat, id_of, metadata
+from unslant_formats.annotated.reading import AnnotatedFormat, metadata
 from unslant_formats.layouts import BUILD
 from unslant_formats.source import Source
 
@@ -23,10 +23,7 @@ class LabelStudio(AnnotatedFormat):
     """Label Studio's JSON export, with "data" and "annotations"."""
 
     roles = ("text", "coref")
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._key: str | None = None
+    _key: str | None = None  # of the text, in the last task that showed it
 
     def recognises(self, source: Source) -> float:
         nested = any(isinstance(_as_task(each).get("data"), dict) for each in source.first)
@@ -37,12 +34,12 @@ class LabelStudio(AnnotatedFormat):
         fields = _as_task(fields)
         if "data" not in fields and _is_min(source):
             raise source.error("it is Label Studio's JSON-MIN, which has no links. Export it as JSON")
-        data, id = f.mapping(fields, "data"), id_of(source, fields.get("id"), number)
+        data, id = f.mapping(fields, "data"), f.identifier(fields.get("id"), source.unnamed(number))
         predicted = source.predicted and any(each.get("predictions") for each in source.first)
         if predicted and not all(isinstance(each, dict) for each in f.optional(fields, "predictions")):
             raise source.error('its "predictions" are only ids. Export a snapshot that includes them')
         layer = "predictions" if predicted else f.sole_key(fields, "annotations", "completions")
-        made = f.objects(fields, layer)
+        made = f.optional(fields, layer, dict)
         kept = [each for each in made if not (each.get("was_cancelled") or each.get("skipped"))]
         source.left_out("cancelled annotations", len(made) - len(kept))
         source.left_out("drafts", len(f.optional(fields, "drafts")))
@@ -64,7 +61,7 @@ class LabelStudio(AnnotatedFormat):
             yield Annotation(in_text(source, id, text, [], meta)[0])
         versions: dict[object, tuple[object, Annotation]] = {}
         for each in chosen:
-            marks, links = _results(source, f.objects(each, "result"))
+            marks, links = _results(source, f.optional(each, "result", dict))
             document, mentions = in_text(source, id, text, marks, meta)
             arcs = frozenset((mentions[link.head], mentions[link.tail], link.label) for link in links)
             content = document.tokens, frozenset(mentions), arcs
@@ -103,7 +100,7 @@ def _is_min(source: Source) -> bool:
 def _spans_of(task: f.Fields) -> list[f.Fields]:
     given = (each for key in ("annotations", "completions", "predictions") for each in f.optional(task, key))
     made = (each for each in given if isinstance(each, dict))  # an export gives predictions by their ids
-    return [result for each in made for result in f.objects(each, "result") if result.get("type") == "labels"]
+    return [it for each in made for it in f.optional(each, "result", dict) if it.get("type") == "labels"]
 
 
 def _text_key(source: Source, task: f.Fields) -> str:
@@ -123,39 +120,33 @@ def _text_key(source: Source, task: f.Fields) -> str:
 
 
 def _results(source: Source, results: list[f.Fields]) -> tuple[list[Marked], list[Link]]:
-    marks: list[Marked] = []
-    indices: dict[str, int] = {}
+    marks: dict[str, Marked] = {}
     spans = [result for result in results if result.get("type") == "labels"]
     if len({str(result.get("to_name")) for result in spans}) > 1:
         raise UnslantError("its spans lie in more than one text")
     for result in spans:
-        value = f.mapping(result, "value")
+        value, id = f.mapping(result, "value"), str(result.get("id", len(marks)))
         types = f.optional(value, "labels")
-        id = str(result.get("id", len(marks)))
         # A region that has labels from two controls is listed twice, under one id.
-        source.left_out("further labels of a span", len(types) if id in indices else len(types[1:]))
+        source.left_out("further labels of a span", len(types) if id in marks else len(types[1:]))
         mark = marked(value.get("start"), value.get("end"), next(iter(types), None), value.get("text"))
-        if id not in indices:
-            indices[id] = len(marks)
-            marks.append(mark)
-        elif marks[indices[id]].pieces != mark.pieces:
+        if marks.setdefault(id, mark).pieces != mark.pieces:
             raise UnslantError(f"two spans have the id {id[:40]!r}")
-    for result in results:
-        is_other_span = "start" in f.mapping(result, "value") and result.get("type") != "labels"
-        if is_other_span and str(result.get("id")) not in indices:
+    for result in (result for result in results if result.get("type") not in ("labels", "relation")):
+        type = str(result.get("type"))[:40]
+        if "start" in f.mapping(result, "value") and str(result.get("id")) not in marks:
             raise source.error(
-                f"its spans are of the type {str(result.get('type'))[:40]!r}, and only Labels in a plain "
-                f"Text are read, not in HTML or paragraphs. Annotate plain text, or {BUILD}"
+                f"its spans are of the type {type!r}, and only Labels in a plain Text are read, not in HTML or "
+                f"paragraphs. Annotate plain text, or {BUILD}"
             )
+        source.left_out(f"results of type {type!r}")
+    indices = {id: index for index, id in enumerate(marks)}
     links: list[Link] = []
-    for result in results:
-        if result.get("type") == "relation":
-            ends = [index_of(indices, f.required(result, key, "a relation")) for key in ("from_id", "to_id")]
-            ways = {"right": [ends], "left": [ends[::-1]], "bi": [ends, ends[::-1]]}
-            if (direction := str(result.get("direction") or "right")) not in ways:
-                raise f.wrong("a relation's direction", "right, left or bi", direction)
-            labels = [f.name(label, "a relation's label") for label in f.optional(result, "labels")] or [None]
-            links += (drawn_link(source, a, b, label) for a, b in ways[direction] for label in labels)
-        elif result.get("type") != "labels":
-            source.left_out(f"results of type {str(result.get('type'))[:40]!r}")
-    return marks, links
+    for result in (result for result in results if result.get("type") == "relation"):
+        ends = indices_of(indices, (f.required(result, key, "a relation") for key in ("from_id", "to_id")))
+        ways = {"right": [ends], "left": [ends[::-1]], "bi": [ends, ends[::-1]]}
+        if (direction := str(result.get("direction") or "right")) not in ways:
+            raise f.wrong("a relation's direction", "right, left or bi", direction)
+        labels = [f.name(label, "a relation's label") for label in f.optional(result, "labels")] or [None]
+        links += (drawn_link(source, a, b, label) for a, b in ways[direction] for label in labels)
+    return list(marks.values()), links

@@ -66,7 +66,7 @@ def _by_document(table: Table) -> dict[str, _Rows]:
     def add(row: Row, number: int) -> tuple[()]:
         nonlocal last
         cells = {name: f.name(row.cells.get(name), f"the {name}") or "" for name in COLUMNS}
-        f.check_version({"version": cells["unslant_version"] or 1}, VERSION)
+        f.check_version(cells["unslant_version"] or 1, VERSION)
         last, line = cells["id"] or last, table.source.place[0]
         rows = documents.setdefault(last, _Rows({}, line, is_annotated="text" not in table.roles))
         if cells["text"] and rows.text.strip() not in ("", cells["text"]):

@@ -8,7 +8,7 @@ from unslant.support import SURE
 from unslant_formats import fields as f
 from unslant_formats.annotated.annotation import Annotation, drawn_link
 from unslant_formats.annotated.offsets import Bounds, Marked, in_text, marked
-from unslant_formats.annotated.reading import AnnotatedFormat, id_of, metadata
+from unslant_formats.annotated.reading import AnnotatedFormat, metadata
 from unslant_formats.source import Source
 
 _KNOWN = ("id", "text", "html", "tokens", "spans", "relations", "answer", "config")
@@ -39,11 +39,11 @@ class Prodigy(AnnotatedFormat):
                 source.warn("a text was annotated more than once, and each version is read")
             self._inputs.add(str(digest))
         text = f.string(fields, "text")
-        marks = [_span(each) for each in f.objects(fields, "spans")]
+        marks = [_span(each) for each in f.optional(fields, "spans", dict)]
         indices = {mark.pieces[0]: index for index, mark in reversed(list(enumerate(marks)))}
-        arcs = f.objects(fields, "relations")
+        arcs = f.optional(fields, "relations", dict)
         bare = any(arc.get(f"{end}_span") is None for arc in arcs for end in ("head", "child"))
-        tokens = _token_spans(text, f.objects(fields, "tokens"), marks) if bare else []
+        tokens = _token_spans(text, f.optional(fields, "tokens", dict), marks) if bare else []
 
         def index(arc: f.Fields, end: str) -> int:
             if arc.get(f"{end}_span") is not None:
@@ -64,7 +64,9 @@ class Prodigy(AnnotatedFormat):
         meta = metadata(source, fields, (*_KNOWN, *(key for key in fields if key.startswith("_"))))
         if annotator := fields.get("_annotator_id") or fields.get("_session_id"):
             meta["annotator"] = str(annotator)
-        document, mentions = in_text(source, id_of(source, fields.get("id"), number), text, marks, meta)
+        document, mentions = in_text(
+            source, f.identifier(fields.get("id"), source.unnamed(number)), text, marks, meta
+        )
         is_labelled = fields.get("relations") is not None
         yield Annotation(document, mentions, links if is_labelled else None, reviewed="answer" in fields)
 

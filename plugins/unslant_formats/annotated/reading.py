@@ -1,10 +1,11 @@
 """What the readers share: choosing between pairs and documents, and keeping ids apart."""
 
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from typing import Any, ClassVar
 
 from unslant import UnslantError
@@ -14,11 +15,9 @@ from unslant_formats.annotated.annotation import Annotation, document_of
 from unslant_formats.annotated.pairs import Pairs
 from unslant_formats.source import Source
 
-Convert = Callable[[Annotation], Iterator[Record]]
-
 
 class AnnotatedFormat:
-    """A format of text, spans and links. A subclass has `recognises`, and `parse` or its own `records`.
+    """A format of text, spans and links. A subclass has `recognises`, and `parse` or its own `annotations`.
 
     Where no task is asked for, the first text with a link decides, for the rest of its folder too.
     """
@@ -37,11 +36,9 @@ class AnnotatedFormat:
         """What one JSON object holds."""
         return ()
 
-    def records(self, source: Source, convert: Convert) -> Iterator[Record]:
-        """Each annotation of the file, through `convert`, which is called where faults are located."""
-        return source.objects(
-            lambda fields, number: (r for each in self.parse(source, fields, number) for r in convert(each))
-        )
+    def annotations(self, source: Source) -> Iterator[Annotation]:
+        """Those of the whole file. Each is given inside `source.at`, which notes its place."""
+        return source.objects(partial(self.parse, source))
 
     def read(self, source: Source) -> Iterator[Record]:
         for role in source.options.columns if self.roles else ():
@@ -52,26 +49,26 @@ class AnnotatedFormat:
         self._is_guess = not source.task and "coref" in self.roles
         self._look_ahead(source)
         has_spans = False
-
-        def convert(annotation: Annotation) -> Iterator[Record]:
-            nonlocal has_spans
+        for annotation in self.annotations(source):
             has_spans |= annotation.links is not None and bool(annotation.mentions)
-            if (id := self._ids(annotation.document.id)) != annotation.document.id:
-                source.warn("an id comes again, as when several people annotate a text. Each is read")
-                annotation.document = replace(annotation.document, id=id)
-            joins = [(one, other) for one, other in annotation.joins if one != other]
-            self._links.update(relations=len(annotation.relations), coref=len(joins))
-            if not self._task and (annotation.relations or annotation.joins):
-                self._task = "relations" if annotation.relations else "coref"
-            self._waiting.append(annotation)
-            while self._waiting and self._task:
-                each = self._waiting.popleft()
-                yield from [document_of(each, source)] if self._task == "coref" else Pairs(each, source)
-
-        yield from self.records(source, convert)
+            self._take(annotation, source)
+            with source.at(source.place[0], record=source.place[1]):
+                while self._waiting and self._task:
+                    each = self._waiting.popleft()
+                    yield from [document_of(each, source)] if self._task == "coref" else Pairs(each, source)
         if has_spans and self._task and not self._links["coref" if self._task == "coref" else "relations"]:
             source.place = 1, None
             source.warn(self._unlinked(source))
+
+    def _take(self, annotation: Annotation, source: Source) -> None:
+        if (id := self._ids(annotation.document.id)) != annotation.document.id:
+            source.warn("an id comes again, as when several people annotate a text. Each is read")
+            annotation.document = replace(annotation.document, id=id)
+        joins = [(one, other) for one, other in annotation.joins if one != other]
+        self._links.update(relations=len(annotation.relations), coref=len(joins))
+        if not self._task and (annotation.relations or annotation.joins):
+            self._task = "relations" if annotation.relations else "coref"
+        self._waiting.append(annotation)
 
     def _look_ahead(self, source: Source) -> None:
         """The first texts together show how the file counts characters, which one alone may not."""
@@ -101,10 +98,6 @@ class AnnotatedFormat:
         return cause
 
 
-def id_of(source: Source, value: Any, number: int) -> str:
-    return source.unnamed(number) if value is None else f.identifier(value, number)
-
-
 def layer_key(source: Source, fields: f.Fields, layer: str) -> str:
     """Of "clusters" and "predicted_clusters", say, the second for a model's answers and else the first."""
     predicted = f"predicted_{layer}"
@@ -126,14 +119,10 @@ def layer_key(source: Source, fields: f.Fields, layer: str) -> str:
 
 def metadata(source: Source, fields: f.Fields, known: Iterable[str]) -> dict[str, Any]:
     """The plain values beside the annotation. Any other may count words, and would not follow an edit."""
-    meta = {}
-    for key, value in f.others({**fields, **_nested(fields)}, {*known, "meta"}).items():
+    meta, nested = {}, fields["meta"] if isinstance(fields.get("meta"), dict) else {}
+    for key, value in f.others({**fields, **nested}, {*known, "meta"}).items():
         if not isinstance(value, list | dict):
             meta[key] = value
         elif value:
             source.left_out(f"values of {key[:40]!r}")
     return meta
-
-
-def _nested(fields: f.Fields) -> f.Fields:
-    return fields["meta"] if isinstance(fields.get("meta"), dict) else {}

@@ -3,14 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import zip_longest
 
-from unslant import UnslantError
-from unslant.support import SURE, Record, listed, option
+from unslant import Span, UnslantError
+from unslant.support import SURE, listed, option
 from unslant_formats.annotated.annotation import Annotation, Link, drawn_link
 from unslant_formats.annotated.offsets import Marked, in_text
-from unslant_formats.annotated.reading import AnnotatedFormat, Convert
+from unslant_formats.annotated.reading import AnnotatedFormat
 from unslant_formats.annotated.webanno_rows import Layer, Row, Table, read_table, values
 from unslant_formats.corpus import stem
 from unslant_formats.fields import FileFault
@@ -30,16 +29,9 @@ class WebAnno(AnnotatedFormat):
     def recognises(self, source: Source) -> float:
         return SURE * (bool(source.head) and source.head[0].startswith("#FORMAT=WebAnno"))
 
-    def records(self, source: Source, convert: Convert) -> Iterator[Record]:
+    def annotations(self, source: Source) -> Iterator[Annotation]:
         with source.at(1):
-            yield from convert(_Parser(source, read_table(source)).annotation())
-
-
-@dataclass
-class _Span:
-    start: int
-    end: int
-    type: str | None
+            yield _Parser(source, read_table(source)).annotation()
 
 
 class _Parser:
@@ -47,7 +39,7 @@ class _Parser:
         self.source, self.table = source, table
         self.rows = [row for row in table.rows if row.start < row.end]
         self.empty = {row.id for row in table.rows if row.start == row.end}
-        self.spans: list[_Span] = []
+        self.spans: list[Span] = []
         self.linked_words: dict[str, int] = {}
         self.at: dict[tuple[str, str, str], int] = {}  # by layer, row and disambiguation id
 
@@ -71,9 +63,7 @@ class _Parser:
         candidates = len(self.spans)
         clusters = [cluster for layer in chains for cluster in self._chains(layer)]
         text, path = self.table.text, self.source.path
-        marks = [
-            Marked([(span.start, span.end)], span.type, text[span.start : span.end]) for span in self.spans
-        ]
+        marks = [Marked([span.bounds], span.type, text[span.start : span.end]) for span in self.spans]
         # A project's export has a folder for each document, such as case.txt, and a file for each annotator.
         folder = f"{path.parent.name}/" if path.parent.suffix in (".txt", ".tsv") else ""
         id = folder + stem(path.name)
@@ -101,13 +91,12 @@ class _Parser:
         return layer.first + layer.features.index(chosen) if chosen in names else -1
 
     def _add(self, known: dict[str, int], id: str, row: Row, type: str | None) -> int:
-        if id in known:
-            span = self.spans[known[id]]
-            span.start, span.end = min(span.start, row.start), max(span.end, row.end)
-        else:
-            known[id] = len(self.spans)
-            self.spans.append(_Span(row.start, row.end, type))
-        return known[id]
+        """The index of the span with this id, which now takes in the row."""
+        if (index := known.setdefault(id, len(self.spans))) == len(self.spans):
+            self.spans.append(Span(row.start, row.end, type))
+        span = self.spans[index]
+        self.spans[index] = Span(min(span.start, row.start), max(span.end, row.end), span.type)
+        return index
 
     def _spans(self, layer: Layer) -> None:
         column = self._column(layer, "type")

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import count
+from typing import NamedTuple
 
 from unslant import Document, Span, UnslantError
 from unslant.plugin import Sink
@@ -9,36 +11,39 @@ from unslant.support import ON_COMMAND_LINE, Clusters, Mention, option
 from unslant_formats import limits
 
 
+class Opening(NamedTuple):
+    """A mention being read. CoNLL-U notes in `edges` the nodes where its parts begin and end."""
+
+    word: int
+    line: int
+    notes: dict[str, str]
+    edges: list[int]
+
+
 class Collector:
     """Makes clusters of brackets in the order of the file. A repeated span stays repeated."""
 
     def __init__(self) -> None:
-        self._open: defaultdict[str, list[tuple[int, int, Mapping[str, str]]]] = defaultdict(list)
+        self.unclosed: defaultdict[str, list[Opening]] = defaultdict(list)
         self._clusters: defaultdict[str, list[Span]] = defaultdict(list)
-        self._count = 0
+        self._count = count(1)
 
-    def open(self, cluster: str, word: int, line: int, notes: Mapping[str, str]) -> None:
-        self._count += 1
-        if self._count > limits.MENTIONS:
+    def open(self, cluster: str, word: int, line: int, notes: dict[str, str]) -> None:
+        if next(self._count) > limits.MENTIONS:
             raise UnslantError(f"the document has more than {limits.MENTIONS:,} mentions")
-        self._open[cluster].append((word, line, notes))
+        self.unclosed[cluster].append(Opening(word, line, notes, []))
 
-    def close(self, cluster: str, end: int, line: int) -> bool:
-        """False if the mention has no word, and so is left out."""
-        if not self._open[cluster]:
+    def close(self, cluster: str, end: int, line: int) -> Opening:
+        """A mention that has no word is left out."""
+        if not self.unclosed[cluster]:
             raise UnslantError(f"line {line} closes a mention of cluster {cluster} that was never opened")
-        start, _, notes = self._open[cluster].pop()
-        if start < end:
-            self._clusters[cluster].append(Mention(start, end, None, notes))
-        return start < end
-
-    def is_open(self, cluster: str) -> bool:
-        return bool(self._open.get(cluster))
+        if (opening := self.unclosed[cluster].pop()).word < end:
+            self._clusters[cluster].append(Mention(opening.word, end, None, opening.notes))
+        return opening
 
     def clusters(self) -> Clusters:
-        for cluster, unclosed in self._open.items():
-            if unclosed:
-                line = unclosed[0][1]
+        for cluster, openings in self.unclosed.items():
+            for _, line, _, _ in openings:
                 raise UnslantError(f"line {line} opens a mention of cluster {cluster} that is never closed")
         ordered = (tuple(sorted(each, key=lambda span: span.bounds)) for each in self._clusters.values())
         return tuple(sorted(ordered, key=lambda each: each[0].bounds))

@@ -6,12 +6,11 @@ constant), and whether the last column is `-`, `_` or empty where there is `no_m
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any, ClassVar
 
 from unslant import Document, UnslantError
-from unslant.plugin import Sink
 from unslant.support import LIKELY, SURE, Clusters, tiling
 from unslant_formats import fields as f
 from unslant_formats.coref import conll2012_writing
@@ -40,6 +39,7 @@ class Conll2012:
     """CoNLL-2012, as in OntoNotes, LitBank, GICoref, OntoGUM and WinoBias."""
 
     writes: ClassVar = {Document: (".conll", ".v4_gold_conll", ".v4_auto_conll", ".gold_conll")}
+    write = staticmethod(conll2012_writing.write)
 
     def recognises(self, source: Source) -> float:
         if any(map(BEGIN.match, source.head)):
@@ -61,9 +61,6 @@ class Conll2012:
                     source.warn(fault)
                 yield document
 
-    def write(self, documents: Iterable[Document], sink: Sink) -> None:
-        conll2012_writing.write(documents, sink)
-
 
 def _has_brackets(cell: str) -> bool:
     return bool(_BRACKETS.fullmatch(cell))
@@ -80,7 +77,7 @@ def _documents(source: Source) -> Iterator[tuple[int, str | None, Lines, str]]:
         if (opens := bare[:1] == "#" and BEGIN.match(bare)) or (bare[:1] == "#" and _END.match(bare)):
             if begin is not None:
                 yield first, begin, lines, unended if opens else ""
-            elif not opens or _annotated(lines):
+            elif not opens or any(_ends_as_a_word(text) for _, text in lines):
                 yield first if lines else number, None, lines, unbegun
             else:
                 source.left_out(_OUTSIDE, sum(bool(text.strip()) for _, text in lines))
@@ -92,24 +89,21 @@ def _documents(source: Source) -> Iterator[tuple[int, str | None, Lines, str]]:
                 raise source.error(f"{cause}. Divide it with #begin document and #end document", first)
     if begin is not None:
         yield first, begin, lines, unended
-    elif delimited and not _annotated(lines):
+    elif delimited and not any(_ends_as_a_word(text) for _, text in lines):
         source.left_out(_OUTSIDE, sum(bool(text.strip()) for _, text in lines))
     elif lines:
         yield first, None, lines, unbegun if delimited else ""
 
 
-def _annotated(lines: Lines) -> bool:
-    """Whether lines outside any document look like words that have lost their `begin` line."""
-    rows = [line.split() for _, line in lines]
-    return any(len(row) > 1 and (row[-1] in ("-", "_") or _has_brackets(row[-1])) for row in rows)
+def _ends_as_a_word(line: str) -> bool:
+    """Whether its last column is one of coreference, as that of a word that has lost its `begin` line."""
+    row = line.split()
+    return len(row) > 1 and (row[-1] in ("-", "_") or _has_brackets(row[-1]))
 
 
 def _is_comment(line: str) -> bool:
     """`#` and hashtags are words too, where the word comes first."""
-    if not line.startswith("#"):
-        return False
-    row = line.split()
-    return not (1 < len(row) < 4 and (row[-1] in ("-", "_") or _has_brackets(row[-1])))
+    return line.startswith("#") and not (len(line.split()) < 4 and _ends_as_a_word(line))
 
 
 def _rows(source: Source, lines: Lines, ends: Sequence[int]) -> tuple[list[list[str]], str]:
@@ -196,7 +190,7 @@ def _clusters(source: Source, cells: Sequence[str], lines: Lines) -> Clusters:
                     collector.close(cluster, word + 1, line)
             elif closes:
                 closed.add(cluster)
-            elif not collector.is_open(cluster):
+            elif not collector.unclosed.get(cluster):
                 source.warn("an id without a bracket marks no mention")
         for opens, id, closes in parts:
             if closes and not opens:

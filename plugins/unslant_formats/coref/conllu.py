@@ -9,13 +9,12 @@ where that place is not the alphabet's. A mention's `head` counts its words, wit
 """
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
-from typing import Any, ClassVar, NamedTuple
+from collections import Counter
+from collections.abc import Iterator
+from itertools import accumulate, chain, islice
+from typing import Any, ClassVar
 
 from unslant import Document, UnslantError
-from unslant.plugin import Sink
 from unslant.support import DAMAGED, SURE, tiling
 from unslant_formats import fields as f
 from unslant_formats import limits
@@ -39,6 +38,7 @@ class Conllu:
     """CoNLL-U, with coreference in Entity= as in CorefUD and GUM."""
 
     writes: ClassVar = {Document: (".conllu",)}
+    write = staticmethod(conllu_writing.write)
 
     def recognises(self, source: Source) -> float:
         rows = [line for line in source.head if not line.startswith("#")]
@@ -52,9 +52,6 @@ class Conllu:
         for number, lines in enumerate(_documents(source), 1):
             with source.at(lines[0][0]):
                 yield _Parser(source, entity).parse(lines, source.unnamed(number))
-
-    def write(self, documents: Iterable[Document], sink: Sink) -> None:
-        conllu_writing.write(documents, sink)
 
 
 def _cells(line: str) -> list[str]:
@@ -88,14 +85,6 @@ def _documents(source: Source) -> Iterator[Lines]:
         yield lines
 
 
-class _Open(NamedTuple):
-    """A mention being read: its notes, its first word, and the nodes where its parts begin and end."""
-
-    notes: dict[str, str]
-    start: int
-    edges: list[int]
-
-
 class _Parser:
     def __init__(self, source: Source, entity: list[str]) -> None:
         self.source, self.entity = source, entity
@@ -112,7 +101,6 @@ class _Parser:
         self.roots: set[str] = set()  # how the head is written where a word has no relation
         self.types: dict[str, str] = {}
         self.nodes: list[int | None] = []  # each word's offset, and None for each empty node
-        self.open: defaultdict[str, list[_Open]] = defaultdict(list)
 
     def parse(self, lines: Lines, unnamed: str) -> Document:
         comments: list[str] = []
@@ -203,19 +191,16 @@ class _Parser:
     def _space_as(self, text: str, start: int) -> None:
         """Some files show only in `# text` which words have no space between them."""
         if "".join(text.split()) == "".join(self.tokens[start:]):
-            stops, done = set(), 0
-            for piece in text.split():
-                stops.add(done := done + len(piece))
-            done = 0
-            for word in range(start, len(self.tokens)):
-                if (done := done + len(self.tokens[word])) not in stops:
-                    self.gaps[word + 1] = ""
+            spaces = set(accumulate(map(len, text.split())))
+            for gap, end in enumerate(accumulate(map(len, self.tokens[start:])), start + 1):
+                if end not in spaces:
+                    self.gaps[gap] = ""
 
     def _misc(self, misc: str, line: int, kind: str) -> tuple[str, str]:
         """MISC without coreference and spacing, and the gap after the word."""
         if misc == "_":
             return misc, " "
-        kept, placed, taken = [], [], {}
+        placed, taken = [], {}
         for part in misc.split("|"):
             key, _, value = part.partition("=")
             key = "SplitAnte" if key == "Split" and "<" in value else key  # its name before CorefUD 1.0
@@ -227,7 +212,6 @@ class _Parser:
                 taken[key] = value
                 placed.append(key)
             else:
-                kept.append(part)
                 placed.append(part)
         if "SpacesBefore" in taken:
             self.gaps[0] = _unescaped(taken["SpacesBefore"])
@@ -236,14 +220,14 @@ class _Parser:
                 raise UnslantError(f"line {line} has coreference on a multiword token, not on its words")
             self._entity(taken, line, empty=kind == ".")
         gap = "" if taken.get("SpaceAfter") == "No" else _unescaped(taken.get("SpacesAfter", " "))
-        plain, whole = "|".join(kept) or "_", "|".join(placed)
+        plain, whole = "|".join(part for part in placed if part not in taken) or "_", "|".join(placed)
         usual = len(placed) < 2 or kind == "." or misc_with(plain, taken) == misc_with(whole, taken)
         return plain if usual else whole, gap
 
     def _entity(self, taken: dict[str, str], line: int, *, empty: bool) -> None:
         self.annotated = True
-        word, value = len(self.tokens), taken.get("Entity", "")
-        if not self.entity and not self.open and _TYPE_FIRST.match(value):
+        word, value, unclosed = len(self.tokens), taken.get("Entity", ""), self.collector.unclosed
+        if not self.entity and not unclosed and _TYPE_FIRST.match(value):
             self.entity[:] = "entity", "GRP", "identity"  # GUM, before files declared their attributes
         names = self.entity or COREFUD
         place = next((n for n, name in enumerate(names) if name in ID_NAMES), 0)
@@ -264,13 +248,12 @@ class _Parser:
                     del notes[names[place]]
                 opened.append(notes)
                 self.collector.open(id, word, line, notes)
-                self.open[id].append(_Open(notes, word, []))
                 if "entity" in notes and self.types.setdefault(id, notes["entity"]) != notes["entity"]:
                     self.source.warn("mentions of different types have the same number, and are one cluster")
-            if bracket[1] and self.open[id]:
-                self.open[id][-1].edges.append(len(self.nodes) - 1)
-            if (bracket[2] or bracket[3]) and self.open[id]:
-                self.open[id][-1].edges.append(len(self.nodes))
+            if bracket[1] and unclosed[id]:
+                unclosed[id][-1].edges.append(len(self.nodes) - 1)
+            if (bracket[2] or bracket[3]) and unclosed[id]:
+                unclosed[id][-1].edges.append(len(self.nodes))
             if (bracket[2] or bracket[3]) and last:
                 self._close(id, word if empty else word + 1, line)
         for key in LINKS:
@@ -282,9 +265,8 @@ class _Parser:
                     self.source.warn(f"{key}= on a word that opens no mention is left out")
 
     def _close(self, id: str, end: int, line: int) -> None:
-        has_words = self.collector.close(id, end, line)
-        notes, start, edges = self.open[id].pop()
-        if not has_words:
+        start, _, notes, edges = self.collector.close(id, end, line)
+        if start >= end:
             self.counts["zero_mentions"] += 1
             self.source.warn("a mention of an empty node has no words, and is left out")
             return

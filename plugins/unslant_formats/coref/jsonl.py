@@ -54,25 +54,15 @@ class CorefJsonLines:
         return SURE if in_words or in_text else 0
 
     def read(self, source: Source) -> Iterator[Document]:
-        gold = "clusters" in source.keys and (
-            source.options.gold or any(it.get("clusters") for it in source.first)
-        )
-        keys = _CLUSTERS if source.predicted or not gold else ("clusters",)
-        is_named = "clusters" in source.options.columns
-        return _documents(source, (source.key({}, "clusters"),) if is_named else keys)
+        given = [fields["clusters"] for fields in source.first if "clusters" in fields]
+        has_gold = any(given) or (given and source.options.gold)
+        if "clusters" in source.options.columns:
+            return _documents(source, (source.key({}, "clusters"),))
+        is_gold = source.options.format == "coref-gold" or (has_gold and not source.predicted)
+        return _documents(source, ("clusters",) if is_gold else _CLUSTERS)
 
     def write(self, documents: Iterable[Document], sink: Sink) -> None:
         sink.json_lines(map(_render, documents))
-
-
-class GoldJsonLines:
-    """The gold "clusters" of JSON Lines that also have "predicted_clusters"."""
-
-    def recognises(self, source: Source) -> float:
-        return 0
-
-    def read(self, source: Source) -> Iterator[Document]:
-        return _documents(source, ("clusters",))
 
 
 def _documents(source: Source, keys: tuple[str, ...]) -> Iterator[Document]:
@@ -80,9 +70,8 @@ def _documents(source: Source, keys: tuple[str, ...]) -> Iterator[Document]:
 
     def mentions(fields: f.Fields) -> Mentions:
         words = [*chain(*fields["sentences"])] if "sentences" in fields else fields["tokens"]
-        return (
-            () if _VERSION_KEY in fields else zip(repeat(words), chain(*fields[f.first_key(fields, *keys)]))
-        )
+        clusters = () if _VERSION_KEY in fields else fields[f.first_key(fields, *keys)]
+        return zip(repeat(words), chain(*clusters))
 
     has_words = source.keys & {"sentences", "tokens", "document"}
     return source.objects(partial(_parse, source, keys, not has_words or inclusive_ends(source, mentions)))
@@ -125,13 +114,13 @@ def _unannotated(id: str, text_key: str, fields: f.Fields) -> Document:
 def _parse(
     source: Source, cluster_keys: tuple[str, ...], inclusive: bool, fields: f.Fields, number: int
 ) -> Iterator[Document]:
-    f.check_version({"version": fields.get(_VERSION_KEY, 1)}, VERSION)
+    f.check_version(fields.get(_VERSION_KEY, 1), VERSION)
     for foreign in _FOREIGN.keys() & fields.keys():
         raise source.error(_FOREIGN[foreign])
     # Beside "doc_key", another id is metadata.
     id_keys = ("doc_key",) if fields.get("doc_key") is not None else ("doc_id", "id")
     id_key = source.key(fields, "id", *id_keys)
-    id = source.unnamed(number) if fields.get(id_key) is None else f.identifier(fields[id_key], number)
+    id = f.identifier(fields.get(id_key), source.unnamed(number))
     has_words = "sentences" in fields or "tokens" in fields
     if isinstance(fields.get("document"), list) and not has_words:
         fields = {**f.others(fields, _OF_ALLENNLP), "tokens": fields["document"]}
@@ -147,25 +136,19 @@ def _parse(
     if isinstance(again, list) and all(isinstance(word, str) for word in again) and tuple(again) != tokens:
         source.warn('"sentences" and "tokens" differ. "sentences" are read')
     keys = [key for key in cluster_keys if fields.get(key) is not None]
-    if (
-        keys == ["clusters"]
-        and fields.get("predicted_clusters")
-        and source.guessed
-        and not source.options.gold
-    ):
+    is_unasked = source.guessed and not source.options.gold
+    if is_unasked and keys == ["clusters"] and fields.get("predicted_clusters"):
         fix = option("columns", {"clusters": "predicted_clusters"})
         source.warn(f'the gold "clusters" are read. For "predicted_clusters" beside them, use {fix}')
     given = f.mapping(fields, "columns")
     columns = {name: tuple(f.items(given, name)) for name in given}
-    for name, values in columns.items():
-        if not all(isinstance(value, str | int | float | None) for value in values):
-            raise UnslantError(f"the column {name!r} must hold a string or a number for each word")
     if fields.get("speakers"):
         speakers = f.items(fields, "speakers")
         each_word = chain(*speakers) if all(isinstance(each, list) for each in speakers) else speakers
         columns["speaker"] = tuple(each_word)
-        if not all(isinstance(value, str | int | None) for value in columns["speaker"]):
-            raise UnslantError('"speakers" must hold a name for each word, divided as "sentences" is')
+    for name, values in columns.items():
+        if not all(isinstance(value, str | int | float | None) for value in values):
+            raise UnslantError(f"the column {name!r} must hold a string or a number for each word")
     marks = {
         name: _span(at, f"mark {name!r}", len(tokens)) for name, at in f.mapping(fields, "marks").items()
     }

@@ -30,6 +30,14 @@ def label_of(value: object) -> str:
     return label
 
 
+def entities_of(relation: f.Fields, keys: Iterable[str], count: int) -> tuple[int, int]:
+    """The numbers by which a relation names two of `count` entities."""
+    head, tail = (f.whole(f.required(relation, key, "a relation"), f'"{key}"') for key in keys)
+    if max(head, tail) >= count:
+        raise UnslantError(f"a relation names entity {max(head, tail)}, and there are {count}, from 0")
+    return head, tail
+
+
 def says_no_relation(label: str) -> bool:
     """Whether a label is a way to spell "no relation", such as `No-rel`."""
     return bool(re.fullmatch(r"no[tn]?[\W_]*rel(ations?(hip)?|ated)?|unrelated|none", label, re.IGNORECASE))

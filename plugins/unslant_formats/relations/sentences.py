@@ -11,7 +11,7 @@ from unslant.support import SURE
 from unslant_formats import fields as f
 from unslant_formats import limits
 from unslant_formats.ends import inclusive_ends
-from unslant_formats.relations.mentions import label_of, relations_among
+from unslant_formats.relations.mentions import entities_of, label_of, relations_among
 from unslant_formats.source import Source
 
 _NOTES = ("explanation", "uncertain", "syntax_ambiguity")  # CrossRE's, after a relation's label
@@ -28,7 +28,7 @@ class Sentence(NamedTuple):
     id: Any
     tokens: tuple[str, ...]
     entities: Sequence[Span]
-    relations: Sequence[Relation] | None  # None if it is not annotated
+    relations: Sequence[Relation]
     meta: f.Fields
 
 
@@ -38,16 +38,17 @@ def pairs_of(source: Source, parse: Callable[[f.Fields], Sentence]) -> Iterator[
 
     def pairs(fields: f.Fields, number: int) -> Iterator[Pair]:
         id, tokens, spans, relations, meta = parse(fields)
-        if len(spans) > limits.ENTITIES or len(relations or ()) > limits.RELATIONS:
+        if len(spans) > limits.ENTITIES or len(relations) > limits.RELATIONS:
             most = f"{limits.ENTITIES} entities or {limits.RELATIONS:,} relations"
             raise UnslantError(f"the sentence has more than {most}")
         for entity in spans:
             if not any(word.strip() for word in tokens[entity.start : entity.end]):
                 raise UnslantError(f"the entity at word {entity.start} is empty")
         listed: dict[tuple[int, int], list[Relation]] = defaultdict(list)
-        for relation in relations or ():
+        for relation in relations:
             listed[relation.head, relation.tail].append(relation)
-        key, unlisted = unique(f.identifier(id, number)), None if relations is None else source.negative
+        key = unique(f.identifier(id, number))
+        unlisted = None if fields.get("relations") is None else source.negative
         pair = partial(Pair, entities=tuple(spans))
         for (head, subject), (tail, object) in product(enumerate(spans), repeat=2):
             if (its := listed.get((head, tail), [])) or head != tail:
@@ -63,17 +64,12 @@ def indexed(fields: f.Fields, tokens: tuple[str, ...], entities: list[Span], met
     """A sentence with SpERT's relations: `{"head", "tail", "type"}`."""
     relations: list[Relation] = []
     for item in f.optional(fields, "relations"):
-        head, tail = (f.whole(f.required(item, key, "a relation"), f'"{key}"') for key in ("head", "tail"))
-        if (last := max(head, tail)) >= len(entities):
-            raise UnslantError(
-                f"a relation names entity {last}, and the sentence has {len(entities)}, from 0"
-            )
+        head, tail = entities_of(item, ("head", "tail"), len(entities))
         key = f.sole_key(item, "type", "label", "relation")
         labels = item[key] if item.get(key) and isinstance(item[key], list) else [item.get(key)]
         notes = f.others(item, ("head", "tail", key))
         relations += (Relation(head, tail, label_of(label), notes) for label in labels)
-    id = fields.get("orig_id", fields.get("id"))
-    return Sentence(id, tokens, entities, None if fields.get("relations") is None else relations, meta)
+    return Sentence(fields.get("orig_id", fields.get("id")), tokens, entities, relations, meta)
 
 
 class Conll04:
@@ -134,8 +130,5 @@ def _with_offsets(inclusive: bool, fields: f.Fields) -> Sentence:
     for row in f.lists(f.optional(fields, "relations"), '"relations"', "[start, end, start, end, label]", 5):
         notes = dict(zip(_NOTES, row[5:], strict=False))
         relations.append(Relation(index(*row[:2]), index(*row[2:4]), label_of(row[4]), notes))
-    meta, is_labelled = (
-        f.others(fields, ("sentence", "ner", "relations")),
-        fields.get("relations") is not None,
-    )
-    return Sentence(fields.get("doc_key"), tokens, entities, relations if is_labelled else None, meta)
+    meta = f.others(fields, ("sentence", "ner", "relations"))
+    return Sentence(fields.get("doc_key"), tokens, entities, relations, meta)

@@ -1,5 +1,6 @@
 """SpERT: a JSON array of sentences, each with its entities (exclusive ends) and its related pairs."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import groupby
@@ -27,14 +28,18 @@ class Spert:
         return pairs_of(source, partial(_parse, source.inclusive(False)))
 
     def write(self, pairs: Iterable[Pair], sink: Sink) -> None:
-        writer = _Writer(sink)
-        sink.json_array(map(writer.render, _by_sentence(writable(pairs))))
-        if writer.added:
+        unlisted: Counter[Any] = Counter()
+        sink.json_array(_render(run, sink, unlisted) for run in _by_sentence(writable(pairs)))
+        added = unlisted.pop(None, 0)
+        if len(unlisted) > 1:
+            both = " and ".join(map(repr, unlisted))
+            raise UnslantError(f"{both} could mean no relation. Name the one with {option('negative')}.")
+        if added:
             warn(
                 f"SpERT takes every unlisted pair of entities as unrelated: the file reads back with "
-                f"{writer.added} more pairs than were written."
+                f"{added} more pairs than were written."
             )
-        if (label := writer.left_out) not in (None, "no_relation"):
+        for label in unlisted.keys() - {"no_relation"}:
             warn(f"Pairs labelled {label} are unlisted: read with {option('negative', label)}.")
 
 
@@ -59,48 +64,35 @@ def _by_sentence(pairs: Iterable[Pair]) -> Iterator[list[Pair]]:
         yield list(run.values())
 
 
-class _Writer:
-    def __init__(self, sink: Sink) -> None:
-        self.sink = sink
-        self.added = 0
-        self.left_out: str | None = None
-
-    def is_negative(self, label: str | None) -> bool:
-        if label not in ((self.sink.negative,) if self.sink.negative else NEGATIVES):
-            return False
-        if self.left_out not in (None, label):
-            raise UnslantError(
-                f"Both {self.left_out!r} and {label!r} could mean no relation. Name the one with {option('negative')}."
-            )
-        self.left_out = label
-        return True
-
-    def render(self, pairs: list[Pair]) -> dict[str, Any]:
-        first = pairs[0]
-        mentions = {mention: None for pair in pairs for mention in (pair.subject, pair.object)}
-        entities = list(dict.fromkeys([*first.entities, *sorted(mentions, key=lambda span: span.bounds)]))
-        if len(entities) > limits.ENTITIES:
-            raise UnslantError(f"Cannot write {first.id!r}: it has more than {limits.ENTITIES} entities.")
-        index = {entity: position for position, entity in enumerate(entities)}
-        given = {(pair.subject, pair.object) for pair in pairs if pair.subject != pair.object}
-        self.added += len(entities) * (len(entities) - 1) - len(given)
-        lose_columns(first, self.sink)
-        if not first.entities:
-            self.sink.loses("the ids of pairs")
-        fields: dict[str, Any] = {
-            "tokens": first.tokens,
-            "entities": [{"type": e.type, "start": e.start, "end": e.end} for e in entities],
-        }
-        if first.label is not None:
-            fields["relations"] = [
-                {"type": label, "head": index[pair.subject], "tail": index[pair.object]}
-                for pair in pairs
-                for label in pair.labels
-                # A mention paired with itself is never implied, so it stays listed.
-                if not self.is_negative(label) or pair.subject == pair.object or pair.more_labels
-            ]
-        elif any(pair.subject == pair.object for pair in pairs):
-            self.sink.loses("unlabelled pairs of a mention with itself")
-        shared = {k: v for k, v in first.meta.items() if all(k in p.meta and p.meta[k] == v for p in pairs)}
-        key = first.meta.get("orig_id", first.meta.get("doc_key", first.id.rpartition(":")[0] or first.id))
-        return fields | {"orig_id": key} | loose_fields(shared)
+def _render(pairs: list[Pair], sink: Sink, unlisted: Counter[Any]) -> dict[str, Any]:
+    """`unlisted` counts the pairs that the file only implies, by label. Those that were not given have none."""
+    negatives = (sink.negative,) if sink.negative else NEGATIVES
+    unlisted.update(label for pair in pairs for label in pair.labels if label in negatives)
+    first = pairs[0]
+    mentions = {mention: None for pair in pairs for mention in (pair.subject, pair.object)}
+    entities = list(dict.fromkeys([*first.entities, *sorted(mentions, key=lambda span: span.bounds)]))
+    if len(entities) > limits.ENTITIES:
+        raise UnslantError(f"Cannot write {first.id!r}: it has more than {limits.ENTITIES} entities.")
+    index = {entity: position for position, entity in enumerate(entities)}
+    given = {(pair.subject, pair.object) for pair in pairs if pair.subject != pair.object}
+    unlisted[None] += len(entities) * (len(entities) - 1) - len(given)
+    lose_columns(first, sink)
+    if not first.entities:
+        sink.loses("the ids of pairs")
+    fields: dict[str, Any] = {
+        "tokens": first.tokens,
+        "entities": [{"type": e.type, "start": e.start, "end": e.end} for e in entities],
+    }
+    if first.label is not None:
+        fields["relations"] = [
+            {"type": label, "head": index[pair.subject], "tail": index[pair.object]}
+            for pair in pairs
+            for label in pair.labels
+            # A mention paired with itself is never implied, so it stays listed.
+            if label not in negatives or pair.subject == pair.object or pair.more_labels
+        ]
+    elif any(pair.subject == pair.object for pair in pairs):
+        sink.loses("unlabelled pairs of a mention with itself")
+    shared = {k: v for k, v in first.meta.items() if all(k in p.meta and p.meta[k] == v for p in pairs)}
+    key = first.meta.get("orig_id", first.meta.get("doc_key", first.id.rpartition(":")[0] or first.id))
+    return fields | {"orig_id": key} | loose_fields(shared)
