@@ -13,7 +13,7 @@ from unslant_formats.annotated.annotation import Annotation, document_of
 from unslant_formats.annotated.offsets import LF_AS_TWO, Bounds, Marked, counting, in_text
 from unslant_formats.relations.mentions import places
 from unslant_formats.source import Source
-from unslant_formats.table import Row, Table, find_table
+from unslant_formats.table import Table, find_table
 
 VERSION = 2  # version 1 has no text
 COLUMNS = ("id", "cluster", "mention", "start", "end", "text", "written_at", "unslant_version")
@@ -61,26 +61,23 @@ def _table(source: Source) -> Table | None:
 def _by_document(table: Table) -> dict[str, _Rows]:
     """The rows may have been sorted. One with no id belongs with the row above."""
     documents: dict[str, _Rows] = {}
-    last = ""
-
-    def add(row: Row, number: int) -> tuple[()]:
-        nonlocal last
-        cells = {name: f.name(row.cells.get(name), f"the {name}") or "" for name in COLUMNS}
-        f.check_version(cells["unslant_version"] or 1, VERSION)
-        last, line = cells["id"] or last, table.source.place[0]
-        rows = documents.setdefault(last, _Rows({}, line, is_annotated="text" not in table.roles))
-        if cells["text"] and rows.text.strip() not in ("", cells["text"]):
-            raise UnslantError(f"its text is not that of the other rows of {last!r}. Mend its id or text")
-        rows.meta = {**row.others, **rows.meta}
-        rows.text = rows.text or (str(row.cells["text"]) if cells["text"] else "")
-        rows.is_annotated |= bool(cells["written_at"])
-        if cells["mention"] or cells["start"] or cells["end"]:
-            if not cells["cluster"]:
-                raise UnslantError("the mention has no cluster. Give it a number or a name")
-            rows.mentions.append((line, cells))
-        return ()
-
-    list(table.parse(add))
+    id = ""
+    for line, given in table.rows():
+        with table.source.at(line):
+            row = table.row(given)
+            cells = {name: f.name(row.cells.get(name), f"the {name}") or "" for name in COLUMNS}
+            f.check_version(cells["unslant_version"] or 1, VERSION)
+            id = cells["id"] or id
+            rows = documents.setdefault(id, _Rows({}, line, is_annotated="text" not in table.roles))
+            if cells["text"] and rows.text.strip() not in ("", cells["text"]):
+                raise UnslantError(f"its text is not that of the other rows of {id!r}. Mend its id or text")
+            rows.meta = {**row.others, **rows.meta}
+            rows.text = rows.text or (str(row.cells["text"]) if cells["text"] else "")
+            rows.is_annotated |= bool(cells["written_at"])
+            if cells["mention"] or cells["start"] or cells["end"]:
+                if not cells["cluster"]:
+                    raise UnslantError("the mention has no cluster. Give it a number or a name")
+                rows.mentions.append((line, cells))
     return documents
 
 

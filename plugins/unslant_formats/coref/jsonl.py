@@ -58,7 +58,7 @@ class CorefJsonLines:
         has_gold = any(given) or (given and source.options.gold)
         if "clusters" in source.options.columns:
             return _documents(source, (source.key({}, "clusters"),))
-        is_gold = source.options.format == "coref-gold" or (has_gold and not source.predicted)
+        is_gold = str(source.options.format).lower() == "coref-gold" or (has_gold and not source.predicted)
         return _documents(source, ("clusters",) if is_gold else _CLUSTERS)
 
     def write(self, documents: Iterable[Document], sink: Sink) -> None:
@@ -75,10 +75,6 @@ def _documents(source: Source, keys: tuple[str, ...]) -> Iterator[Document]:
 
     has_words = source.keys & {"sentences", "tokens", "document"}
     return source.objects(partial(_parse, source, keys, not has_words or inclusive_ends(source, mentions)))
-
-
-def _nested(fields: f.Fields, key: str) -> list[list[Any]]:
-    return f.lists(f.items(fields, key), f'"{key}"')
 
 
 def _span(value: Any, what: str, size: int, inclusive: bool = True) -> Span:
@@ -101,7 +97,7 @@ def _clusters(fields: f.Fields, key: str, size: int, inclusive: bool) -> Cluster
         notes = noted[span].popleft()
         return Mention(span.start, span.end, notes.pop("span_type", None), notes)
 
-    return tuple(tuple(map(mention, cluster)) for cluster in _nested(fields, key))
+    return tuple(tuple(map(mention, cluster)) for cluster in f.lists(f.items(fields, key), f'"{key}"'))
 
 
 def _unannotated(id: str, text_key: str, fields: f.Fields) -> Document:
@@ -128,7 +124,7 @@ def _parse(
         yield _unannotated(id, key, f.others(fields, (id_key, _VERSION_KEY)))
         return
     flat = "sentences" not in fields and "tokens" in fields
-    sentences = [f.items(fields, "tokens")] if flat else _nested(fields, "sentences")
+    sentences = f.lists([f.items(fields, "tokens")] if flat else f.items(fields, "sentences"), '"sentences"')
     tokens = f.strings({"the words": list(chain(*sentences))}, "the words")
     if tokens and (tokens[0], tokens[-1]) in (("[CLS]", "[SEP]"), ("<s>", "</s>")):
         raise source.error(f"its sentences begin with {tokens[0]}, so they are subwords. Give whole words")
@@ -148,10 +144,8 @@ def _parse(
         columns["speaker"] = tuple(each_word)
     for name, values in columns.items():
         if not all(isinstance(value, str | int | float | None) for value in values):
-            raise UnslantError(f"the column {name!r} must hold a string or a number for each word")
-    marks = {
-        name: _span(at, f"mark {name!r}", len(tokens)) for name, at in f.mapping(fields, "marks").items()
-    }
+            raise UnslantError(f"the values of {name!r} must be a string or a number for each word")
+    marks = f.mapping(fields, "marks")
     yield Document(
         id,
         tokens,
@@ -159,7 +153,7 @@ def _parse(
         _clusters(fields, keys[0], len(tokens), inclusive) if keys else None,
         gaps=None if fields.get("gaps") is None else f.strings(fields, "gaps"),
         columns=columns,
-        marks=marks,
+        marks={name: _span(at, f"mark {name!r}", len(tokens)) for name, at in marks.items()},
         meta={**f.others(fields, {*_KEYS, *keys, id_key, *["tokens"] * flat}), **f.mapping(fields, "meta")},
     )
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from unslant import Pair, Span, UnslantError
 from unslant.support import option
 from unslant_formats import fields as f
-from unslant_formats import json_text, roles
+from unslant_formats import json_text
 from unslant_formats.known import KNOWN
 from unslant_formats.relations.mentions import ROLES, locate, on_words, pair_in_text, sound, warn_of_offsets
 from unslant_formats.relations.tags import is_punctuated, is_tagged, untag
@@ -20,7 +20,7 @@ _SAMPLE = 200  # rows that settle how offsets count
 _QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
 _ITEM = re.compile(rf"{_QUOTED.pattern}|\S+")
 _PER_WORD = ("entities", "gaps", "columns")
-_PARTS = {role: {each for each in roles.OF_PAIRS if each.startswith(f"{role} ")} for role in ROLES}
+_PARTS = {role: [(part, f"{role} {part}") for part in KNOWN["mention_columns"] if part] for role in ROLES}
 
 
 class _Counting(NamedTuple):
@@ -100,18 +100,15 @@ def _mention(row: Row, role: str) -> _Mention:
         say_span(value)
     else:
         say("text", value)
-    if not _PARTS[role].isdisjoint(row.cells):
-        for part in ("text", "start", "end", "type"):
-            cell = row.cells.get(f"{role} {part}")
+    for part, cell in ((part, row.cells[key]) for part, key in _PARTS[role] if key in row.cells):
+        if part not in ("span", "offset"):
             say(part, cell.strip() if isinstance(cell, str) else cell)
-        for part in ("span", "offset"):
-            cell = structured(row.cells.get(f"{role} {part}"))
-            if isinstance(cell, list):
-                say_span(cell)
-            elif part == "offset" and "start" not in said:
-                say("start", cell)
-            elif cell not in (None, ""):  # such as a part of speech
-                others[f"{role}_{'pos' if part == 'span' else part}"] = cell
+        elif isinstance(cell := structured(cell), list):
+            say_span(cell)
+        elif part == "offset" and "start" not in said:
+            say("start", cell)
+        elif cell not in (None, ""):  # such as a part of speech
+            others[f"{role}_{'pos' if part == 'span' else part}"] = cell
     text, type = f.name(said.get("text"), f"the {role}"), f.name(said.get("type"), f"the type of the {role}")
     return _Mention(text, said.get("start"), said.get("end"), type, others)
 
@@ -217,22 +214,21 @@ class PairRows:
         label = row.cells.get("label") if "version" in row.others else structured(row.cells.get("label"))
         label, more = f.labels(label, "the label", self._source.negative)
         pair = self._located(row, mentions)
-        spans = []
+        own: dict[str, Any] = {}
         for role, span, mention in zip(ROLES, (pair.subject, pair.object), mentions, strict=True):
             if span.type and mention.type not in (None, span.type):
                 raise UnslantError(f"it gives the {role}'s type twice: {span.type!r} and {mention.type!r}")
-            spans.append(Span(span.start, span.end, mention.type) if mention.type else span)
+            own[role] = Span(span.start, span.end, mention.type or span.type)
         answers = {role: cell for role, cell in row.cells.items() if role in ("prediction", "score")}
         meta = {**row.others, **mentions[0].others, **mentions[1].others, **answers}
         if "undirected" in meta:
             meta["undirected"] = structured(meta["undirected"])
         if meta.get("score") == "":
             del meta["score"]
-        ours = self._our_fields(row, pair, meta) if self._is_json else {"meta": _stripped(meta)}
-        id, (subject, object) = self.id_of(row, number), spans
-        return sound(
-            replace(pair, id=id, subject=subject, object=object, label=label, more_labels=more, **ours)
-        )
+        if not self._is_json:
+            meta = {name: cell.strip() if isinstance(cell, str) else cell for name, cell in meta.items()}
+        own |= self._our_fields(row, pair, meta) if self._is_ours else {"meta": meta}
+        return sound(replace(pair, id=self.id_of(row, number), label=label, more_labels=more, **own))
 
     def _located(self, row: Row, mentions: list[_Mention]) -> Pair:
         words, text = words_of(row), _text_of(row)
@@ -273,8 +269,6 @@ class PairRows:
 
     def _our_fields(self, row: Row, pair: Pair, meta: dict[str, Any]) -> dict[str, Any]:
         """What only our own JSON Lines have."""
-        if not self._is_ours:
-            return {"meta": meta}
         fields = {"meta": {**f.others(meta, ("version", "meta", *_PER_WORD)), **f.mapping(meta, "meta")}}
         if not (per_word := [key for key in _PER_WORD if meta.get(key)]):
             return fields
@@ -288,10 +282,6 @@ class PairRows:
             "gaps": None if meta.get("gaps") is None else f.strings(meta, "gaps"),
             "columns": {name: tuple(f.items(columns, name)) for name in columns},
         }
-
-
-def _stripped(meta: dict[str, Any]) -> dict[str, Any]:
-    return {name: cell.strip() if isinstance(cell, str) else cell for name, cell in meta.items()}
 
 
 def _entity(value: Any, size: int, inclusive: bool) -> Span:
