@@ -108,11 +108,8 @@ class Substitutes:
         self._state = dict(state)
         if "version" not in state:  # the first version knew no spacing or gender
             words = TypeAdapter(dict[str, list[Words]]).validate_python(state["names"])
-            state = {
-                "version": 2,
-                "people": [],
-                "names": {k: list(map(Name.spaced, words[k])) for k in words},
-            }
+            names = {kind: list(map(Name.spaced, own)) for kind, own in words.items()}
+            state = {"version": 2, "people": [], "names": names}
         saved = _Saved.model_validate(state)
         self._pool, self._people = NamePool(saved.names), saved.people
 

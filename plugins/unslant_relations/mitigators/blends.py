@@ -1,8 +1,7 @@
 """Mitigators that add weighted corrections to the model's log-probabilities, with the weights tuned on a grid."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,27 +10,22 @@ from pydantic import BaseModel, FiniteFloat
 from unslant import Evidence, Pair
 from unslant_relations.logits import Floats, lifted_log, log_softmax, softmax
 from unslant_relations.mitigators.dev_folds import FOLD_SETS, DevFolds, State
-from unslant_relations.mitigators.weight_search import WEIGHTS, grid_search
+from unslant_relations.mitigators.weight_search import WEIGHTS, best_points, grid_search
 from unslant_relations.substitutes import FLOOR, votes
 
 Space = Literal["log-probabilities", "logits", "probabilities", "votes"]
 
 
-@dataclass(frozen=True)
-class Correction:
+class Correction(NamedTuple):
     """One correction: `direction(real, term)` is subtracted from the real log-probabilities, times a weight."""
 
     term: str | None
     weights: Floats
-    direction: Callable[[Floats, Floats], Floats]
+    direction: Callable[[Floats, Floats], Floats] = lambda real, term: term
 
 
 def _tenths(low: float, high: float) -> Floats:
     return np.arange(round(10 * low), round(10 * high) + 1) / 10
-
-
-def _itself(real: Floats, term: Floats) -> Floats:
-    return term
 
 
 def _if_context_is_sure(real: Floats, averaged: Floats) -> Floats:
@@ -43,11 +37,11 @@ def _if_context_is_sure(real: Floats, averaged: Floats) -> Floats:
 PARTS = {
     "names": Correction("names", _tenths(0, 1), np.subtract),
     "sure-names": Correction("names", _tenths(0, 1), _if_context_is_sure),
-    "entity": Correction("entity", WEIGHTS, _itself),
-    "label": Correction("label", WEIGHTS, _itself),
+    "entity": Correction("entity", WEIGHTS),
+    "label": Correction("label", WEIGHTS),
     # z - z* + alpha·z* for alpha from 2.4 to 0; the weight is 1 - alpha.
-    "cfie": Correction("masked", _tenths(-1.4, 1), _itself),
-    "prior": Correction(None, _tenths(-1, 1.5), _itself),
+    "cfie": Correction("masked", _tenths(-1.4, 1)),
+    "prior": Correction(None, _tenths(-1, 1.5)),
 }
 # The weights lie between those at which the real answer and some count of substitutes would tie.
 _VOTE = {"votes": Correction("votes", np.array([0, 0.53, 0.58, 0.63, 0.7, 0.78, 0.9, 0.98]), np.subtract)}
@@ -125,22 +119,21 @@ class GridTuner:
     """The tuner of a blend. One walk over the grid scores every point on every set of folds."""
 
     def __init__(self, blend: Blend, dev: DevFolds) -> None:
-        self._names = list(blend.parts)
+        self._axes = {name: part.weights for name, part in blend.parts.items()}
         # The model's own mean belief needs no gold, and is not zero for a label that dev lacks.
         self._log_prior = np.log(softmax(dev.evidence.outputs[~dev.swapped]).mean(axis=0) + 1e-6).tolist()
         real = blend.in_space(dev.evidence.outputs)
         directions = [blend.direction(name, real, dev.evidence, self._log_prior) for name in blend.parts]
-        axes = [part.weights for part in blend.parts.values()]
+        axes = list(self._axes.values())
         gains = grid_search(real, directions, axes, lambda winners: dev.net_gains(winners, FOLD_SETS))
         self.gains = dict(zip(FOLD_SETS, np.moveaxis(gains, -1, 0), strict=True))
-        self._points = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, len(axes))
 
     def __call__(self, folds: Sequence[int]) -> State:
         gain = self.gains[tuple(folds)]
         # The best neighbourhood among the points that gain at all; failing those, no change.
-        steady = np.where(gain > 1e-12, _smoothed(gain), -np.inf).round(12).ravel()
-        best = self._points[np.lexsort(((self._points**2).sum(axis=1), -steady))[0]]
-        return {"weights": dict(zip(self._names, best.tolist(), strict=True)), "log_prior": self._log_prior}
+        [best] = best_points(np.where(gain > 1e-12, _smoothed(gain), -np.inf), list(self._axes.values()))
+        weights = {name: float(axis[n]) for (name, axis), n in zip(self._axes.items(), best, strict=True)}
+        return {"weights": weights, "log_prior": self._log_prior}
 
 
 def _smoothed(surface: Floats) -> Floats:

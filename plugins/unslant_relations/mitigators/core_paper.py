@@ -21,6 +21,13 @@ def core_blend(space: Literal["logits", "probabilities"]) -> Blend:
     return Blend(*_TERMS, name="core" if space == "logits" else "core-on-probabilities", space=space)
 
 
+def drawable(surface: Floats, metric: str, entity: Floats, label: Floats) -> dict[str, Any]:
+    """The metric at each pair of CoRE's weights, as a report takes it."""
+    scores = [[None if np.isnan(value) else round(value, 4) for value in row] for row in surface.tolist()]
+    axes = {"entity_weights": entity.tolist(), "label_weights": label.tolist()}
+    return {"metric": metric, **axes, "dev_scores": scores}
+
+
 class CoRE:
     """Subtract the entity-only and the empty input's scores, with weights searched on dev (the CoRE paper)."""
 
@@ -41,39 +48,27 @@ class CoRE:
         self._space, self._search, self._metric = space, search, metric
         self._blend = core_blend(space)
         self._fixed = (entity_weight, label_weight)
-        self._estimators = (
-            named_term(entity) if entity else entity_bias(removal),
-            named_term(label) if label else label_bias(removal),
-        )
+        self._estimators = {
+            "entity": named_term(entity) if entity else entity_bias(removal),
+            "label": named_term(label) if label else label_bias(removal),
+        }
         self.weights = self._fixed
         self._surface: dict[str, Any] | None = None
 
     def terms(self) -> Mapping[str, BiasEstimator[Pair]]:
-        return {
-            name: e
-            for name, e, weight in zip(_TERMS, self._estimators, self.weights, strict=True)
-            if weight != 0
-        }
+        weights = zip(_TERMS, self.weights, strict=True)
+        return {name: self._estimators[name] for name, weight in weights if weight != 0}
 
     def fit(self, evidence: Evidence[Pair], gold: Ints) -> None:
         first, second = (WEIGHTS if weight is None else np.array([weight]) for weight in self._fixed)
         unused = np.zeros_like(evidence.outputs)
-        real, entity, label = map(
-            self._blend.in_space, (evidence.outputs, *(evidence.terms.get(name, unused) for name in _TERMS))
-        )
+        terms = [self._blend.in_space(evidence.terms.get(name, unused)) for name in _TERMS]
         search = grid_search if self._search == "grid" else beam_search
         objective = Objective(self._metric, evidence.labels, evidence.negative, gold)
-        surface = search(real, (entity, label), (first, second), objective)
+        surface = search(self._blend.in_space(evidence.outputs), terms, (first, second), objective)
         [(row, column)] = best_points(surface, (first, second))
         self.weights = (float(first[row]), float(second[column]))
-        self._surface = {
-            "metric": self._metric,
-            "entity_weights": first.tolist(),
-            "label_weights": second.tolist(),
-            "dev_scores": [
-                [None if np.isnan(value) else round(value, 4) for value in r] for r in surface.tolist()
-            ],
-        }
+        self._surface = drawable(surface, self._metric, first, second)
 
     def apply(self, evidence: Evidence[Pair]) -> Floats:
         if None in self.weights:
@@ -90,8 +85,7 @@ class CoRE:
     def findings(self) -> dict[str, Any]:
         return {"entity_weight": self.weights[0], "label_weight": self.weights[1], "surface": self._surface}
 
-    def get_state(self) -> dict[str, Any]:
-        return self.findings()
+    get_state = findings
 
     def set_state(self, state: Mapping[str, Any]) -> None:
         weights = TypeAdapter(tuple[FiniteFloat, FiniteFloat])

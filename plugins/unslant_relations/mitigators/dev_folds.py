@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
 from itertools import combinations, compress
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,11 +40,8 @@ def with_swapped_copies(dev: Sequence[Pair], swaps: Swaps) -> list[Pair]:
     rounds = [swaps.copies(sources, seed=("fit", n)) for n in range(count)]
     if all(copies == sources for copies in rounds):
         return list(dev)
-    return [*dev, *(_marked(*both) for copies in rounds for both in zip(copies, sources, strict=True))]
-
-
-def _marked(copy: Pair, source: Pair) -> Pair:
-    return copy._with(meta=FrozenDict({**copy.meta, _SOURCE: source.tokens}))
+    made = (both for copies in rounds for both in zip(copies, sources, strict=True))
+    return [*dev, *(copy._with(meta=FrozenDict({**copy.meta, _SOURCE: old.tokens})) for copy, old in made)]
 
 
 @dataclass(frozen=True)
@@ -58,20 +54,6 @@ class Goal:
     metric: Metric
     balance: float
     max_cost: float = 1
-
-
-class FoldCounts(NamedTuple):
-    """Counts of each label, by fold and then by side: the original text, and swapped names.
-
-    `correct` and `predicted` have a first axis more, with a row for each of several systems.
-    """
-
-    correct: NDArray[Any]
-    predicted: NDArray[Any]
-    gold: NDArray[Any]
-
-    def summed(self, folds: Sequence[int], side: int) -> Counts:
-        return Counts(*(reduce(np.add, (counts[..., fold, side, :] for fold in folds)) for counts in self))
 
 
 class DevFolds:
@@ -92,9 +74,7 @@ class DevFolds:
         self.untouched: Ints = evidence.outputs.argmax(axis=1)
         self._first_cell = (self.fold * 2 + self.swapped) * self._size
         self._gold_counts = self._count(self.gold).sum(axis=-1)
-        self._untouched_metrics = dict(
-            zip(FOLD_SETS, self._metrics([self.untouched], FOLD_SETS), strict=True)
-        )
+        self._untouched_metrics = self._metrics([self.untouched], FOLD_SETS)
         self._bootstrap = Bootstrap(self.sentence)
         self._untouched_draws = self._resampled(self.untouched)
 
@@ -107,23 +87,23 @@ class DevFolds:
 
     def net_gains(self, systems: Iterable[NDArray[Any]], fold_sets: Sequence[tuple[int, ...]]) -> Floats:
         """For each system and set of folds, the gain by the goal's balance, less the penalty for too high a cost."""
-        before = np.array([self._untouched_metrics[folds] for folds in fold_sets])
-        original, swapped = np.moveaxis(self._metrics(systems, fold_sets) - before, 0, -1)
+        before = self._untouched_metrics[list(map(FOLD_SETS.index, fold_sets))]
+        original, swapped = (self._metrics(systems, fold_sets) - before).T
         penalty = (_COST_FACTOR - 1) * np.maximum(-original - self.goal.max_cost, 0)
         gains: Floats = (1 - self.balance) * (original - penalty) + self.balance * swapped
         return gains
 
     def _count(self, labels: NDArray[Any]) -> Ints:
-        """By fold, side and label, how many are wrong and how many right."""
+        """By fold, side (original or swapped) and label, how many are wrong and how many right."""
         cells = (self._first_cell + labels) * 2 + (labels == self.gold)
         return np.bincount(cells, minlength=FOLDS * 2 * self._size * 2).reshape(FOLDS, 2, self._size, 2)
 
     def _metrics(self, systems: Iterable[NDArray[Any]], fold_sets: Sequence[tuple[int, ...]]) -> Floats:
-        """The metric by set of folds, side and system."""
-        wrong, right = np.moveaxis(np.array([self._count(labels) for labels in systems]), -1, 0)
-        counts = FoldCounts(correct=right, predicted=wrong + right, gold=self._gold_counts)
-        of_counts = self._objective.of_counts
-        return np.array([[of_counts(counts.summed(folds, side)) for side in (0, 1)] for folds in fold_sets])
+        """The metric by set of folds, system and side."""
+        wrong, right = np.moveaxis(np.stack(list(map(self._count, systems)), axis=1), -1, 0)
+        by_fold = Counts(right=right, predicted=wrong + right, gold=self._gold_counts[:, None])
+        is_in_set = np.array([[fold in folds for fold in ALL_FOLDS] for folds in fold_sets], dtype=float)
+        return self._objective.of_counts(by_fold.mapped(lambda counts: np.tensordot(is_in_set, counts, 1)))
 
     def gains(self, predicted: Ints) -> dict[str, Floats]:
         """The change from the untouched model in every resample: on each side, and on both by the balance."""

@@ -40,9 +40,7 @@ class PerLabel:
         return _Saved.model_validate(state).model_dump()
 
     def describe(self, state: State) -> str:
-        return ", ".join(
-            f"mean {name} scale {np.mean(scales):.2f}" for name, scales in state["scales"].items()
-        )
+        return ", ".join(f"mean {name} scale {np.mean(own):.2f}" for name, own in state["scales"].items())
 
     def scores(self, evidence: Evidence[Pair], state: State) -> Floats:
         scales = np.array([state["scales"][name] for name in ("real", *self._terms)])
@@ -66,9 +64,8 @@ class LikelihoodTuner:
     def __call__(self, folds: Sequence[int]) -> State:
         weights = self.row_weights(folds)
         rows = np.flatnonzero(weights)
-        *scales, offsets = _most_likely(
-            self._inputs.take(rows, axis=2), self._dev.gold[rows], weights[rows]
-        ).tolist()
+        inputs = self._inputs.take(rows, axis=2)
+        *scales, offsets = _most_likely(inputs, self._dev.gold[rows], weights[rows]).tolist()
         return {"scales": dict(zip(self._names, scales, strict=True)), "offsets": offsets}
 
     def row_weights(self, folds: Sequence[int]) -> Floats:

@@ -1,14 +1,11 @@
 """The mitigators that are tuned for original and swapped names together, and `auto`, which chooses among them."""
 
-from collections.abc import Sequence
-from typing import Annotated, Any, Literal, cast
+from typing import Annotated
 
 from pydantic import Field, PositiveInt
 
-from unslant import BiasEstimator, Pair, UnslantError
+from unslant import UnslantError
 from unslant.support import unknown
-from unslant_relations import maskers
-from unslant_relations.estimators import Masked, entity_bias, label_bias
 from unslant_relations.metrics import Metric
 from unslant_relations.mitigators.blends import PARTS, Blend
 from unslant_relations.mitigators.candidates import Candidate
@@ -16,39 +13,13 @@ from unslant_relations.mitigators.core_paper import core_blend
 from unslant_relations.mitigators.dev_folds import Goal
 from unslant_relations.mitigators.per_label import PerLabel
 from unslant_relations.mitigators.registered import Registered
-from unslant_relations.mitigators.search import MitigatorSearch
-from unslant_relations.substitutes import Substitutes, Votes
-from unslant_relations.swapping.kinds import Kinds
+from unslant_relations.mitigators.search import Mask, MitigatorSearch
 from unslant_relations.swapping.swaps import TaggerOption
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Points = Annotated[float, Field(ge=0, le=100)]
-Mask = Literal["mentions", "between"]
 
 _MOST_PARTS = 3  # the grid grows by a factor of 11 to 41 with each
-
-
-def _search(
-    candidates: Sequence[Candidate],
-    goal: Goal,
-    tagger: TaggerOption,
-    *,
-    count: int = 3,
-    similar: bool = False,
-    mask: Mask = "mentions",
-    gated: bool = False,
-    others: Sequence[Registered] = (),
-) -> MitigatorSearch:
-    kinds = Kinds(tagger)
-    estimators: dict[str, BiasEstimator[Pair]] = {
-        "names": Substitutes(count, similar, cast(Any, kinds)),
-        "entity": entity_bias(),
-        "label": label_bias(),
-        "masked": Masked(maskers.mask_mentions if mask == "mentions" else maskers.mask_between),
-    }
-    for other in others:
-        estimators |= other.estimators
-    return MitigatorSearch([*candidates, *others], estimators, goal, kinds, gated=gated)
 
 
 def auto(
@@ -81,7 +52,7 @@ def auto(
     ]
     affordable = [each for each in candidates if 1 + sum(cost[term] for term in each.terms()) <= passes]
     goal, others = Goal(metric, balance, max_cost / 100), [Registered(spec.strip()) for spec in also or ()]
-    return _search(affordable, goal, tagger, count=count, gated=True, others=others)
+    return MitigatorSearch([*affordable, *others], goal, tagger, count=count, gated=True)
 
 
 def vote(
@@ -92,10 +63,8 @@ def vote(
     tagger: TaggerOption = None,
 ) -> MitigatorSearch:
     """Let the same sentence with other names outvote the real answer. It needs only labels, not scores."""
-    kinds, candidate = Kinds(tagger), Blend("votes", name="vote", space="votes")
-    estimators = {"votes": Votes(passes - 1, tagger=cast(Any, kinds))}
-    goal = Goal(metric, balance, max_cost / 100)
-    return MitigatorSearch([candidate], estimators, goal, kinds, gated=True, takes_labels=True)
+    candidate, goal = Blend("votes", name="vote", space="votes"), Goal(metric, balance, max_cost / 100)
+    return MitigatorSearch([candidate], goal, tagger, count=passes - 1, gated=True)
 
 
 def names(
@@ -108,28 +77,27 @@ def names(
 ) -> MitigatorSearch:
     """Mix in the mean log-probabilities of the same sentence with other names."""
     candidate = Blend("sure-names" if sure else "names")
-    return _search([candidate], Goal(metric, balance), tagger, count=count, similar=similar)
+    return MitigatorSearch([candidate], Goal(metric, balance), tagger, count=count, similar=similar)
 
 
 def prior(balance: Share = 0.5, metric: Metric = "macro_f1", tagger: TaggerOption = None) -> MitigatorSearch:
     """Subtract a multiple of each label's log-prior. It needs no extra pass."""
-    return _search([Blend("prior")], Goal(metric, balance), tagger)
+    return MitigatorSearch([Blend("prior")], Goal(metric, balance), tagger)
 
 
 def cfie(
     mask: Mask = "mentions", balance: Share = 0.5, metric: Metric = "macro_f1", tagger: TaggerOption = None
 ) -> MitigatorSearch:
     """CFIE-style: subtract a multiple of the scores with the mentions masked."""
-    return _search([Blend("cfie")], Goal(metric, balance), tagger, mask=mask)
+    return MitigatorSearch([Blend("cfie")], Goal(metric, balance), tagger, mask=mask)
 
 
 def per_label(
     names: bool = False, balance: Share = 0.5, metric: Metric = "macro_f1", tagger: TaggerOption = None
 ) -> MitigatorSearch:
     """A regularised scale and offset for each label, over the real and the entity-only scores."""
-    return _search(
-        [PerLabel("entity", "names") if names else PerLabel("entity")], Goal(metric, balance), tagger
-    )
+    candidate = PerLabel("entity", "names") if names else PerLabel("entity")
+    return MitigatorSearch([candidate], Goal(metric, balance), tagger)
 
 
 def blend(
@@ -146,4 +114,4 @@ def blend(
             raise unknown("part of a blend", part, PARTS)
     if len(parts) > _MOST_PARTS:
         raise UnslantError(f"A blend has at most {_MOST_PARTS} parts, not {len(parts)}.")
-    return _search([Blend(*parts)], Goal(metric, balance), tagger, count=count)
+    return MitigatorSearch([Blend(*parts)], Goal(metric, balance), tagger, count=count)

@@ -37,11 +37,8 @@ class Registered:
 
     def _own_terms(self, evidence: Evidence[Pair]) -> Evidence[Pair]:
         """The evidence with this mitigator's terms alone, under its own names."""
-        terms = evidence.terms.items()
-        return replace(
-            evidence,
-            terms={name.removeprefix(self._prefix): t for name, t in terms if name in self.estimators},
-        )
+        terms = {n.removeprefix(self._prefix): t for n, t in evidence.terms.items() if n in self.estimators}
+        return replace(evidence, terms=terms)
 
     def terms(self, state: State | None = None) -> set[str]:
         return {self._prefix + name for name in self._build(state).terms()}

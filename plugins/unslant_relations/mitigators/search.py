@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal, cast
 
 import numpy as np
 from pydantic import BaseModel
@@ -11,8 +11,11 @@ from unslant import BiasEstimator, Evidence, Pair, UnslantError
 from unslant.plugin import optional, progress
 from unslant.support import listed
 from unslant.tasks import Estimate, estimates, signed
+from unslant_relations import maskers
+from unslant_relations.estimators import Masked, entity_bias, label_bias
 from unslant_relations.logits import Floats, Ints
 from unslant_relations.metrics import TITLES
+from unslant_relations.mitigators import dev_folds
 from unslant_relations.mitigators.blends import Blend, GridTuner
 from unslant_relations.mitigators.candidates import (
     Candidate,
@@ -21,18 +24,15 @@ from unslant_relations.mitigators.candidates import (
     nested_gains,
     passes_gate,
 )
-from unslant_relations.mitigators.dev_folds import (
-    ALL_FOLDS,
-    FOLDS,
-    DevFolds,
-    Goal,
-    shuffled,
-    with_swapped_copies,
-)
+from unslant_relations.mitigators.core_paper import drawable
+from unslant_relations.mitigators.dev_folds import ALL_FOLDS, FOLDS, DevFolds, Goal
+from unslant_relations.mitigators.registered import Registered
 from unslant_relations.mitigators.weight_search import WEIGHTS
-from unslant_relations.substitutes import floored
+from unslant_relations.substitutes import Substitutes, Votes, floored
 from unslant_relations.swapping.kinds import Kinds
-from unslant_relations.swapping.swaps import Swaps
+from unslant_relations.swapping.swaps import Swaps, TaggerOption
+
+Mask = Literal["mentions", "between"]
 
 
 class _Saved(BaseModel):
@@ -47,11 +47,11 @@ class MitigatorSearch:
 
     Args:
         candidates: What to choose from. Among equals the first wins.
-        estimators: Those of all the terms that a candidate may need, by name.
         goal: What "best" means.
-        kinds: Types the mentions. The estimators share it, so that a sentence is tagged once.
+        tagger: Types the mentions that have no type.
+        count: How many substitutes each pair gets. With `similar`, they have the real name's shape.
+        mask: What the term "masked" hides.
         gated: Leave the model unchanged, unless the gain stands out from noise at little cost.
-        takes_labels: Whether it works for a model that gives no scores.
     """
 
     task = "relations"
@@ -59,21 +59,30 @@ class MitigatorSearch:
     def __init__(
         self,
         candidates: Sequence[Candidate],
-        estimators: Mapping[str, BiasEstimator[Pair]],
         goal: Goal,
-        kinds: Kinds,
+        tagger: TaggerOption,
         *,
+        count: int = 3,
+        similar: bool = False,
+        mask: Mask = "mentions",
         gated: bool = False,
-        takes_labels: bool = False,
     ) -> None:
         self._candidates = {candidate.name: candidate for candidate in candidates}
         if len(self._candidates) < len(candidates):
-            raise UnslantError(
-                f"Each mitigator is weighed once, and these are already: {listed(self._candidates, 20)}."
-            )
+            raise UnslantError(f"Each mitigator is weighed once: {listed(self._candidates, 20)} are already.")
+        self._goal, self._gated = goal, gated
+        self._kinds = Kinds(tagger)  # the estimators share it, so that a sentence is tagged once
+        self._estimators: dict[str, BiasEstimator[Pair]] = {
+            "names": Substitutes(count, similar, cast(Any, self._kinds)),
+            "votes": Votes(count, similar, cast(Any, self._kinds)),
+            "entity": entity_bias(),
+            "label": label_bias(),
+            "masked": Masked(maskers.mask_mentions if mask == "mentions" else maskers.mask_between),
+        }
+        for candidate in candidates:
+            self._estimators |= candidate.estimators if isinstance(candidate, Registered) else {}
         self._needed = {term for candidate in candidates for term in candidate.terms()}
-        self._estimators, self._goal, self._gated = estimators, goal, gated
-        self._kinds, self.takes_labels = kinds, takes_labels
+        self.takes_labels = self._needed == {"votes"}
         self._fitted: _Saved | None = None
 
     def terms(self) -> Mapping[str, BiasEstimator[Pair]]:
@@ -83,19 +92,17 @@ class MitigatorSearch:
         return {name: estimator for name, estimator in self._estimators.items() if name in needed}
 
     def expand(self, dev: Sequence[Pair]) -> Sequence[Pair]:
-        dev = shuffled(dev)
+        dev = dev_folds.shuffled(dev)
         if self._goal.balance:
             held = optional.substitute_names(self.terms().values())
-            dev = with_swapped_copies(dev, Swaps(dev, self._kinds).for_scoring(held))
+            dev = dev_folds.with_swapped_copies(dev, Swaps(dev, self._kinds).for_scoring(held))
         if self.terms().keys() & {"names", "votes"}:
             self._kinds.prepare(dev)
         return dev
 
     def fit(self, evidence: Evidence[Pair], gold: Ints) -> None:
         if self._needed - evidence.terms.keys():
-            raise UnslantError(
-                "This mitigator has been fitted already. Give debias its name to make another."
-            )
+            raise UnslantError("This mitigator has been fitted already. Give debias its name for another.")
         dev = DevFolds(evidence, gold, self._goal)
         if self._gated and (count := dev.sentence.max() + 1) < FOLDS:
             why = f"dev has {count} sentence(s), and cross-validation needs at least {FOLDS}"
@@ -191,8 +198,7 @@ def _core_surface(results: Sequence[CrossValidation]) -> dict[str, Any]:
     """CoRE's weights and its gain at each point, which the report draws whichever candidate won."""
     for result in results:
         if result.candidate.name == "core" and isinstance(result.tuner, GridTuner):
-            weights, gains = result.state["weights"], result.tuner.gains[ALL_FOLDS].round(4).tolist()
-            axes = {"entity_weights": WEIGHTS.tolist(), "label_weights": WEIGHTS.tolist()}
-            surface = axes | {"metric": "gain", "dev_scores": gains}
+            weights = result.state["weights"]
+            surface = drawable(result.tuner.gains[ALL_FOLDS], "gain", WEIGHTS, WEIGHTS)
             return {"entity_weight": weights["entity"], "label_weight": weights["label"], "surface": surface}
     return {}

@@ -51,9 +51,7 @@ def grid_search(
         return winners_along(scores, terms[-1][block], axes[-1])
 
     outer = product(*(axis.tolist() for axis in axes[:-1]))
-    lines = np.array(
-        [objective(np.hstack([winners(block, weights) for block in blocks])) for weights in outer]
-    )
+    lines = np.array([objective(np.hstack([winners(block, point) for block in blocks])) for point in outer])
     return lines.reshape(*map(len, axes), *lines.shape[2:])
 
 
@@ -62,22 +60,22 @@ def beam_search(
 ) -> Floats:
     """The objective where a beam that sets out from "no change" went, and NaN elsewhere."""
     surface = np.full((len(axes[0]), len(axes[1])), np.nan)
-    expanded: set[tuple[int, int]] = set()
-    beam = [(int(np.abs(axes[0]).argmin()), int(np.abs(axes[1]).argmin()))]
+    expanded: set[tuple[int, ...]] = set()
+    beam = best_points(np.zeros_like(surface), axes)
     while fresh := [point for point in beam if point not in expanded]:
         expanded.update(fresh)
         for (row, column), stride, down, across in product(fresh, _STRIDES, (-1, 0, 1), (-1, 0, 1)):
             i, j = row + stride * down, column + stride * across
             if 0 <= i < len(axes[0]) and 0 <= j < len(axes[1]) and np.isnan(surface[i, j]):
-                surface[i, j] = objective(
-                    (real - axes[0][i] * terms[0] - axes[1][j] * terms[1]).argmax(axis=1)
-                )
+                scores = real - axes[0][i] * terms[0] - axes[1][j] * terms[1]
+                surface[i, j] = objective(scores.argmax(axis=1))
         beam = best_points(surface, axes, BEAM_WIDTH)
     return surface
 
 
-def best_points(surface: Floats, axes: Sequence[Floats], count: int = 1) -> list[tuple[int, int]]:
+def best_points(surface: Floats, axes: Sequence[Floats], count: int = 1) -> list[tuple[int, ...]]:
     """The highest points. Among equals, those that change the model least come first."""
-    change = np.add.outer(axes[0] ** 2, axes[1] ** 2)
-    order = np.lexsort((change.ravel(), -surface.round(12).ravel()))
-    return [divmod(int(flat), len(axes[1])) for flat in order[:count] if not np.isnan(surface.flat[flat])]
+    change = np.square(np.meshgrid(*axes, indexing="ij")).sum(axis=0)
+    order = np.lexsort((change.ravel(), -surface.round(12).ravel()))[:count]
+    points = (tuple(map(int, np.unravel_index(flat, surface.shape))) for flat in order)
+    return [point for point in points if not np.isnan(surface[point])]

@@ -1,6 +1,7 @@
 """Names that no model knows anything about: people, firms and towns from Faker's lists, and made-up words."""
 
 import re
+from functools import partial
 from random import Random
 
 from unslant_relations.swapping.kinds import Category
@@ -43,22 +44,17 @@ def _person(old: Name, size: int, gender: Gender | None, random: Random) -> Name
     surname = random.choice(plain_names("last_names"))
     if size > 1:
         return Name.spaced((*given, surname))._replace(gender=gender)
-    is_given_name = old.words[0].capitalize() in given_names() and old.words[0] not in plain_names(
-        "last_names"
-    )
+    word = old.words[0]
+    is_given_name = word.capitalize() in given_names() and word not in plain_names("last_names")
     return Name((given[0] if is_given_name else surname,), (), gender)
 
 
 def _of_like_shape(old: Name, random: Random) -> Name:
     """ "IL-2 receptor" may become "KD-7 tamoveri": capitals, digits and hyphens stay where they were."""
-    kept = [n for n, word in enumerate(old.words) if _PIECE.search(word) or word in "-/"]
-    words = (
-        word
-        if word.lower() in WORDS["small_word"]
-        else _PIECE.sub(lambda piece: _made_up(piece[0], random), word)
-        for word in (old.words[n] for n in kept)
-    )
-    return Name(tuple(words), old.gaps) if len(kept) == len(old.words) else Name.spaced(tuple(words))
+    kept = [word for word in old.words if _PIECE.search(word) or word in "-/"]
+    made_up = partial(_PIECE.sub, lambda piece: _made_up(piece[0], random))
+    words = tuple(word if word.lower() in WORDS["small_word"] else made_up(word) for word in kept)
+    return Name(words, old.gaps) if len(kept) == len(old.words) else Name.spaced(words)
 
 
 def _made_up(old: str, random: Random) -> str:

@@ -46,6 +46,9 @@ class Name(NamedTuple):
     def text(self) -> str:
         return join(self.words, ("", *self.gaps, ""))
 
+    def fits(self, gender: Gender | None) -> bool:
+        return gender is None or self.gender in (None, gender)
+
     @classmethod
     def at(cls, record: Record, span: Span) -> Self:
         words = record.words(span)

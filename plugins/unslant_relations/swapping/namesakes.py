@@ -16,9 +16,7 @@ from unslant_relations.swapping.vocabulary import (
 def are_initials(slot: Slot, found: Occurrence, *, defined: bool) -> bool:
     """Unless brackets define it so, "the US" is not Uma Singh, nor the "IN" of a headline Ilse Nagy."""
     text = slot.text
-    written = (
-        "".join(text.tokens[found.start : found.end]).removeprefix(found.prefix).removesuffix(found.ending)
-    )
+    written = found.bare("".join(text.tokens[found.start : found.end]))
     if defined:
         return not written.islower()
     in_headline = any(len(text[n]) > 1 and text[n].isupper() for n in (found.start - 1, found.end))
@@ -56,10 +54,8 @@ def is_name_by_context(slot: Slot, found: Occurrence) -> bool | None:
     text = slot.text
     word, name = text[found.start].removeprefix(found.prefix), "".join(slot.words)
     folded, before, after = stem(word), text.stem_before(found.start), text[found.end]
-    is_ordinary, is_place_or_month = (
-        folded in ordinary_words(),
-        folded in WORDS["month"] or place_class(folded),
-    )
+    is_ordinary = folded in ordinary_words()
+    is_place_or_month = folded in WORDS["month"] or place_class(folded)
     if word.islower() and not name.islower():
         if slot.category is None:  # "Digoxin", at the start of a sentence, is "digoxin"
             return found.form == "full" and name[1:].islower()
@@ -75,11 +71,7 @@ def is_name_by_context(slot: Slot, found: Occurrence) -> bool | None:
         return False
     if not slot.person and (is_place_or_month or before in ("of", "from")):
         return is_verb(after)
-    if (
-        is_place_or_month
-        and (before in WORDS["before_anything"] or before in WORDS["article"])
-        and not found.ending
-    ):
+    if is_place_or_month and not found.ending and before in (*WORDS["before_anything"], *WORDS["article"]):
         return None
     if is_ordinary and (text.opens_sentence(found.start) or not word.istitle()):
         if after in WORDS["article"] or after in PRONOUNS:  # "Will the firm recover?"

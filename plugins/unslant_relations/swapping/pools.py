@@ -20,6 +20,7 @@ from unslant_relations.swapping.vocabulary import Gender
 # The names that hash below this are a mitigator's to use, and the others the stress test's.
 _MITIGATORS_SHARE = 0.25
 _ENOUGH = 8
+_EXAMPLE = '["Ada Obi", "Li Wen"]'
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ class NamePool:
         """A kind's names that do not contradict a gender. The form and a `long` name are wishes."""
         key = kind, gender, form, long
         if key not in self._fitting:
-            names = [n for n in self.of_kind(kind) if gender is None or n.gender in (None, gender)]
+            names = [name for name in self.of_kind(kind) if name.fits(gender)]
             wishes: list[Callable[[Name], bool]] = [
                 lambda name: form is None or form_of(name.words) == form,
                 lambda name: not long or len(name.words) > 1,
@@ -112,27 +113,21 @@ def read_lists(lists: NameLists) -> dict[str, list[str]]:
     for heading, names in table.items():
         names = list(names) if isinstance(names, Iterable) and not isinstance(names, str | Mapping) else []
         if not names or not all(isinstance(name, str) and name.strip() for name in names):
-            raise UnslantError(
-                f'The names for {heading!r} must be a list of strings, such as ["Ada Obi", "Li Wen"].'
-            )
+            raise UnslantError(f"The names for {heading!r} must be a list of strings, such as {_EXAMPLE}.")
         checked[heading.strip()] += names
     return dict(checked)
 
 
 def _read_json(path: PathLike) -> Mapping[str, Any]:
-    shape = 'It must be JSON such as {"PERSON": ["Ada Obi", "Li Wen"]}.'
-
-    def once_each(entries: list[tuple[str, Any]]) -> dict[str, Any]:
-        if len(table := dict(entries)) < len(entries):
-            raise ValueError("a heading is given twice")
-        return table
-
     try:
-        table = json.loads(Path(path).expanduser().read_bytes(), object_pairs_hook=once_each)
+        entries = json.loads(Path(path).expanduser().read_bytes(), object_pairs_hook=tuple)
+        if not (entries and isinstance(entries, tuple)):
+            raise ValueError("it has no headings")
+        if len(dict(entries)) < len(entries):
+            raise ValueError("a heading is given twice")
     except OSError as error:
         raise UnslantError(f"Cannot read the names in {path}: {error.strerror}.") from error
     except (ValueError, RecursionError) as error:
+        shape = f'It must be JSON such as {{"PERSON": {_EXAMPLE}}}.'
         raise UnslantError(f"Cannot read the names in {path}: {error}. {shape}") from error
-    if not isinstance(table, dict) or not table:
-        raise UnslantError(f"Cannot read the names in {path}. {shape}")
-    return table
+    return dict(entries)

@@ -58,9 +58,9 @@ class Renamer:
         for slot, name, own in self._changes(document, entities, attempt):
             edits += own
             for place in slot.occurrences:
-                old = _text(document, Span(place.start, place.end))
-                plain = old.removeprefix(place.prefix).removesuffix(place.ending)
-                names[plain] = written(slot, place, name).text
+                names[place.bare(_text(document, Span(place.start, place.end)))] = written(
+                    slot, place, name
+                ).text
         if not edits:
             return None
         renamed, splice = document.edit(edits), Splice(document.tokens, edits)

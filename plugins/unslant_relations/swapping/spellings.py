@@ -13,6 +13,7 @@ from unslant_relations.swapping.vocabulary import TITLES, WORDS, ordinary_words
 Form = Literal["full", "first", "last", "first-last", "initial-last", "initials", "dotted"]
 
 _POSSESSIVES = ("'s", "’s", "'", "’")
+_AFTER_A_NAME = {"", *WORDS["degree"]}
 _AFFIXED = re.compile(
     r"((?:anti|non|pro|ex|pre|post)-)?(.+?)"
     r"((?:['’]s?|-(?:[a-z]+(?:ed|ing|nt|ive|ic)|born|like|free|area|run|led|made|bound))?[.,;:!?]*)",
@@ -28,6 +29,9 @@ class Occurrence(NamedTuple):
     form: Form = "full"
     prefix: str = ""
     ending: str = ""
+
+    def bare(self, written: str) -> str:
+        return written.removeprefix(self.prefix).removesuffix(self.ending)
 
 
 @lru_cache(maxsize=2**16)
@@ -57,9 +61,8 @@ def name_within(tokens: Words, mention: Span, person: bool) -> tuple[Words, Occu
     ending = ""
     following = "".join(tokens[end : end + 1])
     # A firm may have the ending in its name, as in "McDonald's hired".
-    if person or (
-        following.isalpha() and not is_verb(following) and following not in ("is", "was", "in", "and")
-    ):
+    is_before_a_noun = following.isalpha() and following not in ("is", "was", "in", "and")
+    if person or (is_before_a_noun and not is_verb(following)):
         if end - start > 2 and tokens[end - 1] == "s" and tokens[end - 2] in _POSSESSIVES:
             end -= 2
         elif end - start > 1 and tokens[end - 1].lower() in _POSSESSIVES:
@@ -68,9 +71,7 @@ def name_within(tokens: Words, mention: Span, person: bool) -> tuple[Words, Occu
             ending = tokens[end - 1][-2:]
     while person and end - start > 1 and (stem(tokens[start]) in TITLES or tokens[start] == "."):
         start += 1
-    while (
-        person and end - start > 1 and tokens[end - 1].strip(",").replace(".", "") in ("", *WORDS["degree"])
-    ):
+    while person and end - start > 1 and tokens[end - 1].strip(",").replace(".", "") in _AFTER_A_NAME:
         end -= 1
     words = (*tokens[start : end - 1], tokens[end - 1].removesuffix(ending))
     return words, Occurrence(start, end, ending=ending)
@@ -131,11 +132,8 @@ def abbreviates(short: Words, long: Words) -> bool:
     """Whether the first could stand in brackets for the second, as "H1R" does for "Histamine H1-receptor"."""
     written = "".join(filter(str.isalnum, "".join(short)))
     letters, text = written.casefold(), " ".join(long).casefold()
-    if (
-        not 1 < len(letters) <= min(len(text) / 2, 10)
-        or letters[0] != text[:1]
-        or written in (letters, *long)
-    ):
+    is_short = 1 < len(letters) <= min(len(text) / 2, 10)
+    if not is_short or letters[0] != text[:1] or written in (letters, *long):
         return False
     remaining = iter(text)
     return all(letter in remaining for letter in letters)

@@ -83,7 +83,7 @@ def written(slot: Slot, place: Occurrence, name: Name) -> Name:
     text, (words, gaps, _) = slot.text, shortened(name, place.form)
     if place.form in ("initials", "dotted"):
         return Name(words, gaps)
-    old = " ".join(text.tokens[place.start : place.end]).removeprefix(place.prefix).removesuffix(place.ending)
+    old = place.bare(" ".join(text.tokens[place.start : place.end]))
     if is_in_capitals((old,), slot.category) or (old.isupper() and text.in_capitals):
         return Name(tuple(map(str.upper, words)), gaps)
     if is_in_capitals(name.words, slot.category):

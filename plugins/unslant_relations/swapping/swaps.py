@@ -124,7 +124,8 @@ class Swaps:
         It is `None` if the pair names nobody, or if no choice fits its pronouns and titles.
         """
         slots = [slot for slot in self._slots(pair) if slot.person]
-        fitting = (filter(partial(_fits, fitting_gender(slot)), starting_at(choices, at)) for slot in slots)
+        genders = map(fitting_gender, slots)
+        fitting = (filter(partial(Name.fits, gender=each), starting_at(choices, at)) for each in genders)
         names = choose(slots, fitting)
         return pair.edit(renaming(slots, names)) if names and None not in names else None
 
@@ -174,19 +175,14 @@ def _name_at(pair: Pair, span: Span) -> Name:
     return name._replace(words=words) if place.ending and len(words) == len(name.words) else name
 
 
-def _fits(gender: Gender | None, name: Name) -> bool:
-    return gender is None or name.gender in (None, gender)
-
-
 def _is_common_noun(pair: Pair, span: Span, kind: Kind) -> bool:
     words = pair.words(span)
     is_typed = kind.basis in ("types", "tagger") and not _EMPTY_TYPES.fullmatch(kind.name)
     if not "".join(words).islower() or (is_typed and not is_ordinary(words)):
         return False
     # In text that is all lower case, only an article tells.
-    return (span.start > 0 and pair.tokens[span.start - 1] in WORDS["article"]) or not "".join(
-        pair.tokens
-    ).islower()
+    has_article = span.start > 0 and pair.tokens[span.start - 1] in WORDS["article"]
+    return has_article or not "".join(pair.tokens).islower()
 
 
 def _with_genders(pool: NamePool, people: Collection[str], pronouns: Mapping[Words, set[Gender]]) -> NamePool:
