@@ -94,7 +94,8 @@ def test_relabelling_keeps_a_stated_fact_undoes_an_unstated_one_and_leaves_out_o
 def test_the_check_of_a_relabelling_rewards_reading_and_not_silence():
     judge = plan_repair(KNOWING, DISTANT, DISTANT, Options(relabel=True)).judge
     reading = judge(unslant.wrap(Additive(VERBS, (-9, 4, 0)), LABELS))
-    assert reading.details == pytest.approx({"precision": 1 / 2, "recall": 0, "F1": 1 / 3})
+    expected = {"precision": 1 / 2, "recall": 0, "F1": 1 / 3, "recall of the distant labels": -2 / 3}
+    assert reading.details == pytest.approx(expected)
     assert reading.rewritten == reading.details["F1"]
     assert judge(unslant.wrap(Additive({}, (0, 1, 0)), LABELS)).details["recall"] == -1
 

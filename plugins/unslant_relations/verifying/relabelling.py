@@ -7,7 +7,7 @@ from typing import Any
 from unslant import Debiased, Model, Pair, Prediction, UnslantError
 from unslant.plugin import progress
 from unslant.support import option
-from unslant.tasks import Gains, Options, Predictor, RepairPlan, as_tagger, in_chunks
+from unslant.tasks import Gains, Options, Predictor, Remembered, RepairPlan, as_tagger, in_chunks
 from unslant_relations.candidate_pairs import TAGGER
 from unslant_relations.labels import Labels
 from unslant_relations.outputs import NO_ANSWER
@@ -32,16 +32,22 @@ def plan_relabelling(
             f"{option('relabel', True)} needs pairs that are labelled with a relation, in dev too."
         )
     options = replace(options, tagger=options.tagger or as_tagger(TAGGER, lazy=True))
-    dev = [pair for pair in relabelled(model, dev, negative, options) if pair.label is not None]
-    if not _facts(dev, negative):
+    checked = [pair for pair in relabelled(model, dev, negative, options) if pair.label is not None]
+    if not _facts(checked, negative):
         raise UnslantError(
             "The model gives none of dev's facts with other names, so it cannot tell which are stated. "
             f"Repair it without {option('relabel', True)} first."
         )
-    before = _scores(model, dev, negative)
+
+    def scores(each: Any) -> dict[str, float]:
+        # The facts that survive are the plainest, so the recall truly lost lies between the two.
+        as_given = _scores(each, dev, negative)["recall"]
+        return _scores(each, checked, negative) | {"recall of the distant labels": as_given}
+
+    before = scores(Remembered(model))
 
     def judge(repaired: Model[Any]) -> Gains:
-        changes = {name: value - before[name] for name, value in _scores(repaired, dev, negative).items()}
+        changes = {name: value - before[name] for name, value in scores(Remembered(repaired)).items()}
         return Gains(None, changes["F1"], details=changes)
 
     return RepairPlan(relabelled(model, pairs, negative, options), rewrite, judge)
