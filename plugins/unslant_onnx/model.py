@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from unslant import UnslantError
 from unslant.plugin import reopen_export
 from unslant_onnx.folder import ADAPTER_FILES, Description, graph_files, graph_names, read_description
-from unslant_onnx.runtime import Session
+from unslant_onnx.runtime import Session, batch_tokens
 from unslant_torch import Features
 from unslant_torch.inputs import (
     PAIRS_IN_A_CALL,
@@ -136,11 +136,11 @@ class Exported:
 
     def _batches(self, precision: str) -> RunRows:
         verify_checksums(self._folder, self._saved.sha256, graph_names(precision))
-        kind = parse_device(self._options.device)[0]
+        kind, tokens = parse_device(self._options.device)[0], self._options.batch_tokens
         session = Session(
             graph_files(self._folder, precision)[0], self._options.device, self._saved.weight_bits
         )
-        return Batches(session, kind, self._options.batch_tokens)
+        return Batches(session, kind, batch_tokens(kind) if tokens is None else tokens)
 
 
 def _check(folder: Path, saved: Description, options: Options) -> None:

@@ -45,6 +45,17 @@ def check_installation(device: str) -> None:
         )
 
 
+def _threads() -> int:
+    """0 for every core."""
+    threads = os.environ.get("OMP_NUM_THREADS", "")  # as for torch; Ray and batch schedulers set it
+    return int(threads) if threads.isdecimal() else 0
+
+
+def batch_tokens(device: str) -> int | None:
+    """One core is fastest while a batch stays in its own cache. `None` is the usual size."""
+    return 256 if device == "cpu" and _threads() == 1 else None
+
+
 def safe_weight_bits() -> int:
     """On x86 without VNNI the quick int8 products can overflow, unless the weights have 7 bits."""
     simd = np.show_config(mode="dicts")["SIMD Extensions"]
@@ -54,8 +65,7 @@ def safe_weight_bits() -> int:
 
 def _settings(weight_bits: int) -> Any:
     settings = onnxruntime.SessionOptions()
-    threads = os.environ.get("OMP_NUM_THREADS", "")  # as for torch; Ray and batch schedulers set it
-    settings.intra_op_num_threads = int(threads) if threads.isdecimal() else 0
+    settings.intra_op_num_threads = _threads()
     settings.enable_mem_pattern = False  # it keeps a plan for every shape, and batches have hundreds
     if weight_bits > safe_weight_bits():  # these kernels cannot overflow, but take half as long again
         settings.add_session_config_entry("session.x64quantprecision", "1")

@@ -1,9 +1,8 @@
-"""Pins what programs may rely on. `python tests/core/test_surface.py` prints the lines of surface.txt."""
+"""Pins what the manual shows, which programs may rely on. `python tests/core/test_surface.py` prints the lines of surface.txt."""
 
 import inspect
 import re
 from importlib import import_module
-from itertools import filterfalse
 from pathlib import Path
 
 import pytest
@@ -19,14 +18,13 @@ ROOT = Path(__file__).parents[2]
 MODULES = [
     "unslant",
     "unslant.plugin",
+    "unslant.tasks",
     "unslant.testing",
     "unslant.demo",
     "unslant_ray",
     "unslant_snorkel",
     "unslant_torch",
 ]
-# The built-in adapters share these, and no user needs them.
-INTERNAL = re.compile(r"unslant_torch\.Pieces\.(?!(of|of_text|id|start|end|mask|add)\b)")
 
 
 def arguments(name, function):
@@ -85,13 +83,21 @@ def components():
 
 
 def surface():
-    return sorted({*filterfalse(INTERNAL.match, python_names()), *flags(), *components()})
+    return {*python_names(), *flags(), *components()}
+
+
+def shown():
+    """The lines whose names all stand in the manual's pages. An argument goes with its function."""
+    pages = [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]
+    words = set(re.findall(r"\w+", " ".join(page.read_text("utf-8") for page in pages)))
+    words |= {"__init__", "__call__", "self"}
+    return sorted(line for line in surface() if set(re.findall(r"\w+", line.partition("(")[0])) <= words)
 
 
 @pytest.mark.slow  # the kit needs torch
 def test_the_public_surface_is_the_pinned_one():
     pinned = set((ROOT / "tests/fixtures/surface.txt").read_text("utf-8").splitlines())
-    now = set(surface())
+    now = surface()
     assert pinned - now == set(), "this breaks programs that use these"
 
 
@@ -102,4 +108,4 @@ def test_the_reference_names_every_export_command_and_flag():
 
 
 if __name__ == "__main__":
-    print(*surface(), sep="\n")
+    print(*shown(), sep="\n")
