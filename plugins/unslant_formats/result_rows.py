@@ -9,18 +9,11 @@ from unslant.support import character_bounds
 from unslant_formats import roles
 from unslant_formats.annotated import mention_table
 from unslant_formats.relations.mentions import ROLES, label_field
-from unslant_formats.table_writing import Columns
 
 Row = dict[str, Any]
 
 _LAYOUT = ("blank_lines", "conll", "conllu")  # how a file was laid out is no column of the user's
 _REPEATED = 5000  # a text up to this length is in each of its rows, so that any may be deleted
-
-
-def rows(records: Iterable[Any], pairs: Iterable[Pair] | None = None) -> list[Row]:
-    columns = Columns()
-    listed = list(map(columns.note, each_row(records, pairs)))
-    return list(columns.uniform(listed))
 
 
 def each_row(records: Iterable[Any], pairs: Iterable[Pair] | None = None) -> Iterator[Row]:

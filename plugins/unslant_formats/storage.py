@@ -72,7 +72,9 @@ class Files:
         table_writing.write(result_rows.each_row(facts), path, writer_of(Fact, path, format)[0], header)
 
     def rows(self, records: Iterable[Any], pairs: Any) -> list[dict[str, Any]]:
-        return result_rows.rows(records, pairs)
+        columns = table_writing.Columns()
+        listed = list(map(columns.note, result_rows.each_row(records, pairs)))
+        return list(columns.uniform(listed))
 
     def recognised_by(self, format: Format, path: Path) -> float:
         with sources(File(path), ReadOptions(format="named")) as [source]:

@@ -48,8 +48,7 @@ def sheets(raw: IO[bytes]) -> list[Rendered]:
 
 def _check_archive(content: bytes) -> None:
     try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            members = archive.infolist()
+        members = zipfile.ZipFile(io.BytesIO(content)).infolist()
     except (zipfile.BadZipFile, ValueError, NotImplementedError):
         raise FileFault(_DAMAGED) from None
     if not any(member.filename.startswith(("xl/", "content.xml")) for member in members):

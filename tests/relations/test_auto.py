@@ -12,7 +12,7 @@ from unslant_relations.mitigators import dev_folds
 from unslant_relations.mitigators.blends import Blend
 from unslant_relations.mitigators.candidates import passes_gate
 from unslant_relations.mitigators.dev_folds import ALL_FOLDS, DevFolds, Goal
-from unslant_relations.mitigators.per_label import PerLabel
+from unslant_relations.mitigators.per_label import PerLabel, row_weights
 from unslant_relations.swapping.swaps import Swaps
 
 CONTEXTS = {"met": "knows", "saw": "no_relation", "has": "owns"}
@@ -52,8 +52,7 @@ def test_a_plateau_is_preferred_to_a_higher_lone_spike():
 def test_per_label_counts_rare_labels_more_for_a_macro_average_alone():
     gold = [0] * 16 + [2]
     macro, micro = (
-        PerLabel().tuner(dev_of(np.zeros((17, 3)), gold, metric)).row_weights(ALL_FOLDS)
-        for metric in ("macro_f1", "micro_f1")
+        row_weights(dev_of(np.zeros((17, 3)), gold, metric), ALL_FOLDS) for metric in ("macro_f1", "micro_f1")
     )
     assert macro[-1] / macro[0] == pytest.approx(2)  # the fourth root of 16
     assert micro[-1] == micro[0]

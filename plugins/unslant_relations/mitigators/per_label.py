@@ -9,6 +9,7 @@ from pydantic import BaseModel, FiniteFloat
 
 from unslant import Evidence, Pair
 from unslant_relations.logits import Floats, Ints, log_softmax
+from unslant_relations.mitigators.candidates import Tuner
 from unslant_relations.mitigators.dev_folds import DevFolds, State
 
 # Precisions of Gaussian priors: on a change that all labels share, and on each label's own on top of it.
@@ -42,46 +43,38 @@ class PerLabel:
     def describe(self, state: State) -> str:
         return ", ".join(f"mean {name} scale {np.mean(own):.2f}" for name, own in state["scales"].items())
 
+    def _inputs(self, evidence: Evidence[Pair]) -> Floats:
+        return log_softmax(np.array([evidence.outputs, *(evidence.terms[name] for name in self._terms)]))
+
     def scores(self, evidence: Evidence[Pair], state: State) -> Floats:
         scales = np.array([state["scales"][name] for name in ("real", *self._terms)])
-        inputs = log_softmax(np.array([evidence.outputs, *(evidence.terms[name] for name in self._terms)]))
-        scores: Floats = (inputs * scales[:, None]).sum(axis=0) + state["offsets"]
+        scores: Floats = (self._inputs(evidence) * scales[:, None]).sum(axis=0) + state["offsets"]
         return scores
 
-    def tuner(self, dev: DevFolds) -> "LikelihoodTuner":
-        return LikelihoodTuner(self._terms, dev)
+    def tuner(self, dev: DevFolds) -> Tuner:
+        inputs = self._inputs(dev.evidence).transpose(2, 0, 1).astype(np.float32)
+
+        def fit(folds: Sequence[int]) -> State:
+            rows = np.flatnonzero(weights := row_weights(dev, folds))
+            *scales, offsets = _most_likely(inputs.take(rows, axis=2), dev.gold[rows], weights[rows]).tolist()
+            return {"scales": dict(zip(("real", *self._terms), scales, strict=True)), "offsets": offsets}
+
+        return fit
 
 
-class LikelihoodTuner:
-    """The tuner of `PerLabel`. Its factors are a row of scales for each input, and last the offsets."""
-
-    def __init__(self, terms: Sequence[str], dev: DevFolds) -> None:
-        self._names, self._dev = ("real", *terms), dev
-        self._labels = dev.evidence.outputs.shape[1]
-        inputs = log_softmax(np.array([dev.evidence.outputs, *(dev.evidence.terms[name] for name in terms)]))
-        self._inputs = inputs.transpose(2, 0, 1).astype(np.float32)
-
-    def __call__(self, folds: Sequence[int]) -> State:
-        weights = self.row_weights(folds)
-        rows = np.flatnonzero(weights)
-        inputs = self._inputs.take(rows, axis=2)
-        *scales, offsets = _most_likely(inputs, self._dev.gold[rows], weights[rows]).tolist()
-        return {"scales": dict(zip(self._names, scales, strict=True)), "offsets": offsets}
-
-    def row_weights(self, folds: Sequence[int]) -> Floats:
-        """How much each row of dev counts: by the balance and, for a macro average, by its label's rarity."""
-        dev = self._dev
-        rows = np.isin(dev.fold, folds) & (dev.gold < self._labels)
-        copies = dev.swapped.sum() / (~dev.swapped).sum() or 1
-        weights: Floats = np.where(rows, np.where(dev.swapped, dev.balance / copies, 1.0 - dev.balance), 0.0)
-        if dev.goal.metric in ("macro_f1", "semeval_f1") and rows.any():
-            rarity = np.bincount(dev.gold[rows])[dev.gold[rows]] ** -_RARITY_POWER
-            weights[rows] *= rarity / rarity.mean()
-        return weights
+def row_weights(dev: DevFolds, folds: Sequence[int]) -> Floats:
+    """How much each row of dev counts: by the balance and, for a macro average, by its label's rarity."""
+    rows = np.isin(dev.fold, folds) & (dev.gold < dev.evidence.outputs.shape[1])
+    copies = dev.swapped.sum() / (~dev.swapped).sum() or 1
+    weights: Floats = np.where(rows, np.where(dev.swapped, dev.balance / copies, 1.0 - dev.balance), 0.0)
+    if dev.goal.metric in ("macro_f1", "semeval_f1") and rows.any():
+        rarity = np.bincount(dev.gold[rows])[dev.gold[rows]] ** -_RARITY_POWER
+        weights[rows] *= rarity / rarity.mean()
+    return weights
 
 
 def _most_likely(inputs: NDArray[np.float32], gold: Ints, weights: Floats) -> Floats:
-    """The factors that make the gold labels likeliest. `inputs` are log-probabilities by label, input and row."""
+    """The likeliest scales for each input, and last the offsets. `inputs` are by label, input and row."""
     from scipy.optimize import minimize
 
     inputs = np.concatenate([inputs, np.ones_like(inputs[:, :1])], axis=1)  # for the offsets
