@@ -1,4 +1,4 @@
-"""Pins what the manual shows, which programs may rely on. `python tests/core/test_surface.py` prints the lines of surface.txt."""
+"""Pins what the manual shows. `python tests/core/test_surface.py` prints the lines of surface.txt."""
 
 import inspect
 import re
