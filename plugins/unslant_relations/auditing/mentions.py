@@ -65,5 +65,5 @@ class Mentions:
         return [pull for strength, pull in found[:_MOST_PULLS] if strength > _LEAST_PULL]
 
 
-def _means(owners: Ints, shares: NDArray[np.float32]) -> Floats:
+def _means(owners: Ints, shares: NDArray[np.float32]) -> NDArray[np.float32]:
     return np.array([np.bincount(owners, column) / np.bincount(owners) for column in shares.T], np.float32).T
