@@ -24,12 +24,11 @@ QUESTIONS = {
     "/people/person/place_of_birth": "Where was {} born?",
     "/people/person/place_lived": "Where does {} live?",
     "/people/deceased_person/place_of_death": "Where did {} die?",
-    "/business/person/company": "Which organization does {} work for?",
 }
 PROMPT = '{text}\n{question} (If the question is unanswerable, say "unanswerable")'
 
 tokenizer = AutoTokenizer.from_pretrained("google/flan-t5-base")
-network = AutoModelForSeq2SeqLM.from_pretrained("google/flan-t5-base")
+network = AutoModelForSeq2SeqLM.from_pretrained("google/flan-t5-base", dtype=torch.bfloat16)
 tagger = Remembered(as_tagger("hf:dslim/bert-base-NER"))
 
 
