@@ -43,7 +43,7 @@ unslant.audit(unslant.debias(Mine(), unslant.read("dev.json"), executor=map), un
 """
 WRONG = {
     "unslant.debais": 'no attribute "debais"',
-    "unslant.wrap(print, ['a', 'b'], output='label')": "No overload variant",
+    "unslant.wrap(list[unslant.Pair].copy, ['a', 'b'], output='label')": "wrap",
     "unslant.wrap(print).labels": 'no attribute "labels"',
     "unslant.Debiased(unslant.load('x:y')).predict(list[unslant.Pair]())[0].lable": '"lable"',
     "unslant.debias('hf:folder', [])": 'incompatible type "str"',

@@ -9,7 +9,7 @@ import pytest
 import unslant
 from toys import leaning
 from unslant import running
-from unslant.cli import arguments
+from unslant.cli.reading import Reader
 from unslant.running import in_chunks
 
 RECORDS, CHUNK = 1200, 50
@@ -49,7 +49,7 @@ def growth(cli, tmp_path, monkeypatch):
     """Runs a command, and returns by how many live objects it grew over 1,000 records."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(running, "_RECORDS_AT_ONCE", CHUNK)
-    stream, live = arguments.Reader.stream, []
+    stream, live = Reader.stream, []
 
     def watched(reader, path):
         for number, record in enumerate(stream(reader, path)):
@@ -58,7 +58,7 @@ def growth(cli, tmp_path, monkeypatch):
                 live.append(sys.getallocatedblocks())
             yield record
 
-    monkeypatch.setattr(arguments.Reader, "stream", watched)
+    monkeypatch.setattr(Reader, "stream", watched)
 
     def run(name, *command):
         (tmp_path / name).write_text("".join(f"{LINES[name](n)}\n" for n in range(RECORDS)), "utf-8")
@@ -111,5 +111,6 @@ def test_the_measure_sees_a_model_that_keeps_its_inputs(growth, models):
 
 
 def test_long_documents_make_short_chunks():
-    novel = unslant.Document("novel", ["word"] * 20_000)
-    assert [len(chunk) for chunk in in_chunks([novel] * 7)] == [3, 3, 1]
+    novels = [unslant.Document("novel", [str(number)] * 20_000) for number in range(7)]
+    assert [len(chunk) for chunk in in_chunks(novels)] == [3, 3, 1]
+    assert [len(chunk) for chunk in in_chunks(novels[:1] * 7)] == [5, 2]  # one text stays together for longer
