@@ -16,12 +16,16 @@ from unslant_relations.substitutes import FLOOR, votes
 Space = Literal["log-probabilities", "logits", "probabilities", "votes"]
 
 
+def _itself(real: Floats, term: Floats) -> Floats:
+    return term
+
+
 class Correction(NamedTuple):
     """One correction: `direction(real, term)` is subtracted from the real log-probabilities, times a weight."""
 
     term: str | None
     weights: Floats
-    direction: Callable[[Floats, Floats], Floats] = lambda real, term: term
+    direction: Callable[[Floats, Floats], Floats] = _itself
 
 
 def _tenths(low: float, high: float) -> Floats:
