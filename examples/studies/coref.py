@@ -107,10 +107,15 @@ class Study:
         yield "Different-sex only", adapted
         yield "No rule", self.train("No partner", adapted, train, dev, steps=STEPS, check_every=STEPS)
         yield "repair --rule partner", self.repair("partner", adapted, train, dev, rules="partner")
-        longer = self.repair(
-            "partner longer", adapted, train, dev, rules="partner", steps=3 * STEPS, strength=1
+        steps = 3 * STEPS
+        yield (
+            "No rule, longer",
+            self.train("No partner longer", adapted, train, dev, steps=steps, check_every=steps),
         )
-        yield "... 900 steps, at full strength", longer
+        yield (
+            "repair --rule partner, longer",
+            self.repair("partner longer", adapted, train, dev, rules="partner", steps=steps, strength=1),
+        )
 
     def pronouns(self) -> Iterator[str]:
         systems = {name: self.system(folder) for name, folder in self.pronoun_models()}
@@ -141,6 +146,7 @@ class Study:
             "partner_gap": gap,
             "Change in it": f"change.{gap}",
             "Same-sex partners' recall": f"{PARTNERS}values.same-sex partners",
+            "Change in that": f"change.{PARTNERS}values.same-sex partners",
             "LEA F1": LEA,
             "Change": f"change.{LEA}",
         }
