@@ -23,8 +23,8 @@ def calibrate(folder: Path, precision: str, records: Sequence[Any], device: str)
     models = [Exported(folder, Options(device, each, rerun_margin=0)) for each in ("fp32", precision)]
     (exact, exact_seconds), (rough, rough_seconds) = (_timed(model, records) for model in models)
     if models[0].task != "relations":
-        same = sum(len(first & second) for first, second in zip(exact, rough, strict=True))
-        return {"clusters": sum(map(len, exact)), "same": same}
+        kept = sum(len(first & second) for first, second in zip(exact, rough, strict=True))
+        return {"clusters": sum(map(len, exact)), "same": kept}
     # Debiasing also rests on the answers for the mentions alone, whose errors are of another size.
     bare = list(map(build("masker", "delete-context"), records))
     both = (exact, rough), [answers(model, bare) for model in models]

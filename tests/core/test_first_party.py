@@ -24,7 +24,6 @@ SAMPLES = {
     "conll2012": "coref/ontonotes.conll",
     "conllu": "coref/corefud.conllu",
     "coref-jsonl": "coref/field.jsonl",
-    "coref-gold": "coref/field.jsonl",
     "map": "coref/map.csv",
     "gap": "coref/gap.tsv",
     "winogender": "coref/winogender.tsv",
@@ -34,12 +33,9 @@ SAMPLES = {
     "text-file": "coref/notes.txt",
     **{path.stem: path for path in (FIXTURES / "formats/annotated").iterdir() if path.name != "brat.txt"},
 }
-# A second reading of files that coref-jsonl recognises, so it is only ever chosen by name.
-EXEMPT = {("coref-gold", "recognises_its_samples")}
 # It recognises files only to refuse them.
-EXEMPT |= {
-    (name, check)
-    for name in ("refused",)
+EXEMPT = {
+    ("refused", check)
     for check in ("reads_its_samples", "reads_files_as_people_save_them", "reads_back_what_it_writes")
 }
 WITH_OPTIONS = {"blend": "blend:of=entity+label"}

@@ -66,4 +66,5 @@ class Mentions:
 
 
 def _means(owners: Ints, shares: NDArray[np.float32]) -> NDArray[np.float32]:
-    return np.array([np.bincount(owners, column) / np.bincount(owners) for column in shares.T], np.float32).T
+    means = [np.bincount(owners, column) / np.bincount(owners) for column in shares.T]
+    return np.column_stack(means).astype(np.float32)
