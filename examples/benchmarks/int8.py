@@ -43,7 +43,11 @@ def main():
     with tempfile.TemporaryDirectory() as cache:
         models = [
             unslant.load(f"onnx:{given.export}", cache=cache, **options)
-            for options in ({}, {"precision": "int8", "rerun_margin": 0}, {"precision": "int8"})
+            for options in (
+                {"precision": "fp32"},
+                {"precision": "int8", "rerun_margin": 0},
+                {"precision": "int8"},
+            )
         ]
         for name, mitigator in SYSTEMS.items():
             exact, *rough = (predictions(model, mitigator, pairs) for model in models)

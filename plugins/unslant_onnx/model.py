@@ -140,7 +140,7 @@ class Exported:
         session = Session(
             graph_files(self._folder, precision)[0], self._options.device, self._saved.weight_bits
         )
-        return Batches(session, kind, batch_tokens(kind) if tokens is None else tokens)
+        return Batches(session, kind, batch_tokens(precision) if tokens is None else tokens)
 
 
 def _check(folder: Path, saved: Description, options: Options) -> None:

@@ -51,9 +51,9 @@ def _threads() -> int:
     return int(threads) if threads.isdecimal() else 0
 
 
-def batch_tokens(device: str) -> int | None:
-    """One core is fastest while a batch stays in its own cache. `None` is the usual size."""
-    return 256 if device == "cpu" and _threads() == 1 else None
+def batch_tokens(precision: str) -> int | None:
+    """In int8, one core is fastest while a batch stays in its own cache. `None` is the usual size."""
+    return 256 if precision == "int8" and _threads() == 1 else None
 
 
 def safe_weight_bits() -> int:

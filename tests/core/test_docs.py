@@ -2,6 +2,7 @@
 
 import re
 import runpy
+import subprocess
 import sys
 from pathlib import Path
 
@@ -27,7 +28,10 @@ def test_the_code_runs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
     Path("page.py").write_text(code_of(page), "utf-8")
-    runpy.run_path("page.py", run_name="__main__")
+    if "__main__" in code_of(page):  # it starts processes, which import it again
+        subprocess.run([sys.executable, "page.py"], check=True)
+    else:
+        runpy.run_path("page.py")
 
 
 def test_links_lead_somewhere():

@@ -83,8 +83,8 @@ def test_cudnn_for_two_versions_of_cuda_is_diagnosed(luke, gpu, tmp_path, monkey
 @pytest.mark.parametrize("overflow", [np.nan, np.inf])
 def test_an_overflow_in_fp16_is_named_or_run_again(luke, monkeypatch, overflow):
     class Overflowing(runtime.Session):
-        def __init__(self, graph, device):
-            super().__init__(graph, device)
+        def __init__(self, graph, *more):
+            super().__init__(graph, *more)
             self.added = [overflow if "fp16" in graph.name else 0, 0, 0]
 
         def __call__(self, batch):

@@ -126,7 +126,12 @@ def test_ray_conforms(cluster, check):
 
 @pytest.mark.parametrize(
     "command",
-    ["fit MODEL dev.jsonl --out", "audit MODEL dev.jsonl --json", "compare MODEL MODEL dev.jsonl --json"],
+    [
+        "fit MODEL dev.jsonl --out",
+        "audit MODEL dev.jsonl --json",
+        "compare MODEL MODEL dev.jsonl --json",
+        "verify MODEL dev.jsonl --to jsonl --out",
+    ],
 )
 def test_a_command_saves_the_same_with_workers(command, cli, tmp_path, monkeypatch):
     """The checks above show that Ray runs workers faithfully, so here they run in this process."""

@@ -2,13 +2,14 @@
 
 import re
 import sys
+from argparse import Namespace
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from hashlib import sha256
 from pathlib import Path, PurePath
 from string import Template
-from types import CellType, CodeType, FunctionType, MethodType, ModuleType
+from types import CellType, CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
 _PLAIN = (str, bytes, int, float, PurePath, type(None))
@@ -83,10 +84,13 @@ def _inside(value: Any, own: bool) -> tuple[list[Any], bool]:
     if isinstance(value, type):
         defined = [member for name, member in vars(value).items() if callable(member) or name[:2] != "__"]
         return [] if _of_library(value.__module__) else [*defined, *value.__bases__], own
-    if isinstance(value, ModuleType | Mapping):
-        return [], own
+    if isinstance(value, SimpleNamespace | Namespace):
+        return [vars(value)], own
+    # Loggers, threads and the like hold no weights, and lead to all else in the process.
+    if isinstance(value, Mapping) or type(value).__module__.partition(".")[0] in sys.stdlib_module_names:
+        return [getattr(value, "__wrapped__", None), getattr(value, "__self__", None)], own
     own = not _of_library(type(value).__module__)
-    return [type(value), _attributes(value), getattr(value, "__self__", None)], own
+    return [type(value), _attributes(value)], own
 
 
 def _attributes(value: Any) -> list[Any]:
