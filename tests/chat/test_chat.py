@@ -4,6 +4,7 @@ import importlib
 import json
 import math
 import pickle
+import re
 import threading
 import time
 import traceback
@@ -536,6 +537,18 @@ def test_an_audit_does_not_take_sampling_noise_for_bias(server, tmp_path):
     pairs = [pair(f"Name{n}", "met", f"Other{n}", "knows") for n in range(60)]
     metrics = unslant.audit(load(server, cache=tmp_path, concurrency=1), pairs).metrics
     assert metrics["flips"] < 0.25  # half of its answers change, whatever the names
+
+
+@pytest.mark.filterwarnings("ignore::unslant.UnslantWarning")
+def test_a_fact_that_rests_on_a_name_is_not_supported(server):
+    server.respond = lambda request: completion(
+        "knows" if re.search("Ilse|greeted", question(request)) else "owns"
+    )
+    pairs = [
+        pair(*words, types=("PER", "PER"))
+        for words in (("Ilse", "saw", "Tobin"), ("Mara", "greeted", "Tobin"))
+    ]
+    assert [fact.supported for fact in unslant.verify(load(server), pairs)] == [False, True]
 
 
 @pytest.mark.filterwarnings("ignore::unslant.UnslantWarning")
