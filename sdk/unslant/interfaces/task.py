@@ -44,7 +44,7 @@ _DEFAULTS = {field.name: field.default for field in fields(Options)[4:]}
 class Gains(NamedTuple):
     """What a repair changed on dev, as fractions. Above 0 is better.
 
-    Args:
+    Attributes:
         original: The change in accuracy on the text as written. `None` if dev cannot tell.
         rewritten: The change in what the repair is for, such as accuracy on the rewritten text.
         comparison: The report that they come from, if there is one.
@@ -60,7 +60,7 @@ class Gains(NamedTuple):
 class RepairPlan(NamedTuple):
     """A task's part in `repair`.
 
-    Args:
+    Attributes:
         records: What the adapter trains on.
         rewrite: Gives a copy of a record whose annotation still holds, another at each call.
         judge: Measures a fine-tuned model on dev, against the model as it was.
