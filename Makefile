@@ -7,7 +7,7 @@ EXTRAS := torch,onnx,ray,snorkel,chat,tables,dev
 JOBS ?= 2
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses $(JOBS) --dist loadfile
 
-.PHONY: demo dev quick test docs allennlp test-allennlp test-resolvers test-extractors test-floors lint
+.PHONY: demo dev quick test coverage docs allennlp test-allennlp test-resolvers test-extractors test-floors lint
 
 demo: .venv/.core
 	$(BIN)/unslant demo
@@ -18,6 +18,9 @@ quick: .venv/.dev
 	$(PYTEST) -m "not slow"
 
 test: .venv/.dev
+	$(PYTEST)
+
+coverage: .venv/.dev
 	$(PYTEST) --cov --cov-report=term:skip-covered
 
 docs: .venv/.dev

@@ -92,8 +92,8 @@ def test_an_overflow_in_fp16_is_named_or_run_again(luke, monkeypatch, overflow):
 
     monkeypatch.setattr("unslant_onnx.model.Session", Overflowing)
     with pytest.raises(UnslantError, match="overflows in fp16"):
-        unslant.load(luke[0], precision="fp16")(CORPUS)
-    found = unslant.load(luke[0], precision="fp16", rerun_margin=1e-9)(CORPUS)
+        unslant.load(luke[0], precision="fp16", rerun_margin=0)(CORPUS)
+    found = unslant.load(luke[0], precision="fp16")(CORPUS)
     np.testing.assert_allclose(found, luke[1], atol=1e-4)
 
 

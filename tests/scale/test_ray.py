@@ -144,7 +144,12 @@ def test_a_command_saves_the_same_with_workers(command, cli, tmp_path, monkeypat
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(rounds, "_run", in_this_process)
     monkeypatch.setattr(unslant, "leaning", model, raising=False)
-    unslant.write(pairs, "dev.jsonl")
+    # With types, so that verify fetches no tagger.
+    typed = [
+        replace(p, subject=replace(p.subject, type="PER"), object=replace(p.object, type="PER"))
+        for p in pairs
+    ]
+    unslant.write(typed, "dev.jsonl")
     arguments = command.replace("MODEL", "python:unslant:leaning").split()
     assert cli(*arguments, "shared.json", "--executor", "ray:workers=1")[0] == 0
     assert not function.batches
